@@ -1,0 +1,128 @@
+#include "collectors/profile/profile.h"
+
+#include <algorithm>
+
+namespace whyslow {
+namespace {
+
+template <typename High, typename Low>
+std::uint64_t pair_key(High high, Low low) {
+  return index(high) << 32 | index(low);
+}
+
+}  // namespace
+
+Profile::Profile(std::vector<SampleType> types, std::size_t default_type)
+    : types_(std::move(types)), default_type_(default_type) {}
+
+std::optional<std::size_t> Profile::find_type(std::string_view name) const {
+  const auto found = std::ranges::find(types_, name, &SampleType::name);
+  if (found == types_.end()) return std::nullopt;
+  return found - types_.begin();
+}
+
+StringId Profile::intern(std::string_view text) {
+  if (text.empty()) return StringId::empty;
+  if (const auto known = string_ids_.find(text); known != string_ids_.end()) return known->second;
+  const auto copy = std::make_shared<char[]>(text.size());
+  std::ranges::copy(text, copy.get());
+  string_storage_.push_back(copy);
+  const auto id = static_cast<StringId>(strings_.size());
+  string_ids_.emplace(strings_.emplace_back(copy.get(), text.size()), id);
+  return id;
+}
+
+FrameId Profile::intern(const Frame& frame) {
+  const auto [entry, is_new] = frame_ids_.try_emplace(frame, static_cast<FrameId>(frames_.size()));
+  if (is_new) frames_.push_back(frame);
+  return entry->second;
+}
+
+StackId Profile::push(StackId parent, FrameId frame) {
+  const auto [entry, is_new] = stack_ids_.try_emplace(pair_key(parent, frame), static_cast<StackId>(nodes_.size()));
+  if (is_new) nodes_.push_back({parent, frame});
+  return entry->second;
+}
+
+LabelsId Profile::with_label(LabelsId labels, std::string_view key, std::string_view value) {
+  std::vector<Label> set = label_sets_[index(labels)];
+  const StringId key_id = intern(key);
+  std::erase_if(set, [&](const Label& label) { return label.first == key_id; });
+  if (!value.empty()) set.emplace_back(key_id, intern(value));
+  if (set.empty()) return LabelsId::none;
+  std::ranges::sort(set);
+  const auto [entry, is_new] = labels_ids_.try_emplace(set, static_cast<LabelsId>(label_sets_.size()));
+  if (is_new) label_sets_.push_back(std::move(set));
+  return entry->second;
+}
+
+double* Profile::values_of(Sample sample) {
+  const auto [entry, is_new] = sample_indices_.try_emplace(pair_key(sample.stack, sample.labels), samples_.size());
+  if (is_new) {
+    samples_.push_back(sample);
+    values_.resize(values_.size() + types_.size());
+  }
+  return values_.data() + entry->second * types_.size();
+}
+
+void Profile::add(Sample sample, std::span<const double> values) {
+  double* sums = values_of(sample);
+  for (const double value : values) *sums++ += value;
+}
+
+void Profile::add(Sample sample, std::size_t type, double value) { values_of(sample)[type] += value; }
+
+std::string_view Profile::label(LabelsId id, std::string_view key) const {
+  for (const auto& [name, value] : labels(id)) {
+    if (text(name) == key) return text(value);
+  }
+  return {};
+}
+
+std::vector<FrameId> Profile::frames_of(StackId stack) const {
+  std::vector<FrameId> frames;
+  for (; stack != StackId::root; stack = node(stack).parent) frames.push_back(node(stack).frame);
+  std::ranges::reverse(frames);
+  return frames;
+}
+
+double Profile::total(std::size_t type) const {
+  double sum = 0;
+  for (std::size_t sample = 0; sample < samples_.size(); ++sample) sum += value(sample, type);
+  return sum;
+}
+
+void Profile::merge(const Profile& other, const MergeOptions& options) {
+  if (types_.empty()) {
+    types_ = other.types_;
+    default_type_ = other.default_type_;
+  }
+  std::vector<FrameId> frame_here;
+  frame_here.reserve(other.frames_.size());
+  for (Frame frame : other.frames_) {
+    for (StringId* name : {&frame.function, &frame.file, &frame.module}) *name = intern(other.text(*name));
+    frame_here.push_back(intern(frame));
+  }
+  std::vector<StackId> stack_here(other.nodes_.size());
+  for (std::size_t id = 1; id < other.nodes_.size(); ++id) {
+    stack_here[id] = push(stack_here[index(other.nodes_[id].parent)], frame_here[index(other.nodes_[id].frame)]);
+  }
+  std::vector<LabelsId> labels_here;
+  for (const auto& set : other.label_sets_) {
+    LabelsId id = LabelsId::none;
+    for (const auto& [key, value] : set) id = with_label(id, other.text(key), other.text(value));
+    for (const auto& [key, value] : options.labels) id = with_label(id, key, value);
+    labels_here.push_back(id);
+  }
+  for (std::size_t their_type = 0; their_type < other.types_.size(); ++their_type) {
+    const auto type = find_type(other.types_[their_type].name);
+    for (std::size_t at = 0; type && at < other.samples_.size(); ++at) {
+      const Sample& sample = other.samples_[at];
+      if (options.keep && !options.keep(sample)) continue;
+      add({stack_here[index(sample.stack)], labels_here[index(sample.labels)]}, *type,
+          other.value(at, their_type) * options.scale);
+    }
+  }
+}
+
+}  // namespace whyslow

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace whyslow::symbols {
+
+struct SourceFrame {
+  std::string function;  // Demangled and qualified, without parameters or clone suffixes such as .isra.0 and .cold.
+  std::string file;      // Absolute where the debug information allows.
+  std::uint32_t line = 0;
+  std::uint32_t start_line = 0;
+};
+
+// Outermost first: the real function, then the calls inlined into it. Empty where nothing names the address.
+using InlineChain = std::vector<SourceFrame>;
+
+// Names the addresses of one ELF file. Answers are kept, in memory and in the user's cache, for the same content.
+class Symbolizer {
+ public:
+  // Reads through its own duplicate of `descriptor`, because the file at `path` may have been replaced since.
+  // `path` serves to find separate debug files.
+  Symbolizer(int descriptor, const std::string& path);
+  Symbolizer(Symbolizer&&) noexcept;
+  ~Symbolizer();
+
+  // One chain for each ELF virtual address. Callers pass a return address minus one.
+  std::vector<InlineChain> resolve(std::span<const std::uint64_t> addresses);
+  // The variable that holds the address, with "+offset" where it is not at the start; empty when there is none.
+  std::string variable_at(std::uint64_t address);
+  bool has_debug_information();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Names from /proc/kallsyms; empty where unknown.
+std::vector<std::string> resolve_kernel(std::span<const std::uint64_t> addresses);
+
+// Names from the text of a JIT's perf-PID.map; empty where unknown.
+std::vector<std::string> resolve_perf_map(const std::string& map_text, std::span<const std::uint64_t> addresses);
+
+}  // namespace whyslow::symbols

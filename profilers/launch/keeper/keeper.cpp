@@ -1,0 +1,142 @@
+// The parent of each command that whyslow runs: keeper PROGRAM [ARGUMENT...]
+//
+// It is a process of its own for two reasons. It outlives a killed whyslow long enough to end the tree. And a child's
+// peak memory starts from that of its parent, which must therefore be tiny.
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <ctime>
+
+#include "profilers/launch/keeper/protocol.h"
+
+namespace whyslow::keeper {
+namespace {
+
+constexpr std::int64_t kSecond = 1'000'000'000;
+constexpr std::int64_t kLogCheckInterval = kSecond / 10;
+
+std::int64_t now() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * kSecond + time.tv_nsec;
+}
+
+template <typename Message>
+void tell(const Message& message) {
+  send(kSocket, &message, sizeof message, MSG_NOSIGNAL);
+}
+
+void kill_children() {
+  FILE* children = std::fopen("/proc/thread-self/children", "re");
+  if (children == nullptr) return;
+  for (pid_t pid = 0; std::fscanf(children, "%d", &pid) == 1;) kill(pid, SIGKILL);
+  std::fclose(children);
+}
+
+// Orphans become the keeper's children, so killing children until there are none ends the whole tree. Only unreaped
+// children are killed, and their ids cannot have been reused.
+void end_tree() {
+  do {
+    kill_children();
+  } while (wait(nullptr) > 0);
+}
+
+void free_middle_of_log(int log) {
+  struct stat file {};
+  if (fstat(log, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size <= 3 * kLogPartBytes) return;
+  fallocate(log, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, kLogPartBytes, file.st_size - 2 * kLogPartBytes);
+}
+
+// Reaps orphans too. True when `child` has ended.
+bool reap(pid_t child, Ended& ended) {
+  for (pid_t pid = 0; (pid = wait4(-1, &ended.wait_status, WNOHANG, &ended.usage)) > 0;) {
+    if (pid == child) return true;
+  }
+  return false;
+}
+
+void watch(pid_t child, const Release& release, std::int64_t start) {
+  sigset_t child_signal;
+  sigemptyset(&child_signal);
+  sigaddset(&child_signal, SIGCHLD);
+  pollfd sources[] = {{kSocket, POLLIN, 0}, {signalfd(-1, &child_signal, SFD_NONBLOCK), POLLIN, 0}};
+  Ended ended{};
+  for (bool running = true;;) {
+    const bool limited = running && !ended.timed_out && release.timeout_ns > 0;
+    const std::int64_t left = limited ? start + release.timeout_ns - now() : kLogCheckInterval;
+    const timespec patience{0, std::clamp<std::int64_t>(left, 0, kLogCheckInterval)};
+    ppoll(sources, 2, &patience, nullptr);
+    ended.elapsed_ns = now() - start;
+    if (sources[0].revents != 0) return;
+    for (signalfd_siginfo signal{}; read(sources[1].fd, &signal, sizeof signal) > 0;) {
+    }
+    if (reap(child, ended)) {
+      getrusage(RUSAGE_CHILDREN, &ended.usage);
+      tell(ended);
+      running = false;
+    } else if (limited && left <= 0) {
+      ended.timed_out = true;
+      kill(child, SIGKILL);
+    }
+    if (release.limit_logs) {
+      free_middle_of_log(STDOUT_FILENO);
+      free_middle_of_log(STDERR_FILENO);
+    }
+  }
+}
+
+int keep(char** command) {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  fcntl(kSocket, F_SETFD, FD_CLOEXEC);
+  // Signals for the terminal's process group reach whyslow and the command. The keeper stays to clean up.
+  sigset_t all, original;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, &original);
+  std::signal(SIGCHLD, SIG_DFL);
+
+  int gate[2];
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, gate) != 0) return 1;
+  const pid_t child = fork();
+  if (child < 0) return 1;
+  char go = 0;
+  if (child == 0) {
+    close(gate[0]);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_SETMASK, &original, nullptr);
+    if (read(gate[1], &go, 1) == 1) execvp(command[0], command);
+    const Started failed{errno};
+    send(gate[1], &failed, sizeof failed, MSG_NOSIGNAL);
+    _exit(127);
+  }
+  close(gate[1]);
+  // Out of whyslow's process group, so that it survives a SIGKILL of that group. The command stays in it.
+  setpgid(0, 0);
+  tell(child);
+
+  if (Release release{}; recv(kSocket, &release, sizeof release, 0) == sizeof release) {
+    const std::int64_t start = now();
+    send(gate[0], &go, 1, MSG_NOSIGNAL);
+    Started started{};
+    recv(gate[0], &started, sizeof started, 0);  // A successful exec closes the gate instead.
+    tell(started);
+    watch(child, release, start);
+  }
+  end_tree();
+  return 0;
+}
+
+}  // namespace
+}  // namespace whyslow::keeper
+
+int main(int count, char** values) { return count < 2 ? 2 : whyslow::keeper::keep(values + 1); }

@@ -1,0 +1,214 @@
+#include "profilers/launch/process.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "profilers/launch/counters.h"
+#include "profilers/launch/keeper/protocol.h"
+#include "support/failure.h"
+#include "support/interrupt.h"
+#include "support/text.h"
+
+namespace whyslow::launch {
+namespace {
+
+std::vector<std::string> environment_for(const Command& command) {
+  std::map<std::string, std::string> variables = command.environment;
+  if (!command.folder.empty()) variables.try_emplace("PWD", fs::absolute(command.folder).lexically_normal());
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (const char* equals = std::strchr(*entry, '='))
+      variables.try_emplace({*entry, size_t(equals - *entry)}, equals + 1);
+  }
+  for (const std::string& name : command.unset) variables.erase(name);
+  std::vector<std::string> entries;
+  entries.reserve(variables.size());
+  for (const auto& [name, value] : variables) entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
+std::vector<char*> null_terminated(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
+
+Descriptor open_stream(const fs::path& path, int flags) {
+  if (path.empty()) return Descriptor();
+  Descriptor stream(open(path.c_str(), flags | O_CLOEXEC, 0666));
+  if (!stream) throw system_failure("open " + path.string());
+  return stream;
+}
+
+pid_t spawn_keeper(const Command& command, int socket) {
+  constexpr int kLogFlags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;
+  const Descriptor streams[] = {open_stream(command.input, O_RDONLY), open_stream(command.output, kLogFlags),
+                                open_stream(command.errors, kLogFlags)};
+  static const std::string keeper_program = private_file("keeper");
+  std::vector<std::string> words{keeper_program};
+  words.insert(words.end(), command.words.begin(), command.words.end());
+  std::vector<std::string> environment = environment_for(command);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int number = 0; number < 3; ++number) {
+    if (streams[number]) posix_spawn_file_actions_adddup2(&actions, streams[number].get(), number);
+  }
+  posix_spawn_file_actions_adddup2(&actions, socket, keeper::kSocket);
+  posix_spawn_file_actions_addclosefrom_np(&actions, keeper::kSocket + 1);
+  if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+  pid_t pid = 0;
+  const int error = posix_spawn(&pid, keeper_program.c_str(), &actions, nullptr, null_terminated(words).data(),
+                                null_terminated(environment).data());
+  posix_spawn_file_actions_destroy(&actions);
+  errno = error;
+  if (error != 0)
+    throw system_failure(fmt::format("start {} in {}", words[1], fs::absolute(command.folder / ".").string()));
+  return pid;
+}
+
+// Closes the hole that the keeper left in a very long log.
+void shorten_log(const fs::path& log) {
+  std::error_code error;
+  const std::int64_t size = fs::file_size(log, error);
+  if (error || size <= 3 * keeper::kLogPartBytes) return;
+  const Descriptor file = open_stream(log, O_RDWR | O_APPEND);
+  std::string tail(keeper::kLogPartBytes, '\0');
+  tail.resize(std::max<ssize_t>(0, pread(file.get(), tail.data(), tail.size(), size - keeper::kLogPartBytes)));
+  fs::resize_file(log, keeper::kLogPartBytes);
+  const std::string gap = format_bytes(size - 2 * keeper::kLogPartBytes);
+  write_all(file.get(), fmt::format("\n[whyslow left out {} here]\n{}", gap, tail), log.string());
+}
+
+Outcome outcome_of(const keeper::Ended& ended) {
+  const auto nanoseconds = [](timeval time) { return time.tv_sec * 1e9 + time.tv_usec * 1e3; };
+  const bool exited = WIFEXITED(ended.wait_status);
+  const rusage& used = ended.usage;
+  return {.end = exited            ? Outcome::End::exited
+                 : ended.timed_out ? Outcome::End::timed_out
+                                   : Outcome::End::signalled,
+          .code = exited ? WEXITSTATUS(ended.wait_status) : WTERMSIG(ended.wait_status),
+          .elapsed_ns = static_cast<double>(ended.elapsed_ns),
+          .usage = {.user_ns = nanoseconds(used.ru_utime),
+                    .system_ns = nanoseconds(used.ru_stime),
+                    .peak_memory_bytes = used.ru_maxrss * 1024.0,
+                    .page_faults = static_cast<double>(used.ru_minflt + used.ru_majflt),
+                    .context_switches = static_cast<double>(used.ru_nvcsw + used.ru_nivcsw)}};
+}
+
+}  // namespace
+
+struct Process::State {
+  Command command;
+  Descriptor socket;
+  pid_t keeper = 0;
+  pid_t pid = 0;
+  HardwareCounter instructions, cycles;
+  std::optional<Outcome> outcome;
+
+  ~State() {
+    socket = Descriptor();
+    if (keeper != 0) TEMP_FAILURE_RETRY(waitpid(keeper, nullptr, 0));
+  }
+
+  template <typename Message>
+  Message receive() const {
+    Message message{};
+    if (TEMP_FAILURE_RETRY(recv(socket.get(), &message, sizeof message, 0)) != sizeof message) {
+      throw Failure(fmt::format("lost the process that watches {}: it was killed, or a process limit was reached",
+                                command.words.front()),
+                    ExitStatus::benchmark_failed);
+    }
+    return message;
+  }
+};
+
+Process::Process(const Command& command) : state_(std::make_unique<State>()) {
+  throw_if_interrupted();
+  if (command.words.empty()) throw Failure("the command is empty");
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) throw system_failure("create a socket");
+  state_->command = command;
+  state_->socket = Descriptor(ends[0]);
+  state_->keeper = spawn_keeper(command, Descriptor(ends[1]).get());
+  state_->pid = state_->receive<pid_t>();
+  if (command.count_hardware) {
+    state_->instructions = HardwareCounter(PERF_COUNT_HW_INSTRUCTIONS, pid());
+    state_->cycles = HardwareCounter(PERF_COUNT_HW_CPU_CYCLES, pid());
+  }
+}
+
+Process::Process(Process&&) noexcept = default;
+Process::~Process() = default;
+
+pid_t Process::pid() const { return state_->pid; }
+pid_t Process::keeper_pid() const { return state_->keeper; }
+
+void Process::release() {
+  const Command& command = state_->command;
+  const keeper::Release release{command.timeout ? std::max<std::int64_t>(1, command.timeout->count()) : 0,
+                                command.limit_logs && !command.output.empty() && !command.errors.empty()};
+  send(state_->socket.get(), &release, sizeof release, MSG_NOSIGNAL);
+  if (const int error = state_->receive<keeper::Started>().exec_error) {
+    const std::string& program = command.words.front();
+    const bool forgot_dot = error == ENOENT && !contains(program, "/") && fs::exists(command.folder / program);
+    throw Failure(fmt::format("cannot run {}: {}.{}", program, std::generic_category().message(error),
+                              forgot_dot ? fmt::format(" Did you mean ./{}?", program) : ""),
+                  ExitStatus::benchmark_failed);
+  }
+}
+
+std::optional<Outcome> Process::wait_for(std::chrono::nanoseconds patience) {
+  if (state_->outcome) return state_->outcome;
+  pollfd source{state_->socket.get(), POLLIN, 0};
+  const timespec limit{patience.count() / 1'000'000'000, patience.count() % 1'000'000'000};
+  const int ready = ppoll(&source, 1, &limit, nullptr);
+  throw_if_interrupted();
+  if (ready <= 0) return std::nullopt;
+  Outcome outcome = outcome_of(state_->receive<keeper::Ended>());
+  outcome.usage.instructions = state_->instructions.read();
+  outcome.usage.cycles = state_->cycles.read();
+  if (state_->command.limit_logs) {
+    shorten_log(state_->command.output);
+    shorten_log(state_->command.errors);
+  }
+  return state_->outcome = outcome;
+}
+
+Outcome Process::wait() {
+  for (;;) {
+    if (const auto outcome = wait_for(std::chrono::seconds(1))) return *outcome;
+  }
+}
+
+std::string Outcome::describe() const {
+  if (end == End::timed_out) return "timed out after " + format_duration(elapsed_ns);
+  if (end == End::exited) return fmt::format("exited with status {}", code);
+  const char* name = sigabbrev_np(code);
+  return name != nullptr ? fmt::format("was killed by SIG{}", name) : fmt::format("was killed by signal {}", code);
+}
+
+std::vector<std::string> shell(const std::string& script) { return {"/bin/sh", "-c", script}; }
+
+Outcome run(const Command& command) {
+  Process process(command);
+  process.release();
+  return process.wait();
+}
+
+Captured capture(Command command) {
+  const TemporaryFolder streams;
+  command.output = streams / "output";
+  command.errors = streams / "errors";
+  command.limit_logs = false;
+  const Outcome outcome = run(command);
+  return {outcome, read_file(command.output), read_file(command.errors)};
+}
+
+}  // namespace whyslow::launch

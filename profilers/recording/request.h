@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "collectors/profile/capture.h"
+#include "profilers/launch/process.h"
+
+namespace whyslow::profilers {
+
+enum class Backend { automatic, perf, timer, gperftools };
+
+// The phase of samples inside the timed loop, under Request::follow_cpu_clock_reads.
+inline constexpr std::string_view kTimedPhase = "timed";
+
+// One profiled run.
+struct Request {
+  launch::Command command;
+  std::set<ProfileKind> kinds;
+  Backend backend = Backend::automatic;
+  std::string event;  // A libpfm4 event for the cpu profile; empty for CPU time.
+  int samples_per_second = 1000;
+  // Gives the phase label for a time on CLOCK_MONOTONIC, in nanoseconds, while the command runs. It is called for each
+  // sample, some milliseconds after it was taken and roughly in time order.
+  std::function<std::string_view(std::uint64_t)> phase_at;
+  // For harnesses that read a CPU-time clock whenever their timer starts or stops, as Google Benchmark does.
+  bool follow_cpu_clock_reads = false;
+  fs::path keep_folder;  // Where a backend may leave its own recording for other tools; empty for nowhere.
+};
+
+struct Recording {
+  launch::Outcome outcome;
+  Captures captures;    // One for each kind asked for, also after a crash or a timeout.
+  double timed_ns = 0;  // Elapsed time inside kTimedPhase.
+};
+
+}  // namespace whyslow::profilers

@@ -1,0 +1,130 @@
+#include "support/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <vector>
+
+#include "support/descriptor.h"
+#include "support/failure.h"
+#include "support/text.h"
+
+namespace whyslow {
+namespace {
+
+std::optional<std::string> read_to_end(int descriptor) {
+  std::string content;
+  char block[16384];
+  for (;;) {
+    const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor, block, sizeof block));
+    if (count < 0) return std::nullopt;
+    if (count == 0) return content;
+    content.append(block, count);
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> try_read_file(const fs::path& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return file ? read_to_end(file.get()) : std::nullopt;
+}
+
+std::string read_file(const fs::path& path) {
+  auto content = try_read_file(path);
+  if (!content) throw system_failure("read " + path.string());
+  return std::move(*content);
+}
+
+void write_all(int descriptor, std::string_view content, std::string_view name_in_errors) {
+  while (!content.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, content.data(), content.size()));
+    if (count < 0) throw system_failure(fmt::format("write {}", name_in_errors));
+    content.remove_prefix(count);
+  }
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  std::error_code ignored;
+  fs::create_directories(path.parent_path(), ignored);
+  // A device, pipe or link such as /dev/stdout is written through, not replaced.
+  const fs::file_status present = fs::symlink_status(path, ignored);
+  const bool in_place = fs::exists(present) && !fs::is_regular_file(present);
+  const fs::path draft = in_place ? path : path.parent_path() / fmt::format(".whyslow-{}.tmp", gettid());
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file) throw system_failure("write " + path.string());
+  if (in_place) return write_all(file.get(), content, path.string());
+  try {
+    write_all(file.get(), content, path.string());
+    if (rename(draft.c_str(), path.c_str()) != 0) throw system_failure("write " + path.string());
+  } catch (const Failure&) {
+    unlink(draft.c_str());
+    throw;
+  }
+}
+
+std::string last_lines(const fs::path& log, int count) {
+  constexpr off_t kTailBytes = 4096;
+  const Descriptor file(open(log.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return {};
+  lseek(file.get(), std::max<off_t>(0, lseek(file.get(), 0, SEEK_END) - kTailBytes), SEEK_SET);
+  const std::string text = read_to_end(file.get()).value_or("");
+  const auto lines = split(text, "\r\n");
+  std::string tail;
+  for (auto line = lines.end() - std::min<std::ptrdiff_t>(count, std::ssize(lines)); line != lines.end(); ++line) {
+    tail += "\n  | " + printable(*line);
+  }
+  return tail;
+}
+
+std::optional<fs::path> cache_folder() {
+  const char* cache = std::getenv("XDG_CACHE_HOME");
+  const char* home = std::getenv("HOME");
+  const bool has_cache = cache != nullptr && *cache == '/';
+  if (!has_cache && home == nullptr) return std::nullopt;
+  const fs::path folder = (has_cache ? fs::path(cache) : fs::path(home) / ".cache") / "whyslow";
+  std::error_code ignored;
+  fs::create_directories(folder.parent_path(), ignored);
+  mkdir(folder.c_str(), 0700);
+  if (access(folder.c_str(), W_OK | X_OK) != 0) return std::nullopt;
+  return folder;
+}
+
+fs::path private_file(std::string_view name) {
+  const fs::path program_folder = fs::read_symlink("/proc/self/exe").parent_path();
+  for (const fs::path& root : {program_folder, program_folder.parent_path()}) {
+    if (fs::path file = root / "lib/whyslow" / name; fs::exists(file)) return file;
+  }
+  throw Failure(fmt::format("cannot find lib/whyslow/{} beside or above {}. Install whyslow again.", name,
+                            program_folder.string()));
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string pattern = fs::absolute(fs::temp_directory_path() / "whyslow-XXXXXX");
+  if (mkdtemp(pattern.data()) == nullptr) {
+    throw system_failure("create " + pattern, "Set TMPDIR to a folder that you can write.");
+  }
+  path_ = fs::canonical(pattern);
+}
+
+TemporaryFolder::TemporaryFolder(TemporaryFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
+
+TemporaryFolder::~TemporaryFolder() {
+  if (!path_.empty()) remove_tree(path_);
+}
+
+void remove_tree(const fs::path& root) noexcept {
+  std::error_code error;
+  fs::remove_all(root, error);
+  if (!error) return;
+  for (fs::recursive_directory_iterator entry(root, error), end; entry != end; entry.increment(error)) {
+    if (fs::is_directory(entry->symlink_status(error))) chmod(entry->path().c_str(), 0700);
+  }
+  fs::remove_all(root, error);
+}
+
+}  // namespace whyslow

@@ -1,0 +1,14 @@
+#pragma once
+
+namespace whyslow {
+
+// Thrown after SIGINT, SIGTERM or SIGHUP, so that destructors end processes and remove temporary folders.
+struct Interrupted {
+  int signal;
+};
+
+// Turns those signals into Interrupted, and a closed output pipe into a write error. A second signal ends whyslow.
+void catch_interrupts();
+void throw_if_interrupted();
+
+}  // namespace whyslow

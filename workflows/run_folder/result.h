@@ -1,0 +1,100 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collectors/profile/capture.h"
+#include "workflows/run_folder/finding.h"
+
+// The content of result.json.
+namespace whyslow {
+
+enum class Status { ok, timeout, crashed, incorrect, skipped, missing };
+enum class Verdict { failed, unchanged, regressed, improved, inconclusive };
+enum class Better { lower, higher };
+
+struct Mode {
+  double median = 0;
+  double share = 0;
+};
+
+// One side's measurements of one case.
+struct SideScores {
+  Status status = Status::ok;
+  std::string detail;  // What went wrong, where the status is not ok.
+  std::string commit;
+  double median = 0;
+  double spread = 0;            // A robust standard deviation, as a fraction of the median.
+  std::vector<double> samples;  // One for each process, unless `within_process`.
+  std::vector<int> order;       // Each sample's place among the runs of both sides.
+  std::vector<int> outliers;    // Indices into `samples`. They count like any other.
+  std::vector<Mode> modes;
+  bool within_process = false;
+  // Medians for one process: "cpu_time", "user_time", "system_time" (ns), "peak_memory" (bytes), "page_faults",
+  // "context_switches", "instructions", "cycles". In JSON they are fields of the side.
+  std::map<std::string, double> usage;
+};
+
+struct ProfileSummary {
+  ProfileKind kind = ProfileKind::cpu;
+  std::string side;  // "base" or "head"; empty for `profile`.
+  std::string file;  // The pprof file, relative to the run folder; empty when not available.
+  CaptureQuality quality;
+  std::vector<double> operations;  // Of each pooled run.
+  std::optional<double> slowdown;  // Profiled time over unprofiled time.
+  std::vector<LockSummary> locks;
+};
+
+struct Case {
+  std::string name;
+  std::map<std::string, std::string> params;
+  std::string metric = "time";
+  std::optional<std::string> phase;
+  std::string unit = "ns/op";
+  Better better = Better::lower;
+  std::string workload;  // Equal only where scores may be compared.
+  std::optional<SideScores> base;
+  std::optional<SideScores> head;
+  std::optional<double> improvement;
+  std::optional<std::array<double, 2>> interval;
+  bool lower_bound = false;  // A side timed out, so the change is at least this large.
+  std::optional<Verdict> verdict;
+  bool trips_gate = false;
+  std::vector<std::string> notes;
+  Explanation explanation;  // In JSON its fields are the case's.
+  std::vector<ProfileSummary> profiles;
+};
+
+struct SideDescription {
+  std::string name;      // "base" or "head"
+  std::string revision;  // As the user gave it, or "working tree", or a file's name.
+  std::string commit;
+  std::string subject;
+  bool uncommitted = false;
+  std::string command;
+  std::string build;
+  std::string compiler;  // Or the JVM.
+};
+
+struct Culprit {
+  std::string commit;
+  std::string subject;
+};
+
+struct Result {
+  std::string subcommand;
+  std::string invocation;  // The shell line that repeats the run.
+  std::string time;        // ISO 8601, in UTC.
+  std::map<std::string, std::string> machine;
+  double threshold = 0.02;
+  std::vector<SideDescription> sides;
+  std::vector<std::string> warnings;  // Shown above every verdict.
+  std::vector<Case> cases;
+  std::vector<Growth> growth;
+  std::optional<std::vector<Culprit>> culprits;
+};
+
+}  // namespace whyslow
