@@ -1,0 +1,1 @@
+whyslow_library(flamegraph whyslow_profile ZLIB::ZLIB)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "collectors/profile/capture.h"
+#include "flamegraph/source.h"
+
+// The browser viewer, as one file that needs no network.
+namespace whyslow::flamegraph {
+
+struct GraphSide {
+  Source source;  // Without a profile where the side does not exist.
+  std::span<const ThreadTimeline> timeline;
+};
+
+// The profiles of one kind. A profile that stands alone is the head.
+struct Graph {
+  std::size_t case_index = 0;
+  std::string kind;  // "cpu"
+  std::string per;   // What the values are the cost of: "operation", "run", or empty.
+  GraphSide base;
+  GraphSide head;
+};
+
+// `report_json` is the Report of viewer/src/model/report.ts, or "null" for graphs alone.
+std::string viewer_page(std::string_view title, std::string_view report_json, std::span<const Graph> graphs);
+
+std::string to_html(const Profile& profile, std::string_view title);
+
+}  // namespace whyslow::flamegraph
