@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "collectors/profile/capture.h"
@@ -15,6 +16,20 @@ namespace whyslow {
 enum class Status { ok, timeout, crashed, incorrect, skipped, missing };
 enum class Verdict { failed, unchanged, regressed, improved, inconclusive };
 enum class Better { lower, higher };
+
+constexpr std::string_view name_of(Status status) {
+  return std::array{"ok", "timeout", "crashed", "incorrect", "skipped", "missing"}[index(status)];
+}
+constexpr std::string_view name_of(Verdict verdict) {
+  return std::array{"failed", "unchanged", "regressed", "improved", "inconclusive"}[index(verdict)];
+}
+constexpr std::string_view name_of(Better better) { return std::array{"lower", "higher"}[index(better)]; }
+constexpr std::string_view name_of(Mechanism mechanism) {
+  return std::array{"cpu", "kernel", "blocked", "lock", "alloc", "gc"}[index(mechanism)];
+}
+constexpr std::string_view name_of(Changed changed) {
+  return std::array{"source", "code", "no", "unknown"}[index(changed)];
+}
 
 struct Mode {
   double median = 0;
@@ -55,7 +70,9 @@ struct Case {
   std::optional<std::string> phase;
   std::string unit = "ns/op";
   Better better = Better::lower;
-  std::string workload;  // Equal only where scores may be compared.
+  bool direction_assumed = false;  // The benchmark did not say which way is better, so this never trips the gate.
+  bool secondary = false;          // A further metric or phase of the main entry before it.
+  std::string workload;            // Equal only where scores may be compared.
   std::optional<SideScores> base;
   std::optional<SideScores> head;
   std::optional<double> improvement;
@@ -73,6 +90,7 @@ struct SideDescription {
   std::string revision;  // As the user gave it, or "working tree", or a file's name.
   std::string commit;
   std::string subject;
+  std::string commit_time;  // ISO 8601, in UTC.
   bool uncommitted = false;
   std::string command;
   std::string build;
@@ -84,17 +102,35 @@ struct Culprit {
   std::string subject;
 };
 
+// One part of a suite that was spread over several workers.
+struct Shard {
+  int index = 1;  // From 1 to `count`.
+  int count = 1;
+};
+
 struct Result {
   std::string subcommand;
   std::string invocation;  // The shell line that repeats the run.
   std::string time;        // ISO 8601, in UTC.
   std::map<std::string, std::string> machine;
   double threshold = 0.02;
+  std::optional<double> error_budget;  // The chance of any false alarm among `cases`. A shard has 1/count of the whole.
+  std::optional<Shard> shard;
   std::vector<SideDescription> sides;
   std::vector<std::string> warnings;  // Shown above every verdict.
   std::vector<Case> cases;
   std::vector<Growth> growth;
   std::optional<std::vector<Culprit>> culprits;
 };
+
+// A result that says when and on which machine it was made.
+Result start_result(std::string subcommand, std::string invocation);
+// "cpu", "cores", "memory", "architecture", "kernel", "system"; nothing that names the user or the host.
+std::map<std::string, std::string> describe_machine();
+
+// "parse size=10", then the metric and the phase where they are not the plain time.
+std::string case_title(const Case& entry);
+// Whether a side timed out, crashed or was incorrect.
+bool has_failed(const Case& entry);
 
 }  // namespace whyslow

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+
+#include "collectors/profile/capture.h"
+#include "support/files.h"
+#include "workflows/run_folder/result.h"
+#include "workflows/run_folder/writer.h"
+
+namespace whyslow {
+
+// `profile` has only a head.
+struct CaseCaptures {
+  Captures base;
+  Captures head;
+};
+
+// All that a run folder holds.
+struct Run {
+  Result result;
+  std::map<std::size_t, CaseCaptures> captures;  // By index into result.cases.
+};
+
+// Where the files of each profiled case go, relative to the run folder: "" for an only case, else "cases/NAME".
+std::map<std::size_t, fs::path> case_folders(const Run& run);
+// The subfolder of those for "base" or "head": the same word, or "" in a run of `profile`.
+std::string_view side_folder(const Result& result, std::string_view side);
+
+// Writes each capture as KIND.pb.gz, with its timeline, and records it in Case::profiles: file, quality and locks. An
+// entry that is there already keeps its operations and slowdown.
+void save_captures(const RunFolderWriter& writer, Run& run);
+// Writes result.json. Call it after save_captures, and then commit the writer.
+void save_result(const RunFolderWriter& writer, const Result& result);
+
+bool is_run_folder(const fs::path& path);
+// Takes a run folder or a result.json.
+Result read_result(const fs::path& path);
+// The same, with the captures.
+Run read_run(const fs::path& path);
+
+}  // namespace whyslow
