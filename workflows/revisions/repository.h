@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profilers/launch/process.h"
+
+namespace whyslow::revisions {
+
+struct Commit {
+  std::string hash;
+  std::string subject;
+
+  std::string abbreviated() const { return hash.substr(0, 7); }
+};
+
+struct GitCall {
+  std::vector<std::string> arguments;
+  std::string input;
+  fs::path index;      // Empty: an index that does not exist.
+  fs::path work_tree;  // Empty: the user's, which is only read.
+  fs::path submodule;  // Runs in this checked-out submodule, given relative to the root.
+};
+
+// The user's repository, seen through the git program. Whatever git writes goes to a private index and object store.
+class Repository {
+ public:
+  // The repository that holds `folder`. Throws Failure when there is none.
+  explicit Repository(const fs::path& folder = ".");
+
+  const fs::path& root() const { return root_; }
+  // The folder that holds the objects and is shared by linked worktrees.
+  const fs::path& common_folder() const { return common_folder_; }
+  // This repository's git folder, then those of its submodules at any depth.
+  const std::vector<fs::path>& stores() const { return stores_; }
+  const fs::path& scratch() const { return scratch_.path(); }
+  bool is_shallow() const { return fs::exists(common_folder_ / "shallow"); }
+
+  // Git's output, less its last newline. Throws Failure when git fails.
+  std::string git(std::vector<std::string> arguments) const { return run({.arguments = std::move(arguments)}); }
+  std::string run(const GitCall& call) const;
+  launch::Captured attempt(const GitCall& call) const;
+
+  std::optional<Commit> find(const std::string& revision) const;
+  // Also takes "A...B", their merge base, where an empty B is `head`. A Failure says what to fetch, if anything.
+  Commit resolve(const std::string& revision, const std::string& head = "HEAD") const;
+  bool is_ancestor(const std::string& older, const std::string& newer) const;
+
+ private:
+  std::string advice_for_unknown(const std::string& revision) const;
+
+  TemporaryFolder scratch_;
+  fs::path root_;
+  fs::path git_folder_;
+  fs::path common_folder_;
+  std::vector<fs::path> stores_;
+};
+
+// Variables by which a calling git hook would point git, or a build, at the user's repository.
+std::vector<std::string> repository_variables();
+
+// The records of git's -z output.
+std::vector<std::string> records(std::string_view output);
+
+}  // namespace whyslow::revisions

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "workflows/revisions/source.h"
+#include "workflows/run_folder/result.h"
+
+namespace whyslow::revisions {
+
+class Slot;
+
+// A built private copy of one revision, which lasts as long as any copy of this object.
+// A program that the user built (--base-cmd) is a Side with nothing but a description.
+struct Side {
+  SideDescription description;  // All but `command`, which the caller fills.
+  fs::path root;                // Of equal length for all sides.
+  std::string tree;             // The git tree of its sources, overlay included.
+  std::shared_ptr<const Repository> repository;
+  std::vector<std::string> overlay;  // Relative to the root.
+  std::shared_ptr<Slot> slot;
+};
+
+// How every side is made.
+struct Recipe {
+  std::string build;              // A shell script; may be empty.
+  std::vector<fs::path> overlay;  // Absolute, or relative to the current folder.
+  // The benchmarks' commands, with parameters filled in. Ignored input files that they name are copied in.
+  std::vector<std::vector<std::string>> commands;
+  fs::path logs;  // An existing folder, which gets build-NAME.log. Empty: no log is kept.
+};
+
+struct Selection {
+  std::string base;    // "main..." is the merge base with the head.
+  std::string head;    // Empty: the working tree.
+  std::string revert;  // Undone in the head. Without a base, the head without it is the base.
+};
+
+struct Sides {
+  Side base;
+  Side head;
+  std::vector<std::string> warnings;  // For Result::warnings.
+};
+
+// Makes sides from one recipe.
+class Builder {
+ public:
+  Builder(std::shared_ptr<const Repository> repository, Recipe recipe);
+
+  // A passing build, such as a step of a bisection, is later updated in place to make the next one.
+  enum class Use { lasting, passing };
+  // Throws Failure with the status benchmark_failed when the build fails.
+  Side build(const std::string& name, const Source& source, Use use) const;
+  Sides build_both(const Selection& selection) const;
+
+ private:
+  std::shared_ptr<const Repository> repository_;
+  Recipe recipe_;
+  std::vector<std::string> overlay_;
+  std::string overlay_tree_;
+};
+
+// Copies and builds both revisions of the repository around the current folder.
+Sides prepare_sides(const Selection& selection, const Recipe& recipe);
+
+// To append to the message about a failed run: names a file that `text` (the command and the end of its log) mentions,
+// which the working tree has and this side lacks, and what to do. Empty when there is none.
+std::string missing_file_advice(const Side& side, std::string_view text);
+
+}  // namespace whyslow::revisions
