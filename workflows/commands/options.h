@@ -1,0 +1,19 @@
+#pragma once
+
+#include "workflows/commands/command.h"
+#include "workflows/config/settings.h"
+
+// The options that several subcommands share.
+namespace whyslow::commands {
+
+// The sides, the workload, the limits, the gate and -o.
+void declare_measuring_options(po::options_description& options);
+// --kind, --backend and --event.
+void declare_profiling_options(po::options_description& options);
+
+// The suite file, where the call names no command, with the options on top. Throws Failure for a wrong call.
+Settings settings_from(const Arguments& arguments);
+// Only -o and the profiling options, for subcommands that compare nothing.
+void apply_profiling_options(const Arguments& arguments, Settings& settings);
+
+}  // namespace whyslow::commands

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "workflows/config/settings.h"
+#include "workflows/harness/harness.h"
+
+namespace whyslow {
+
+// Where one side runs. The first of a list is the base.
+struct Contender {
+  std::string name;  // "base", "head", "head2"
+  fs::path root;     // The folder that commands run in; empty for the current one.
+  std::string commit;
+  std::map<std::string, std::string> environment;
+};
+
+// Runs one case on one side, with its set-up, check and clean-up.
+class Runner {
+ public:
+  // `benchmark` has its parameters filled in, and this side's command. Logs are `log_stem` plus an extension.
+  Runner(Benchmark benchmark, Contender side, std::shared_ptr<harness::Harness> harness, harness::Selection selection,
+         fs::path log_stem);
+
+  // A failure of any step is in the result's status and detail.
+  harness::ScoredRun score();
+
+  std::vector<std::set<ProfileKind>> profile_groups(const Settings& settings) const;
+  // One profiled run of one of those groups; `request.command` is ignored. It returns what was collected also after a
+  // crash or timeout, and throws Failure (benchmark_failed) when the set-up fails or the program cannot start.
+  harness::ProfiledRun profile(profilers::Request request);
+
+  // The user's command as it is run, for profilers::mapped_code and the like.
+  launch::Command command() const;
+  const Benchmark& benchmark() const { return benchmark_; }
+  const Contender& side() const { return side_; }
+  // The end of the logs of the step that failed last, indented for a message.
+  const std::string& failure_log() const { return failure_log_; }
+
+  void fix_iterations(std::uint64_t iterations) { iterations_ = iterations; }
+  void set_timeout(Seconds timeout) { benchmark_.timeout = timeout; }
+
+ private:
+  harness::Invocation next_invocation(const fs::path& scratch, std::string_view log_suffix);
+  // Empty when the script passed, or else what went wrong.
+  std::string run_script(std::string_view step, const std::string& script, const fs::path& input = "/dev/null");
+
+  Benchmark benchmark_;
+  Contender side_;
+  std::shared_ptr<harness::Harness> harness_;
+  harness::Selection selection_;
+  fs::path log_stem_;
+  std::optional<std::uint64_t> iterations_;
+  unsigned runs_ = 0;
+  std::string failure_log_;
+};
+
+}  // namespace whyslow

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "workflows/config/settings.h"
+#include "workflows/measure/runner.h"
+
+namespace whyslow {
+
+// One benchmark with one value for each parameter, and one case of its harness: what one process runs.
+struct Workload {
+  std::string name;
+  std::map<std::string, std::string> params;
+  Benchmark benchmark;                           // Its limits and threshold.
+  std::vector<std::shared_ptr<Runner>> runners;  // For each side; null where that side lacks the case.
+  double error_rate = 0;  // Its part of the error budget, which the workloads of all shards share.
+};
+
+// The workloads that pass the filter and belong to this shard. It runs a program only to list its cases. Throws
+// Failure when the filter leaves none in any shard.
+std::vector<Workload> plan_workloads(const Settings& settings, const std::vector<Contender>& sides,
+                                     const fs::path& log_folder);
+
+}  // namespace whyslow
