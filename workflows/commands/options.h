@@ -12,7 +12,8 @@ void declare_measuring_options(po::options_description& options);
 void declare_profiling_options(po::options_description& options);
 
 // The suite file, where the call names no command, with the options on top. Throws Failure for a wrong call.
-Settings settings_from(const Arguments& arguments);
+enum class SideCount { two, one_or_two };
+Settings settings_from(const Arguments& arguments, SideCount needed = SideCount::two);
 // Only -o and the profiling options, for subcommands that compare nothing.
 void apply_profiling_options(const Arguments& arguments, Settings& settings);
 

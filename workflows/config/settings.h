@@ -9,6 +9,7 @@
 
 #include "profilers/recording/request.h"
 #include "support/files.h"
+#include "workflows/run_folder/result.h"
 
 // What to run. A suite file fills these first, and options override it.
 namespace whyslow {
@@ -33,11 +34,6 @@ struct Benchmark {
   Seconds budget{60};       // Of measuring, for each case.
   Seconds timeout{600};     // Of each run.
   double threshold = 0.02;
-};
-
-struct Shard {
-  int number = 1;  // From 1.
-  int count = 1;
 };
 
 struct Settings {

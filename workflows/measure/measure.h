@@ -27,10 +27,16 @@ struct Measurement {
   std::vector<std::string> warnings;
 };
 
+struct MeasureOptions {
+  bool for_gate = false;  // Go on until it is also clear whether a regression trips the gate.
+  bool warm_up = true;
+  bool quiet = false;  // No stages and no estimate; failures are still reported.
+};
+
 // Warms up, then runs the sides in ABBA blocks until each verdict is clear. A side that fails is a result, and is
 // reported on standard error with the end of its log. A single side is measured as `head`, without a verdict; where it
 // timed out, a side's `median` is the least that its score can be.
-Measurement measure(const std::vector<Workload>& workloads, const Settings& settings);
+Measurement measure(const std::vector<Workload>& workloads, const MeasureOptions& options);
 
 // 1 when the gate is on and trips, else 3 when a case failed, else 0.
 ExitStatus exit_status_of(const std::vector<Case>& cases, bool fail_on_regression);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <functional>
 #include <memory>
 #include <set>
 #include <string>
@@ -16,7 +16,9 @@ struct Contender {
   std::string name;  // "base", "head", "head2"
   fs::path root;     // The folder that commands run in; empty for the current one.
   std::string commit;
-  std::map<std::string, std::string> environment;
+  std::vector<std::string> unset;  // Variables that its commands must not see.
+  // Given a failed command and the end of its log, says what might help; may be unset.
+  std::function<std::string(std::string_view)> advice;
 };
 
 // Runs one case on one side, with its set-up, check and clean-up.
@@ -34,7 +36,9 @@ class Runner {
   // crash or timeout, and throws Failure (benchmark_failed) when the set-up fails or the program cannot start.
   harness::ProfiledRun profile(profilers::Request request);
 
-  // The user's command as it is run, for profilers::mapped_code and the like.
+  // The files that one run, cut short after a few seconds, loads as code. Empty when it cannot run.
+  std::vector<fs::path> mapped_code();
+
   launch::Command command() const;
   const Benchmark& benchmark() const { return benchmark_; }
   const Contender& side() const { return side_; }

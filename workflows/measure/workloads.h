@@ -16,7 +16,7 @@ struct Workload {
   std::map<std::string, std::string> params;
   Benchmark benchmark;                           // Its limits and threshold.
   std::vector<std::shared_ptr<Runner>> runners;  // For each side; null where that side lacks the case.
-  double error_rate = 0;  // Its part of the error budget, which the workloads of all shards share.
+  double error_rate = 0;  // Its part of the error budget. Each shard has an equal part of the whole.
 };
 
 // The workloads that pass the filter and belong to this shard. It runs a program only to list its cases. Throws
