@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -67,6 +68,7 @@ struct Explanation {
   std::vector<Finding> memory_findings;  // In bytes.
   std::vector<Finding> mode_findings;    // The slow mode against the fast one, in one revision.
   std::vector<std::string> remarks;
+  std::map<std::string, std::string> renames;  // A function's name in the base, and in the head.
 };
 
 }  // namespace whyslow
