@@ -1,0 +1,149 @@
+#include <algorithm>
+#include <utility>
+
+#include "collectors/formats/formats.h"
+#include "collectors/formats/numbers.h"
+#include "support/text.h"
+
+namespace whyslow::formats {
+namespace {
+
+// The format has no escapes, so the characters that would end a frame or a line are replaced.
+std::string folded_name(std::string_view function) {
+  std::string name(function);
+  for (char& c : name) c = c == ';' ? ':' : static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+  const std::string_view trimmed = trim(name);
+  return trimmed.empty() ? "[unknown]" : trimmed.size() == name.size() ? name : std::string(trimmed);
+}
+
+bool ends_in_number(std::string_view name) {
+  const std::size_t before = name.find_last_not_of("0123456789.,+-eE");
+  return before < name.size() - 1 && name[before] == ' ' && (is_digit(name.back()) || name.back() == '.');
+}
+
+// Walks the call tree in the order of names, treating the nodes that share a path of names as one.
+class FoldedWriter {
+ public:
+  explicit FoldedWriter(const Profile& profile) : profile_(profile), own_(profile.stack_count()) {
+    for (std::size_t at = 0; at < profile.samples().size(); ++at) {
+      own_[index(profile.samples()[at].stack)] += profile.value(at, profile.default_type());
+    }
+    const std::string& unit = profile.types()[profile.default_type()].unit;
+    whole_numbers_ = unit == "nanoseconds" || unit == "bytes";
+    rank_names();
+    link_children();
+  }
+
+  std::string write() {
+    std::string path;
+    write_line(kNoStack, own_[0]);
+    queue_children({0});
+    std::vector<std::uint32_t> group;
+    while (!pending_.empty()) {
+      const Pending next = pending_.back();
+      double value = 0;
+      group.clear();
+      for (; !pending_.empty() && pending_.back().same_place(next); pending_.pop_back()) {
+        group.push_back(pending_.back().node);
+        value += own_[group.back()];
+      }
+      const std::string& name = names_[next.rank];
+      path.resize(next.path_size);
+      if (path.empty() && (name.starts_with('#') || name.starts_with("//"))) path += '_';  // Or it is a comment.
+      path += name;
+      write_line(path, value);
+      path += ';';
+      queue_children(group, path.size());
+    }
+    return std::move(text_);
+  }
+
+ private:
+  struct Pending {
+    std::uint32_t rank;
+    std::uint32_t node;
+    std::size_t path_size;
+    bool same_place(const Pending& other) const { return rank == other.rank && path_size == other.path_size; }
+  };
+
+  void rank_names() {
+    std::vector<std::pair<std::string, std::uint32_t>> named;
+    std::vector<bool> seen(profile_.string_count());
+    for (std::size_t frame = 0; frame < profile_.frame_count(); ++frame) {
+      const StringId function = profile_.frame(static_cast<FrameId>(frame)).function;
+      if (!seen[index(function)]) named.emplace_back(folded_name(profile_.text(function)), index(function));
+      seen[index(function)] = true;
+    }
+    std::ranges::sort(named);
+    rank_of_string_.resize(profile_.string_count());
+    for (auto& [name, string] : named) {
+      if (names_.empty() || names_.back() != name) names_.push_back(std::move(name));
+      rank_of_string_[string] = names_.size() - 1;
+    }
+  }
+
+  std::uint32_t rank_of(std::size_t node) const {
+    return rank_of_string_[index(profile_.frame(profile_.node(static_cast<StackId>(node)).frame).function)];
+  }
+
+  // Leaves out the branches without a value, and reserves room for the text.
+  void link_children() {
+    constexpr std::size_t kRoomForValue = 16;
+    first_child_.resize(own_.size());
+    next_sibling_.resize(own_.size());
+    std::vector<std::uint32_t> lines_below(own_.size());
+    std::size_t size = 0;
+    for (std::size_t node = own_.size() - 1; node > 0; --node) {
+      if (own_[node] != 0) {
+        ++lines_below[node];
+        size += kRoomForValue;
+        all_leaves_numbered_ = all_leaves_numbered_ && ends_in_number(names_[rank_of(node)]);
+      }
+      if (lines_below[node] == 0) continue;
+      const std::size_t parent = index(profile_.node(static_cast<StackId>(node)).parent);
+      next_sibling_[node] = std::exchange(first_child_[parent], node);
+      lines_below[parent] += lines_below[node];
+      size += lines_below[node] * (names_[rank_of(node)].size() + 1);
+    }
+    text_.reserve(size);
+  }
+
+  void queue_children(const std::vector<std::uint32_t>& parents, std::size_t path_size = 0) {
+    const std::size_t first = pending_.size();
+    for (const std::uint32_t parent : parents) {
+      for (std::uint32_t child = first_child_[parent]; child != 0; child = next_sibling_[child]) {
+        pending_.push_back({rank_of(child), child, path_size});
+      }
+    }
+    std::ranges::sort(pending_.begin() + first, pending_.end(), std::greater(), &Pending::rank);
+  }
+
+  void write_line(std::string_view path, double value) {
+    if (whole_numbers_ && value != 0) value = static_cast<double>(round_(value));
+    if (value == 0) return;
+    text_ += path;
+    // If every line ended in two numbers, the file would read as one with two columns.
+    if (all_leaves_numbered_ && ends_in_number(path)) text_[text_.rfind(' ')] = '_';
+    text_ += ' ';
+    append_decimal(text_, value);
+    text_ += '\n';
+  }
+
+  const Profile& profile_;
+  std::vector<double> own_;  // By StackId.
+  std::vector<std::string> names_;
+  std::vector<std::uint32_t> rank_of_string_;
+  std::vector<std::uint32_t> first_child_;
+  std::vector<std::uint32_t> next_sibling_;
+  std::vector<Pending> pending_;
+  bool whole_numbers_ = false;
+  bool all_leaves_numbered_ = true;
+  CarryRounder round_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string to_folded(const Profile& profile) { return profile.types().empty() ? "" : FoldedWriter(profile).write(); }
+
+}  // namespace whyslow::formats

@@ -1,0 +1,136 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <protozero/varint.hpp>
+
+#include "collectors/formats/pprof_fields.h"
+#include "collectors/formats/pprof_message.h"
+#include "collectors/formats/reader.h"
+
+namespace whyslow::formats {
+namespace {
+
+// Resolves a message's references into a Profile.
+class PprofReader {
+ public:
+  explicit PprofReader(Reading& reading)
+      : reading_(reading), profile_(reading.profile), message_(pprof::read_message(reading.input)) {}
+
+  void read() {
+    read_types();
+    read_locations();
+    std::vector<LabelsId> labels;
+    labels.reserve(message_.label_sets.size());
+    for (const auto& set : message_.label_sets) labels.push_back(labels_of(set));
+    const std::size_t width = profile_.types().size();
+    for (std::size_t at = 0; at < message_.samples.size(); ++at) {
+      const pprof::SampleGroup& sample = message_.samples[at];
+      reading_.add({stack_of(sample), labels[sample.labels]}, std::span(message_.values).subspan(at * width, width));
+    }
+  }
+
+ private:
+  [[noreturn]] void fail_missing(std::string_view what, std::uint64_t id, std::uint64_t offset) const {
+    reading_.input.fail_at(offset, fmt::format("{} {} is used and never defined: the file is damaged or cut short", what, id));
+  }
+
+  const std::string& string_at(std::uint64_t number) const {
+    if (number >= message_.strings.size()) fail_missing("string", number, reading_.input.offset());
+    return message_.strings[number];
+  }
+
+  StringId interned(std::uint64_t number) {
+    const std::string& text = string_at(number);
+    string_ids_.resize(message_.strings.size());
+    if (string_ids_[number] == StringId::empty) string_ids_[number] = profile_.intern(text);
+    return string_ids_[number];
+  }
+
+  void read_types() {
+    std::vector<SampleType> types;
+    types.reserve(message_.sample_types.size());
+    for (const pprof::Numbers& type : message_.sample_types) {
+      types.push_back({string_at(type[pprof::value_type::type]), string_at(type[pprof::value_type::unit])});
+    }
+    profile_ = Profile(types);
+    profile_.set_default_type(profile_.find_type(string_at(message_.default_sample_type)).value_or(types.size() - 1));
+  }
+
+  Frame frame_of(const pprof::Numbers& line) {
+    const auto found = message_.functions.find(line[pprof::line::function_id]);
+    if (found == message_.functions.end()) {
+      fail_missing("function", line[pprof::line::function_id], reading_.input.offset());
+    }
+    const pprof::Numbers& function = found->second;
+    const StringId name = interned(function[pprof::function::name]);
+    return {.function = name != StringId::empty ? name : interned(function[pprof::function::system_name]),
+            .file = interned(function[pprof::function::filename]),
+            .line = static_cast<std::uint32_t>(line[pprof::line::number]),
+            .start_line = static_cast<std::uint32_t>(function[pprof::function::start_line])};
+  }
+
+  void read_locations() {
+    absl::flat_hash_map<std::uint64_t, StringId> modules;
+    for (const pprof::Numbers& mapping : message_.mappings) {
+      modules[mapping[pprof::mapping::id]] = interned(mapping[pprof::mapping::filename]);
+    }
+    for (const pprof::Location& location : message_.locations) {
+      std::vector<FrameId>& frames = frames_at_[location.fields[pprof::location::id]];
+      frames.clear();
+      for (auto line = location.lines.rbegin(); line != location.lines.rend(); ++line) {
+        Frame frame = frame_of(*line);
+        frame.module = modules[location.fields[pprof::location::mapping_id]];
+        frame.inlined = !frames.empty();
+        frames.push_back(profile_.intern(frame));
+      }
+      if (frames.empty()) frames = {reading_.frame_named(fmt::format("[{:#x}]", location.fields[pprof::location::address]))};
+    }
+  }
+
+  LabelsId labels_of(const std::vector<pprof::Numbers>& set) {
+    LabelsId labels = LabelsId::none;
+    for (const pprof::Numbers& label : set) {
+      const std::string& key = string_at(label[pprof::label::key]);
+      if (label[pprof::label::text] != 0) {
+        labels = profile_.with_label(labels, key, string_at(label[pprof::label::text]));
+      } else {
+        labels = profile_.with_label(labels, key, std::to_string(static_cast<std::int64_t>(label[pprof::label::number])));
+      }
+    }
+    return labels;
+  }
+
+  StackId stack_of(const pprof::SampleGroup& sample) {
+    location_ids_.clear();
+    const char* const end = sample.location_ids.data() + sample.location_ids.size();
+    try {
+      for (const char* at = sample.location_ids.data(); at != end;) {
+        location_ids_.push_back(protozero::decode_varint(&at, end));
+      }
+    } catch (const protozero::exception&) {
+      reading_.input.fail_at(sample.offset, "this sample's list of locations is damaged");
+    }
+    StackId stack = StackId::root;
+    std::size_t depth = 0;
+    for (auto id = location_ids_.rbegin(); id != location_ids_.rend(); ++id) {
+      const auto found = frames_at_.find(*id);
+      if (found == frames_at_.end()) fail_missing("location", *id, sample.offset);
+      reading_.check_depth(depth += found->second.size());
+      for (const FrameId frame : found->second) stack = profile_.push(stack, frame);
+    }
+    return stack;
+  }
+
+  Reading& reading_;
+  Profile& profile_;
+  pprof::Message message_;
+  std::vector<StringId> string_ids_;
+  absl::flat_hash_map<std::uint64_t, std::vector<FrameId>> frames_at_;  // By location id, outermost first.
+  std::vector<std::uint64_t> location_ids_;
+};
+
+}  // namespace
+
+void read_pprof(Reading& reading) { PprofReader(reading).read(); }
+
+}  // namespace whyslow::formats

@@ -1,0 +1,76 @@
+#include "collectors/formats/reader.h"
+
+#include <fmt/core.h>
+#include <strings.h>
+
+#include "collectors/formats/limits.h"
+#include "support/failure.h"
+#include "support/text.h"
+
+namespace whyslow::formats {
+
+void Reading::add(Sample sample, std::span<const double> values) {
+  if (profile.stack_count() > limit::kCallTreeNodes) {
+    input.fail(fmt::format("the call tree has more nodes than the limit of {}", limit::kCallTreeNodes));
+  }
+  if (options.keep_order) {
+    if (runs_ == 0 || sample.stack != last_sample_.stack || sample.labels != last_sample_.labels) {
+      last_sample_ = sample;
+      last_run_labels_ = profile.with_label(sample.labels, "order", std::to_string(runs_++));
+    }
+    sample.labels = last_run_labels_;
+  }
+  profile.add(sample, values);
+}
+
+void Reading::check_depth(std::size_t frames) const {
+  if (frames > limit::kStackDepth) {
+    input.fail(fmt::format("a stack is deeper than the limit of {} frames", limit::kStackDepth));
+  }
+}
+
+FrameId Reading::frame_named(std::string_view function) {
+  constexpr auto kNotYet = static_cast<FrameId>(UINT32_MAX);
+  const StringId name = profile.intern(function);
+  if (index(name) >= frame_by_name_.size()) frame_by_name_.resize(2 * index(name) + 1, kNotYet);
+  FrameId& frame = frame_by_name_[index(name)];
+  if (frame == kNotYet) frame = profile.intern(Frame{.function = name});
+  return frame;
+}
+
+void Reading::skip_line() {
+  if (skipped_lines_++ == 0) first_skipped_line_ = input.line_number();
+  if (skipped_lines_ > limit::kSkippedLines) {
+    input.fail(fmt::format("more lines than the limit of {} are not in the {} format, from line {} on",
+                           limit::kSkippedLines, format, first_skipped_line_));
+  }
+}
+
+void Reading::note_skipped_lines() {
+  if (skipped_lines_ == 0) return;
+  notes.push_back(skipped_lines_ == 1
+                      ? fmt::format("skipped 1 line that is not in the {} format: line {}", format, first_skipped_line_)
+                      : fmt::format("skipped {} lines that are not in the {} format; the first is line {}",
+                                    skipped_lines_, format, first_skipped_line_));
+}
+
+std::vector<std::string_view> whole_lines(std::string_view head) {
+  std::vector<std::string_view> lines = split(head, "\r\n");
+  if (head.size() >= kHeadBytes && lines.size() > 1) lines.pop_back();
+  for (std::string_view& line : lines) line = line.substr(0, line.find_last_not_of(kSpaces) + 1);
+  return lines;
+}
+
+bool names_type(std::string_view wanted, std::string_view type) {
+  if (wanted.size() > type.size() || strncasecmp(wanted.data(), type.data(), wanted.size()) != 0) return false;
+  return wanted.size() == type.size() || type[wanted.size()] == ':' || type[wanted.size()] == '/';
+}
+
+void fail_unknown_type(const Reading& reading, std::span<const std::string> present) {
+  std::string list;
+  for (const std::string& name : present) list += (list.empty() ? "" : ", ") + name;
+  throw Failure(printable(fmt::format("{} has no sample type or event '{}'. It has: {}", reading.input.name(),
+                                      reading.options.sample_type, list)));
+}
+
+}  // namespace whyslow::formats
