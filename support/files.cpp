@@ -2,14 +2,17 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <ctime>
+#include <map>
+#include <mutex>
 #include <vector>
 
-#include "support/descriptor.h"
 #include "support/failure.h"
 #include "support/text.h"
 
@@ -24,6 +27,27 @@ std::optional<std::string> read_to_end(int descriptor) {
     if (count < 0) return std::nullopt;
     if (count == 0) return content;
     content.append(block, count);
+  }
+}
+
+constexpr std::string_view kTemporaryPrefix = "whyslow-tmp-";
+
+// Empty when another process holds the lock.
+Descriptor lock_folder(const fs::path& folder) {
+  Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  return flock(lock.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(lock) : Descriptor();
+}
+
+void remove_abandoned_folders(const fs::path& parent) {
+  constexpr int kSecondsToTakeLock = 5;  // A new folder is not yet locked.
+  std::error_code error;
+  for (fs::directory_iterator entry(parent, error), end; entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    struct stat folder {};
+    if (!name.starts_with(kTemporaryPrefix) || name.size() != kTemporaryPrefix.size() + 6) continue;
+    if (lstat(entry->path().c_str(), &folder) != 0 || folder.st_uid != geteuid()) continue;
+    if (folder.st_mode != (S_IFDIR | 0700) || std::time(nullptr) - folder.st_mtime < kSecondsToTakeLock) continue;
+    if (const Descriptor lock = lock_folder(entry->path())) remove_tree(entry->path());
   }
 }
 
@@ -103,15 +127,30 @@ fs::path private_file(std::string_view name) {
                             program_folder.string()));
 }
 
-TemporaryFolder::TemporaryFolder() {
-  std::string pattern = fs::absolute(fs::temp_directory_path() / "whyslow-XXXXXX");
-  if (mkdtemp(pattern.data()) == nullptr) {
-    throw system_failure("create " + pattern, "Set TMPDIR to a folder that you can write.");
-  }
-  path_ = fs::canonical(pattern);
+std::string preloadable_file(std::string_view name) {
+  std::string path = private_file(name);
+  if (path.find_first_of(" :") == std::string::npos) return path;
+  static std::map<std::string, Descriptor> kept_open;
+  const Descriptor& file =
+      kept_open.try_emplace(path, Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC))).first->second;
+  return fmt::format("/proc/{}/fd/{}", getpid(), file.get());
 }
 
-TemporaryFolder::TemporaryFolder(TemporaryFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
+TemporaryFolder::TemporaryFolder() {
+  const char* chosen = std::getenv("TMPDIR");
+  const fs::path parent = fs::absolute(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp");
+  static std::once_flag swept;
+  std::call_once(swept, remove_abandoned_folders, parent);
+  std::string pattern = parent / fmt::format("{}XXXXXX", kTemporaryPrefix);
+  if (mkdtemp(pattern.data()) == nullptr) {
+    throw system_failure("create a folder in " + parent.string(), "Set TMPDIR to a folder that you can write.");
+  }
+  path_ = fs::canonical(pattern);
+  lock_ = lock_folder(path_);
+}
+
+TemporaryFolder::TemporaryFolder(TemporaryFolder&& other) noexcept
+    : path_(std::exchange(other.path_, {})), lock_(std::move(other.lock_)) {}
 
 TemporaryFolder::~TemporaryFolder() {
   if (!path_.empty()) remove_tree(path_);

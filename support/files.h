@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/descriptor.h"
+
 namespace whyslow {
 
 namespace fs = std::filesystem;
@@ -26,7 +28,10 @@ std::optional<fs::path> cache_folder();
 // A file that ships with the program, such as the agent.
 fs::path private_file(std::string_view name);
 
-// A private folder that is removed with its content.
+// The same file under a name that LD_PRELOAD can hold, which splits at spaces and colons.
+std::string preloadable_file(std::string_view name);
+
+// A private folder that is removed with its content: by this object, or by a later whyslow if this one is killed.
 class TemporaryFolder {
  public:
   TemporaryFolder();
@@ -39,6 +44,7 @@ class TemporaryFolder {
 
  private:
   fs::path path_;
+  Descriptor lock_;
 };
 
 // Removes a tree even where a build made parts of it read-only. Never throws.

@@ -92,37 +92,50 @@ double Profile::total(std::size_t type) const {
   return sum;
 }
 
-void Profile::merge(const Profile& other, const MergeOptions& options) {
+FrameId Profile::import(const Profile& other, Frame frame) {
+  for (StringId* name : {&frame.function, &frame.file, &frame.module}) *name = intern(other.text(*name));
+  return intern(frame);
+}
+
+LabelsId Profile::import(const Profile& other, LabelsId labels) {
+  LabelsId here = LabelsId::none;
+  for (const auto& [key, value] : other.labels(labels)) here = with_label(here, other.text(key), other.text(value));
+  return here;
+}
+
+std::vector<Sample> Profile::merge(const Profile& other, const MergeOptions& options) {
   if (types_.empty()) {
     types_ = other.types_;
     default_type_ = other.default_type_;
   }
   std::vector<FrameId> frame_here;
   frame_here.reserve(other.frames_.size());
-  for (Frame frame : other.frames_) {
-    for (StringId* name : {&frame.function, &frame.file, &frame.module}) *name = intern(other.text(*name));
-    frame_here.push_back(intern(frame));
-  }
+  for (const Frame& frame : other.frames_) frame_here.push_back(import(other, frame));
   std::vector<StackId> stack_here(other.nodes_.size());
   for (std::size_t id = 1; id < other.nodes_.size(); ++id) {
     stack_here[id] = push(stack_here[index(other.nodes_[id].parent)], frame_here[index(other.nodes_[id].frame)]);
   }
   std::vector<LabelsId> labels_here;
-  for (const auto& set : other.label_sets_) {
-    LabelsId id = LabelsId::none;
-    for (const auto& [key, value] : set) id = with_label(id, other.text(key), other.text(value));
+  for (std::size_t theirs = 0; theirs < other.label_sets_.size(); ++theirs) {
+    LabelsId id = import(other, static_cast<LabelsId>(theirs));
     for (const auto& [key, value] : options.labels) id = with_label(id, key, value);
     labels_here.push_back(id);
   }
-  for (std::size_t their_type = 0; their_type < other.types_.size(); ++their_type) {
-    const auto type = find_type(other.types_[their_type].name);
-    for (std::size_t at = 0; type && at < other.samples_.size(); ++at) {
-      const Sample& sample = other.samples_[at];
-      if (options.keep && !options.keep(sample)) continue;
-      add({stack_here[index(sample.stack)], labels_here[index(sample.labels)]}, *type,
-          other.value(at, their_type) * options.scale);
+  std::vector<std::optional<std::size_t>> type_here;
+  type_here.reserve(other.types_.size());
+  for (const SampleType& type : other.types_) type_here.push_back(find_type(type.name));
+
+  std::vector<Sample> merged;
+  for (std::size_t at = 0; at < other.samples_.size(); ++at) {
+    const Sample& sample = other.samples_[at];
+    merged.push_back({stack_here[index(sample.stack)], labels_here[index(sample.labels)]});
+    if (options.keep && !options.keep(sample)) continue;
+    double* sums = values_of(merged.back());
+    for (std::size_t type = 0; type < type_here.size(); ++type) {
+      if (type_here[type]) sums[*type_here[type]] += other.value(at, type) * options.scale;
     }
   }
+  return merged;
 }
 
 }  // namespace whyslow

@@ -75,6 +75,9 @@ class Profile {
   StackId push(StackId parent, FrameId frame);
   // The same labels, with `key` set to `value`.
   LabelsId with_label(LabelsId labels, std::string_view key, std::string_view value);
+  // The frame or labels of another profile, as ones of this.
+  FrameId import(const Profile& other, Frame frame);
+  LabelsId import(const Profile& other, LabelsId labels);
   // `values` has one entry for each sample type.
   void add(Sample sample, std::span<const double> values);
   void add(Sample sample, std::size_t type, double value);
@@ -96,6 +99,9 @@ class Profile {
 
   const std::vector<Sample>& samples() const { return samples_; }
   double value(std::size_t sample, std::size_t type) const { return values_[sample * types_.size() + type]; }
+  std::span<const double> values(std::size_t sample) const {
+    return {values_.data() + sample * types_.size(), types_.size()};
+  }
   double total(std::size_t type) const;
   double total() const { return total(default_type_); }
 
@@ -105,7 +111,8 @@ class Profile {
     std::function<bool(const Sample&)> keep;                  // Gets samples of `other`; all when unset.
   };
   // Adds the samples of `other`, matching sample types by name. A profile without types takes those of `other`.
-  void merge(const Profile& other, const MergeOptions& options);
+  // Returns what each sample of `other` became, by its index there.
+  std::vector<Sample> merge(const Profile& other, const MergeOptions& options);
 
  private:
   double* values_of(Sample sample);
