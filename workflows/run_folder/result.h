@@ -55,8 +55,9 @@ struct SideScores {
 
 struct ProfileSummary {
   ProfileKind kind = ProfileKind::cpu;
-  std::string side;  // "base" or "head"; empty for `profile`.
-  std::string file;  // The pprof file, relative to the run folder; empty when not available.
+  std::string side;      // "base" or "head"; empty for `profile`.
+  std::string file;      // The pprof file, relative to the run folder; empty when not available.
+  std::string timeline;  // Likewise.
   CaptureQuality quality;
   std::vector<double> operations;  // Of each pooled run.
   std::optional<double> slowdown;  // Profiled time over unprofiled time.

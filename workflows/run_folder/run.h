@@ -10,6 +10,8 @@
 
 namespace whyslow {
 
+inline constexpr std::string_view kResultFile = "result.json";
+
 // `profile` has only a head.
 struct CaseCaptures {
   Captures base;

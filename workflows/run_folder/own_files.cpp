@@ -1,0 +1,149 @@
+#include "workflows/run_folder/own_files.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "support/failure.h"
+#include "support/text.h"
+#include "workflows/run_folder/fingerprint.h"
+
+namespace whyslow {
+namespace {
+
+constexpr std::string_view kListHeader = "# The files that whyslow wrote here. It replaces or removes no others.";
+constexpr std::string_view kFillingMark = "filling";
+
+fs::file_type type_of(const fs::path& path) {
+  std::error_code ignored;
+  return fs::symlink_status(path, ignored).type();
+}
+
+std::string list_line(std::string_view mark, const fs::path& path) {
+  return fmt::format("{} {}\n", mark, path.string());
+}
+
+}  // namespace
+
+bool is_under(const fs::path& path, const fs::path& folder) { return path.native().starts_with(folder.native() + "/"); }
+
+bool stays_inside(const fs::path& path) {
+  return !path.empty() && path.is_relative() && std::find(path.begin(), path.end(), "..") == path.end();
+}
+
+OwnFiles::OwnFiles(fs::path folder) : folder_(std::move(folder)) {
+  const fs::path list = folder_ / kListName;
+  if (type_of(list) == fs::file_type::not_found) return;
+  const std::string text = type_of(list) == fs::file_type::regular ? read_file(list) : "";
+  if (!text.starts_with(kListHeader)) {
+    throw Failure(
+        fmt::format("{} is damaged. Remove it and the old results, or choose another folder with -o.", list.string()));
+  }
+  for (const std::string_view line : split(text, "\r\n")) {
+    const std::string_view mark = line.substr(0, line.find(' '));
+    const fs::path path = trim(line.substr(mark.size()));
+    if (!stays_inside(path)) continue;
+    // No link may lead out of the folder.
+    if (const fs::path obstacle = obstacle_to(path); !obstacle.empty() && obstacle != path) continue;
+    if (mark == kFillingMark) adopt(path);
+    if (!mark.empty() && mark == file_fingerprint(folder_ / path)) fingerprints_[path] = mark;
+  }
+}
+
+std::vector<fs::path> OwnFiles::all() const {
+  std::vector<fs::path> paths;
+  paths.reserve(fingerprints_.size());
+  for (const auto& file : fingerprints_) paths.push_back(file.first);
+  return paths;
+}
+
+std::vector<fs::path> OwnFiles::under(const fs::path& subfolder) const {
+  std::vector<fs::path> paths = all();
+  std::erase_if(paths, [&](const fs::path& path) { return !is_under(path, subfolder); });
+  return paths;
+}
+
+fs::path OwnFiles::obstacle_to(const fs::path& path) const {
+  fs::path start;
+  for (const fs::path& name : path) {
+    start /= name;
+    const fs::file_type type = type_of(folder_ / start);
+    if (type == fs::file_type::not_found || fingerprints_.contains(start)) break;
+    if (start == path || type != fs::file_type::directory) return start;
+  }
+  return {};
+}
+
+void OwnFiles::begin_filling(const fs::path& subfolder) {
+  filling_ = subfolder;
+  save();
+}
+
+void OwnFiles::end_filling() {
+  if (filling_.empty()) return;
+  adopt(std::exchange(filling_, {}));
+  save();
+}
+
+void OwnFiles::write(const fs::path& path, std::string_view content) {
+  save(list_line(fingerprint(content), path));
+  write_file(folder_ / path, content);
+  fingerprints_[path] = fingerprint(content);
+  save();
+}
+
+void OwnFiles::remove(const std::vector<fs::path>& paths) {
+  for (const fs::path& path : paths) {
+    if (unlink((folder_ / path).c_str()) != 0) throw system_failure("remove " + (folder_ / path).string());
+    fingerprints_.erase(path);
+    remove_empty_folders(path.parent_path());
+  }
+  save();
+}
+
+void OwnFiles::move(const Moves& moves) {
+  // Listed under both names first, so that a kill midway leaves no file unclaimed.
+  std::string new_names;
+  for (const auto& [from, to] : moves) new_names += list_line(fingerprints_.at(from), to);
+  save(new_names);
+  for (const auto& [from, to] : moves) {
+    std::error_code ignored;
+    fs::create_directories((folder_ / to).parent_path(), ignored);
+    if (rename((folder_ / from).c_str(), (folder_ / to).c_str()) != 0) {
+      throw system_failure(fmt::format("move {} to {}", (folder_ / from).string(), (folder_ / to).string()));
+    }
+    fingerprints_[to] = fingerprints_.extract(from).mapped();
+    remove_empty_folders(from.parent_path());
+  }
+  save();
+}
+
+void OwnFiles::adopt(const fs::path& subfolder) {
+  if (type_of(folder_ / subfolder) != fs::file_type::directory) return;
+  const std::vector<fs::path> entries(fs::directory_iterator(folder_ / subfolder), {});
+  for (const fs::path& entry : entries) {
+    const fs::path path = subfolder / entry.filename();
+    adopt(path);
+    if (std::string mark = file_fingerprint(entry); !mark.empty()) fingerprints_[path] = std::move(mark);
+  }
+  rmdir((folder_ / subfolder).c_str());  // Only if it is empty.
+}
+
+void OwnFiles::save(const std::string& further_lines) const {
+  std::string lines = further_lines;
+  if (!filling_.empty()) lines += list_line(kFillingMark, filling_);
+  for (const auto& [path, mark] : fingerprints_) lines += list_line(mark, path);
+  if (lines.empty()) {
+    unlink((folder_ / kListName).c_str());
+  } else {
+    write_file(folder_ / kListName, fmt::format("{}\n{}", kListHeader, lines));
+  }
+}
+
+void OwnFiles::remove_empty_folders(fs::path subfolder) const {
+  while (!subfolder.empty() && rmdir((folder_ / subfolder).c_str()) == 0) subfolder = subfolder.parent_path();
+}
+
+}  // namespace whyslow

@@ -1,0 +1,205 @@
+#include "workflows/run_folder/result_json.h"
+
+#include "workflows/run_folder/json_fields.h"
+
+// Every name below is published in docs/result.schema.json. Add fields freely; never rename or reuse one.
+namespace whyslow {
+
+namespace json_fields {
+template <>
+inline constexpr std::optional kLastValue<Status> = Status::missing;
+template <>
+inline constexpr std::optional kLastValue<Verdict> = Verdict::inconclusive;
+template <>
+inline constexpr std::optional kLastValue<Better> = Better::higher;
+template <>
+inline constexpr std::optional kLastValue<Mechanism> = Mechanism::gc;
+template <>
+inline constexpr std::optional kLastValue<Changed> = Changed::unknown;
+template <>
+inline constexpr std::optional kLastValue<ProfileKind> = kProfileKinds.back();
+}  // namespace json_fields
+
+using json_fields::required;
+
+void fields(Mode& mode, auto&& field) {
+  field("median", mode.median);
+  field("share", mode.share);
+}
+
+void fields(SideScores& side, auto&& field) {
+  // Unavailable is null, not zero.
+  const auto number_if = [&](const char* name, bool known, double& number) {
+    std::optional<double> stored = known ? std::optional(number) : std::nullopt;
+    field(name, stored);
+    number = stored.value_or(0);
+  };
+  field("status", required(side.status));
+  field("detail", side.detail);
+  field("commit", side.commit);
+  number_if("median", !side.samples.empty() || side.median != 0, side.median);
+  number_if("spread", side.samples.size() > 1, side.spread);
+  field("samples", side.samples);
+  field("order", side.order);
+  field("outliers", side.outliers);
+  field("modes", side.modes);
+  field("within_process", side.within_process);
+  for (const char* name : {"cpu_time", "user_time", "system_time", "peak_memory", "page_faults", "context_switches",
+                           "instructions", "cycles"}) {
+    std::optional<double> used;
+    if (side.usage.contains(name)) used = side.usage[name];
+    field(name, used);
+    if (used) side.usage[name] = *used;
+  }
+}
+
+void fields(LockSummary& lock, auto&& field) {
+  field("name", lock.name);
+  field("type", lock.type);
+  field("waits", lock.waits);
+  field("total_wait_ns", lock.total_wait_ns);
+  field("longest_wait_ns", lock.longest_wait_ns);
+}
+
+void fields(ProfileSummary& profile, auto&& field) {
+  field("kind", required(profile.kind));
+  field("side", profile.side);
+  field("file", profile.file);
+  field("timeline", profile.timeline);
+  field("backend", profile.quality.backend);
+  field("samples", profile.quality.samples);
+  field("lost_samples", profile.quality.lost_samples);
+  field("cut_stacks", profile.quality.cut_stacks);
+  field("unavailable", profile.quality.unavailable);
+  field("notes", profile.quality.notes);
+  field("operations", profile.operations);
+  field("slowdown", profile.slowdown);
+  field("locks", profile.locks);
+}
+
+void fields(Cause& cause, auto&& field) {
+  field("file", cause.file);
+  field("line", cause.line);
+  field("commit", cause.commit);
+  field("subject", cause.subject);
+  field("hunk", cause.hunk);
+}
+
+void fields(HotLine& line, auto&& field) {
+  field("file", line.file);
+  field("line", line.line);
+  field("text", line.text);
+  field("cost", line.cost);
+}
+
+void fields(Finding& finding, auto&& field) {
+  field("function", required(finding.function));
+  field("file", finding.file);
+  field("line", finding.line);
+  field("changed", finding.changed);
+  field("cause", finding.cause);
+  field("kind", finding.kind);
+  field("unit", finding.unit);
+  field("delta", finding.delta);
+  field("interval", finding.interval);
+  field("share", finding.share);
+  field("stack", finding.stack);
+  field("evidence", finding.evidence);
+  field("base_lines", finding.base_lines);
+  field("head_lines", finding.head_lines);
+}
+
+void fields(Case& entry, auto&& field) {
+  field("name", required(entry.name));
+  field("params", entry.params);
+  field("metric", entry.metric);
+  field("phase", entry.phase);
+  field("unit", entry.unit);
+  field("better", entry.better);
+  field("direction_assumed", entry.direction_assumed);
+  field("secondary", entry.secondary);
+  field("workload", entry.workload);
+  field("base", entry.base);
+  field("head", entry.head);
+  field("improvement", entry.improvement);
+  field("interval", entry.interval);
+  field("lower_bound", entry.lower_bound);
+  field("verdict", entry.verdict);
+  field("trips_gate", entry.trips_gate);
+  field("notes", entry.notes);
+  field("findings", entry.explanation.findings);
+  field("unexplained", entry.explanation.unexplained);
+  field("base_mean", entry.explanation.base_mean);
+  field("head_mean", entry.explanation.head_mean);
+  field("memory_findings", entry.explanation.memory_findings);
+  field("mode_findings", entry.explanation.mode_findings);
+  field("remarks", entry.explanation.remarks);
+  field("renames", entry.explanation.renames);
+  field("profiles", entry.profiles);
+}
+
+void fields(Growth::Fit& fit, auto&& field) {
+  field("points", fit.points);
+  field("factor", fit.factor);
+  field("exponent", fit.exponent);
+}
+
+void fields(Growth& growth, auto&& field) {
+  field("parameter", growth.parameter);
+  field("subject", growth.subject);
+  field("unit", growth.unit);
+  field("base", growth.base);
+  field("head", growth.head);
+  field("sentence", growth.sentence);
+}
+
+void fields(SideDescription& side, auto&& field) {
+  field("name", side.name);
+  field("revision", side.revision);
+  field("commit", side.commit);
+  field("subject", side.subject);
+  field("commit_time", side.commit_time);
+  field("uncommitted", side.uncommitted);
+  field("command", side.command);
+  field("build", side.build);
+  field("compiler", side.compiler);
+}
+
+void fields(Culprit& culprit, auto&& field) {
+  field("commit", culprit.commit);
+  field("subject", culprit.subject);
+}
+
+void fields(Shard& shard, auto&& field) {
+  field("index", required(shard.index));
+  field("count", required(shard.count));
+}
+
+void fields(Result& result, auto&& field) {
+  field("schema", int{kResultSchema});
+  field("subcommand", result.subcommand);
+  field("invocation", result.invocation);
+  field("time", result.time);
+  field("machine", result.machine);
+  field("threshold", result.threshold);
+  field("error_budget", result.error_budget);
+  field("shard", result.shard);
+  field("sides", result.sides);
+  field("warnings", result.warnings);
+  field("cases", required(result.cases));
+  field("growth", result.growth);
+  field("culprits", result.culprits);
+}
+
+std::string to_json(const Result& result) {
+  Result copy = result;  // One list of fields serves reading too, so it cannot take a constant.
+  json_fields::Json json = json_fields::encode(copy);
+  if (!result.culprits) json.erase("culprits");
+  return json_fields::to_text(json);
+}
+
+Result parse_result(std::string_view json, std::string_view source) {
+  return json_fields::decode_file<Result>(json, source, kResultSchema);
+}
+
+}  // namespace whyslow
