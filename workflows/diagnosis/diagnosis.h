@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "workflows/config/settings.h"
+#include "workflows/measure/measure.h"
+#include "workflows/revisions/sides.h"
+#include "workflows/run_folder/run.h"
+
+namespace whyslow {
+
+// Profiles the measured cases that have something to explain, and fills their captures, profiles and explanations.
+// `sources` has one entry for each case of the run; `sides` is the base and then each head, or only the head. What
+// differs between the sides is written to `folder`, so that `diff` can explain the run again.
+void diagnose_cases(Run& run, const std::vector<CaseSource>& sources, const std::vector<revisions::Side>& sides,
+                    const Settings& settings, const RunFolderWriter& folder);
+
+}  // namespace whyslow
