@@ -1,0 +1,137 @@
+#include "collectors/symbols/debug_info.h"
+
+#include <absl/container/flat_hash_set.h>
+#include <dwarf.h>
+
+#include <algorithm>
+
+#include "collectors/symbols/code_map_builder.h"
+#include "support/text.h"
+
+namespace whyslow::symbols {
+namespace {
+
+template <typename Range>
+const Range* range_at(const std::vector<Range>& sorted, std::uint64_t address) {
+  constexpr int kMostOverlapping = 8;
+  auto range = std::ranges::upper_bound(sorted, address, {}, &Range::begin);
+  for (int step = 0; step < kMostOverlapping && range != sorted.begin(); ++step) {
+    if (--range; address < range->end) return &*range;
+  }
+  return nullptr;
+}
+
+template <typename Range>
+void sort_ranges(std::vector<Range>& ranges) {
+  std::ranges::stable_sort(ranges, {}, &Range::begin);
+}
+
+}  // namespace
+
+DebugInfo::DebugInfo(const ElfFile& file, std::uint64_t lowest_address)
+    : dwarf_(dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr)), lowest_address_(lowest_address) {
+  Dwarf_Aranges* listed = nullptr;
+  std::size_t count = 0;
+  if (!dwarf_ || dwarf_getaranges(dwarf_.get(), &listed, &count) != 0) return;
+  for (std::size_t number = 0; number < count; ++number) {
+    Dwarf_Addr begin = 0;
+    Dwarf_Word size = 0;
+    Dwarf_Off unit = 0;
+    dwarf_getarangeinfo(dwarf_onearange(listed, number), &begin, &size, &unit);
+    if (begin >= lowest_address_ && size > 0) unit_ranges_.push_back({begin, begin + size, unit});
+  }
+  sort_ranges(unit_ranges_);
+}
+
+// clang and Go write no .debug_aranges, and their units may be linked with gcc's.
+void DebugInfo::index_unlisted_units() {
+  indexed_all_units_ = true;
+  absl::flat_hash_set<Dwarf_Off> listed;
+  for (const auto& range : unit_ranges_) listed.insert(range.owner);
+  Dwarf_Die root;
+  std::uint8_t type = 0;
+  for (Dwarf_CU* unit = nullptr; dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, &type, &root, nullptr) == 0;) {
+    if ((type != DW_UT_compile && type != DW_UT_skeleton) || listed.contains(dwarf_dieoffset(&root))) continue;
+    for_each_range(root, [&](std::uint64_t begin, std::uint64_t end) {
+      if (begin >= lowest_address_) unit_ranges_.push_back({begin, end, dwarf_dieoffset(&root)});
+    });
+  }
+  sort_ranges(unit_ranges_);
+}
+
+DebugInfo::Unit* DebugInfo::unit_at(std::uint64_t address) {
+  if (!dwarf_) return nullptr;
+  if (range_at(unit_ranges_, address) == nullptr && !indexed_all_units_) index_unlisted_units();
+  const auto* range = range_at(unit_ranges_, address);
+  if (range == nullptr) return nullptr;
+  if (const auto known = units_.find(range->owner); known != units_.end()) return &known->second;
+
+  Dwarf_Die root;
+  Dwarf_Die split{};
+  std::uint8_t type = 0;
+  if (dwarf_offdie(dwarf_.get(), range->owner, &root) == nullptr ||
+      dwarf_cu_info(root.cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr) != 0) {
+    return nullptr;
+  }
+  lacks_split_unit_ |= type == DW_UT_skeleton && split.cu == nullptr;
+  return &(units_[range->owner] = {root, type == DW_UT_skeleton && split.cu != nullptr ? split : root});
+}
+
+void DebugInfo::index_functions(Unit& unit, Dwarf_Die parent, int depth) {
+  if (depth > kDeepestEntry) return;
+  for_each_child(parent, [&](Dwarf_Die child) {
+    const int tag = dwarf_tag(&child);
+    if (tag == DW_TAG_subprogram) {
+      for_each_range(child, [&](std::uint64_t begin, std::uint64_t end) {
+        if (begin >= lowest_address_) unit.functions.push_back({begin, end, child});
+      });
+    }
+    if (tag == DW_TAG_namespace || tag == DW_TAG_module || (unit.searched_deeply && tag != DW_TAG_inlined_subroutine)) {
+      index_functions(unit, child, depth + 1);
+    }
+  });
+}
+
+// Most functions lie at the top or in a namespace. Classes and bodies, the bulk of a unit, are read only for the rest.
+const DebugInfo::Range<Dwarf_Die>* DebugInfo::function_at(Unit& unit, std::uint64_t address) {
+  const auto index = [&] {
+    unit.functions.clear();
+    index_functions(unit, unit.content, 0);
+    sort_ranges(unit.functions);
+  };
+  if (unit.functions.empty() && !unit.searched_deeply) index();
+  if (range_at(unit.functions, address) == nullptr && !std::exchange(unit.searched_deeply, true)) index();
+  return range_at(unit.functions, address);
+}
+
+std::optional<CodeMap> DebugInfo::map_at(std::uint64_t address, const SymbolTable& symbols) {
+  Unit* unit = unit_at(address);
+  if (unit == nullptr) return std::nullopt;
+  const Symbol* symbol = symbols.function_at(address);
+  const auto* function = function_at(*unit, address);
+  if (function == nullptr) {
+    if (symbol == nullptr) return std::nullopt;
+    CodeMapBuilder builder(declarations_, symbols, symbol->address, symbol->address + symbol->size);
+    builder.add_function({.name = symbols.name_of(*symbol)});
+    return builder.finish(unit->root);
+  }
+
+  Declaration declaration = declarations_.of(function->owner);
+  // Debug information of line tables only has neither classes nor namespaces.
+  const bool is_bare = !declaration.from_linkage_name && !contains(declaration.name, "::");
+  if (symbol != nullptr && (declaration.name.empty() || (is_bare && symbol->text.starts_with("_Z")))) {
+    declaration.name = symbols.name_of(*symbol);
+  }
+  if (declaration.name.empty()) return std::nullopt;
+  CodeMapBuilder builder(declarations_, symbols, function->begin, function->end);
+  builder.add_function(declaration);
+  builder.add_inlined_calls(function->owner);
+  return builder.finish(unit->root);
+}
+
+std::string DebugInfo::producer_at(std::uint64_t address) {
+  const Unit* unit = unit_at(address);
+  return unit == nullptr ? "" : std::string(text_attribute(unit->content, DW_AT_producer));
+}
+
+}  // namespace whyslow::symbols

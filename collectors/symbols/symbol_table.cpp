@@ -1,0 +1,116 @@
+#include "collectors/symbols/symbol_table.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "collectors/symbols/names.h"
+#include "support/text.h"
+
+namespace whyslow::symbols {
+namespace {
+
+std::string_view without_version(std::string_view symbol) { return symbol.substr(0, symbol.find('@')); }
+
+// The public name has the fewest underscores in front, and is the shortest: "free", not "cfree" or "__libc_free".
+auto alias_rank(const Symbol& symbol) {
+  const std::string_view name = without_version(symbol.text);
+  const std::size_t underscores = is_mangled(name) ? 0 : name.find_first_not_of('_');
+  return std::tuple(symbol.size == 0, underscores, symbol.is_local, name.size(), name);
+}
+
+void sort_symbols(std::vector<Symbol>& symbols) {
+  std::ranges::sort(symbols, [](const Symbol& a, const Symbol& b) {
+    return a.address != b.address ? a.address < b.address : alias_rank(a) < alias_rank(b);
+  });
+}
+
+void drop_aliases(std::vector<Symbol>& sorted) {
+  sorted.erase(std::ranges::unique(sorted, {}, &Symbol::address).begin(), sorted.end());
+}
+
+const Symbol* covering_symbol(const std::vector<Symbol>& sorted, std::uint64_t address) {
+  constexpr int kMostNested = 8;  // Assembly code has entry points inside functions.
+  auto symbol = std::ranges::upper_bound(sorted, address, {}, &Symbol::address);
+  for (int step = 0; step < kMostNested && symbol != sorted.begin(); ++step) {
+    --symbol;
+    if (address - symbol->address < symbol->size) return &*symbol;
+  }
+  return nullptr;
+}
+
+// Assembly code often states no size. Where no symbol was stripped, such a function reaches to the next.
+void give_sizes(std::vector<Symbol>& sorted, const ElfFile& binary) {
+  for (std::size_t at = 0; at < sorted.size(); ++at) {
+    const ElfFile::Section* section = sorted[at].size == 0 ? binary.section_at(sorted[at].address) : nullptr;
+    if (section == nullptr) continue;
+    const bool has_next = at + 1 < sorted.size() && section->holds(sorted[at + 1].address);
+    const std::uint64_t end = has_next ? sorted[at + 1].address : section->header.sh_addr + section->header.sh_size;
+    sorted[at].size = end - sorted[at].address;
+  }
+}
+
+}  // namespace
+
+SymbolTable::SymbolTable(const ElfFile& binary, const ElfFile* debug_file) : is_go_(binary.is_go()) {
+  const ElfFile& fullest = debug_file != nullptr && debug_file->find(".symtab") != nullptr ? *debug_file : binary;
+  if (const auto* table = fullest.find(".symtab")) {
+    read(fullest, *table);
+  } else {
+    functions_ = go_functions(binary);
+  }
+  const bool has_statics = std::ranges::any_of(functions_, &Symbol::is_local);
+  if (const auto* table = binary.find(".dynsym"); table != nullptr && !has_statics) read(binary, *table);
+
+  sort_symbols(functions_);
+  for (std::size_t first = 0, at = 1; at < functions_.size(); ++at) {
+    const Symbol& alias = functions_[at];
+    if (alias.address != functions_[first].address) {
+      first = at;
+    } else if (alias.text.starts_with('_') && !is_mangled(alias.text)) {
+      public_names_.emplace(without_version(alias.text), functions_[first].text);
+    }
+  }
+  drop_aliases(functions_);
+  if (has_statics) give_sizes(functions_, binary);
+
+  std::vector<Symbol> stubs = plt_stubs(binary, *this);
+  sort_symbols(stubs);
+  const auto middle = functions_.insert(functions_.begin(), stubs.begin(), stubs.end()) + std::ssize(stubs);
+  std::ranges::inplace_merge(functions_, middle, {}, &Symbol::address);
+  drop_aliases(functions_);
+  sort_symbols(variables_);
+  drop_aliases(variables_);
+}
+
+void SymbolTable::read(const ElfFile& file, const ElfFile::Section& table) {
+  Elf_Data* data = elf_getdata(table.handle, nullptr);
+  GElf_Sym entry;
+  for (int number = 0; gelf_getsym(data, number, &entry) != nullptr; ++number) {
+    const int type = GELF_ST_TYPE(entry.st_info);
+    const bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
+    if (entry.st_shndx == SHN_UNDEF || (!is_function && type != STT_OBJECT)) continue;
+    const char* name = elf_strptr(file.handle(), table.header.sh_link, entry.st_name);
+    if (name == nullptr || *name == '\0') continue;
+    (is_function ? functions_ : variables_)
+        .push_back({entry.st_value, entry.st_size, name, GELF_ST_BIND(entry.st_info) == STB_LOCAL});
+  }
+}
+
+const Symbol* SymbolTable::function_at(std::uint64_t address) const { return covering_symbol(functions_, address); }
+
+const Symbol* SymbolTable::variable_at(std::uint64_t address) const { return covering_symbol(variables_, address); }
+
+std::string SymbolTable::name_of(const Symbol& symbol) const {
+  if (symbol.is_stub) return function_name(symbol.text) + "@plt";
+  // A dot in Go's "main.cold" starts no clone suffix.
+  if (is_go_ && !is_mangled(symbol.text)) return replace_all(std::string(symbol.text), ".abi0", "");
+  return public_name(function_name(symbol.text));
+}
+
+std::string SymbolTable::public_name(std::string name) const {
+  constexpr std::string_view kInternalPrefix = "__GI_";  // glibc's mark on calls within itself.
+  if (const auto found = public_names_.find(name); found != public_names_.end()) name = function_name(found->second);
+  return name.starts_with(kInternalPrefix) ? name.substr(kInternalPrefix.size()) : name;
+}
+
+}  // namespace whyslow::symbols
