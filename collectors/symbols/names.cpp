@@ -81,7 +81,8 @@ std::string plain_arguments(std::string_view list) {
   const std::string inner = replace_all(std::string(list.substr(1, list.size() - 2)), "main()::", "main::");
   std::string plain;
   for (const std::string_view argument : split(inner, ",")) {
-    if (trim(argument).empty()) continue;  // An empty parameter pack.
+    // gcc's debug information has no trace of "typename = void".
+    if (trim(argument).empty() || trim(argument) == "void") continue;
     const auto spelled = plain_argument(trim(argument));
     if (!spelled) return {};
     plain += (plain.empty() ? "<" : ", ") + *spelled;

@@ -1,0 +1,1 @@
+whyslow_test(symbols whyslow_symbols ${CMAKE_DL_LIBS})
