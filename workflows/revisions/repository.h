@@ -32,8 +32,10 @@ class Repository {
   const fs::path& root() const { return root_; }
   // The folder that holds the objects and is shared by linked worktrees.
   const fs::path& common_folder() const { return common_folder_; }
-  // This repository's git folder, then those of its submodules at any depth.
+  // The git folders of this repository and its submodules, and the private one.
   const std::vector<fs::path>& stores() const { return stores_; }
+  // Adds the objects of a submodule that keeps its git folder inside itself.
+  void also_read(const fs::path& git_folder) const;
   const fs::path& scratch() const { return scratch_.path(); }
   bool is_shallow() const { return fs::exists(common_folder_ / "shallow"); }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "workflows/revisions/source.h"
+#include "workflows/revisions/overlay.h"
 #include "workflows/run_folder/result.h"
 
 namespace whyslow::revisions {
@@ -54,15 +54,24 @@ class Builder {
   Side build(const std::string& name, const Source& source, Use use) const;
   Sides build_both(const Selection& selection) const;
 
+  // Equal where builds of equal sources may stand in for each other.
+  const std::string& recipe_digest() const { return recipe_digest_; }
+
  private:
+  void update_slot(Side& side, const Source& source, bool passing) const;
+
   std::shared_ptr<const Repository> repository_;
   Recipe recipe_;
-  std::vector<std::string> overlay_;
-  std::string overlay_tree_;
+  Overlay overlay_;
+  std::vector<std::string> inputs_;
+  std::string recipe_digest_;
 };
 
 // Copies and builds both revisions of the repository around the current folder.
 Sides prepare_sides(const Selection& selection, const Recipe& recipe);
+
+// Says when the sides have the same sources, or when the benchmark's own differ.
+std::vector<std::string> source_warnings(const Side& base, const Side& head);
 
 // To append to the message about a failed run: names a file that `text` (the command and the end of its log) mentions,
 // which the working tree has and this side lacks, and what to do. Empty when there is none.

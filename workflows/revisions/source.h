@@ -13,6 +13,7 @@ struct Source {
   Commit commit;         // For the working tree, the commit under it.
   std::string tree;      // Every file, with submodules as plain folders. It exists only through `Repository`.
   bool uncommitted = false;
+  std::vector<std::string> new_files;  // Those of `tree` that git does not track.
 };
 
 Source source_of(const Repository& repository, const Commit& commit, const std::string& revision);
@@ -22,6 +23,11 @@ Source working_tree(const Repository& repository);
 
 // `source` with one commit undone. Throws Failure when later edits conflict with that.
 Source without_commit(const Repository& repository, Source source, const Commit& unwanted);
+
+std::vector<std::string> files_of(const Repository& repository, const std::string& tree);
+
+// Whether `path` is one of `places`, or lies in one.
+bool lies_in(std::string_view path, const std::vector<std::string>& places);
 
 // The tree with `paths` as they are in `donor`.
 std::string graft(const Repository& repository, const std::string& tree, const std::string& donor,

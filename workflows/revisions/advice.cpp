@@ -1,0 +1,75 @@
+// What to tell users whose sides are not what they probably meant.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "support/text.h"
+#include "workflows/revisions/build_output.h"
+#include "workflows/revisions/build_record.h"
+#include "workflows/revisions/edits.h"
+#include "workflows/revisions/sides.h"
+
+namespace whyslow::revisions {
+namespace {
+
+bool is_program_text(const fs::path& file) {
+  const fs::path extension = file.extension();
+  return is_c_family(file) || extension == ".java" || extension == ".py" || extension == ".sh";
+}
+
+bool looks_like_benchmark(std::string path) {
+  std::ranges::transform(path, path.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return is_program_text(path) && (contains(path, "bench") || contains(path, "jmh/") || lies_in(path, {"perf"}));
+}
+
+std::string overlay_option(const fs::path& file) { return shell_line({{"--overlay", fs::proximate(file)}}); }
+
+}  // namespace
+
+std::vector<std::string> source_warnings(const Side& base, const Side& head) {
+  if (base.tree == head.tree) return {"Both sides have the same sources, so any difference between them is noise."};
+  const std::vector<std::string> changed = changed_files(base, head);
+  const auto edited = std::ranges::find_if(changed, looks_like_benchmark);
+  if (edited == changed.end()) return {};
+  // Where the benchmark is the whole program, its change is the subject.
+  const auto is_subject = [](const std::string& file) { return is_program_text(file) && !looks_like_benchmark(file); };
+  if (std::ranges::none_of(files_of(*head.repository, head.tree), is_subject)) return {};
+  return {
+      fmt::format("{} differs between the sides. If it is this benchmark's own source, they may do different work: "
+                  "{} puts your version on both.",
+                  *edited, overlay_option(head.repository->root() / *edited))};
+}
+
+std::string missing_file_advice(const Side& side, std::string_view text) {
+  if (!side.repository) return {};
+  const fs::path& tree = side.repository->root();
+  const fs::path here = fs::current_path().lexically_relative(tree);
+  const std::string& name = side.description.name;
+  std::error_code unusable;
+  std::string weaker;
+  for (const std::string& path : paths_mentioned(replace_all(std::string(text), side.root.string() + '/', ""))) {
+    if (fs::exists(side.root / path, unusable)) continue;
+    const bool in_tree = fs::exists(tree / path, unusable);
+    const bool is_output =
+        in_tree && (is_build_output(tree, path) || fs::exists(tree / path / "CMakeCache.txt", unusable));
+    if (in_tree && !is_output) {
+      return fmt::format("\nThe {} has no {}, which your working tree has. If the benchmark needs it, add {}.", name,
+                         path, overlay_option(tree / path));
+    }
+    if (!weaker.empty()) continue;
+    if (is_output) {
+      weaker = fmt::format(
+          "\nThe {}'s private copy has no {}: build output is never copied, so --build must make it. "
+          "If the benchmark is newer than the {}, add --overlay for its files.",
+          name, path, name);
+    } else if (here != "." && !here.string().starts_with("..") &&
+               (fs::exists(side.root / here / path, unusable) || fs::exists(tree / here / path, unusable))) {
+      weaker = fmt::format("\nThe build and the command run at the repository's root: write {}, not {}.",
+                           (here / path).string(), path);
+    }
+  }
+  return weaker;
+}
+
+}  // namespace whyslow::revisions

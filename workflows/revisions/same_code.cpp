@@ -1,0 +1,125 @@
+#include "workflows/revisions/same_code.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "profilers/select/profilers.h"
+#include "support/failure.h"
+#include "support/text.h"
+#include "workflows/revisions/code_file.h"
+#include "workflows/revisions/edits.h"
+
+namespace whyslow::revisions {
+namespace {
+
+using Loaded = std::set<fs::path>;
+
+Loaded code_loaded_by(launch::Command command) {
+  constexpr std::chrono::seconds kPatience(3);
+  command.output = command.errors = "/dev/null";
+  Loaded files;
+  std::error_code gone;
+  for (const fs::path& file : profilers::mapped_code(command, kPatience))
+    files.insert(fs::weakly_canonical(file, gone));
+  std::erase_if(files, [](const fs::path& file) {
+    return file.empty() || file.parent_path().native().ends_with("/lib/whyslow");
+  });
+  return files;
+}
+
+bool is_under(const fs::path& file, const fs::path& root) { return !root.empty() && lies_in(file.native(), {root}); }
+
+void refuse_foreign_code(const Side& side, const Loaded& files, const Side& other) {
+  if (!side.repository) return;
+  const fs::path& tree = side.repository->root();
+  for (const fs::path& file : files) {
+    if (is_under(file, side.root)) continue;
+    const bool from_other = is_under(file, other.root);
+    const bool is_meant = lies_in(file.lexically_relative(tree).native(), side.overlay);
+    if (!from_other && (!is_under(file, tree) || is_meant)) continue;
+    throw Failure(
+        fmt::format("the {} loads {}, from {}, so it would not measure its own code. Use relative paths in the "
+                    "command, the build, LD_LIBRARY_PATH and RUNPATH.{}",
+                    side.description.name, file.string(),
+                    from_other ? "the " + other.description.name + "'s copy" : "your working tree",
+                    from_other ? "" : " If both sides should share that file, name it with --overlay."));
+  }
+}
+
+std::vector<CodeFile> code_not_shared(const Side& side, const Loaded& own, const Loaded& others) {
+  std::vector<CodeFile> files;
+  for (const fs::path& file : own) {
+    if (!others.contains(file)) files.emplace_back(file, side.root);
+  }
+  return files;
+}
+
+// Its program is text or bytecode, which is not mapped as code.
+bool is_interpreter(const fs::path& file) {
+  const std::string name = file.filename();
+  return contains(" sh dash bash zsh busybox java python pypy node perl ruby php lua luajit awk mawk gawk dotnet ",
+                  fmt::format(" {} ", trim(name, "0123456789.")));
+}
+
+std::string same_code_warning(const Side& base, const Side& head, bool runs_own_code) {
+  if (!runs_own_code) {
+    return "Both sides ran the same machine code: the command loads nothing from the private copies. Name the program "
+           "by a relative path, such as ./bench.";
+  }
+  const std::vector<std::string> changed = changed_files(base, head);
+  return fmt::format(
+      "Both sides ran identical machine code, though their sources differ ({}{}). Either the change does "
+      "not reach this benchmark's code, or the build did not pick it up.",
+      changed.front(), changed.size() > 1 ? fmt::format(" and {} more", changed.size() - 1) : "");
+}
+
+void note_missing_debug_information(const Side& side, const std::vector<CodeFile>& files, CodeCheck& check) {
+  for (const CodeFile& file : files) {
+    const bool is_built_here = is_under(file.path(), side.root);
+    const bool is_system_library = lies_in(file.path().native(), {"/usr/lib", "/usr/lib64", "/lib", "/lib64"});
+    if (file.has_debug_information() || (side.repository ? !is_built_here : is_system_library)) continue;
+    const fs::path name = is_built_here ? file.path().lexically_relative(side.root) : file.path();
+    const std::string message = fmt::format(
+        "{} has no debug information, so inlined functions, files and lines cannot be named. Build it with -g and do "
+        "not strip it; the machine code stays the same.",
+        name.string());
+    if (std::ranges::count(check.unreadable, message) == 0) check.unreadable.push_back(message);
+  }
+}
+
+}  // namespace
+
+CodeCheck check_code(const Side& base, const launch::Command& base_command, const Side& head,
+                     const launch::Command& head_command) {
+  const Loaded base_files = code_loaded_by(base_command);
+  const Loaded head_files = code_loaded_by(head_command);
+  refuse_foreign_code(base, base_files, head);
+  refuse_foreign_code(head, head_files, base);
+  const auto base_code = code_not_shared(base, base_files, head_files);
+  const auto head_code = code_not_shared(head, head_files, base_files);
+  const bool runs_own_code = !base_code.empty() || !head_code.empty();
+
+  CodeCheck check;
+  note_missing_debug_information(base, base_code, check);
+  note_missing_debug_information(head, head_code, check);
+  if (std::error_code absent; !runs_own_code && !head.repository) {
+    const fs::path program = fs::canonical(head_command.folder / head_command.words.front(), absent);
+    if (head_files.contains(program) && !is_interpreter(program))
+      note_missing_debug_information(head, {{program, {}}}, check);
+  }
+  if (base_files.empty() || (!runs_own_code && std::ranges::any_of(base_files, is_interpreter))) return check;
+  check.identical = std::ranges::is_permutation(base_code, head_code, &CodeFile::loads_same_as);
+  if (!check.identical) return check;
+  if (head.repository) {
+    if (base.tree != head.tree) check.warnings.push_back(same_code_warning(base, head, runs_own_code));
+  } else if (runs_own_code && std::equal(base_command.words.begin() + 1, base_command.words.end(),
+                                         head_command.words.begin() + 1, head_command.words.end())) {
+    check.warnings.emplace_back(
+        "Both programs hold identical machine code. Was one of them built from the wrong sources?");
+  }
+  return check;
+}
+
+}  // namespace whyslow::revisions
