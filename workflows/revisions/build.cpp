@@ -1,6 +1,5 @@
 #include "workflows/revisions/build.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 
@@ -83,11 +82,7 @@ BuildRecord record_from_trace(const Slot& slot, const fs::path& trace, const std
 BuildAttempt run_build(const Slot& slot, const std::string& script, const std::string& commit) {
   const TemporaryFolder folder;
   write_file(folder / "trace", "");
-  // LD_PRELOAD cannot hold a path with spaces.
-  const fs::path shim = private_file("libwhyslow_build_shim.so");
-  const Descriptor opened(open(shim.c_str(), O_RDONLY | O_CLOEXEC));
-  const bool is_plain = shim.native().find_first_of(" :") == std::string::npos;
-  const std::string preload = is_plain ? shim.string() : fmt::format("/proc/{}/fd/{}", getpid(), opened.get());
+  const std::string preload = preloadable_file("libwhyslow_build_shim.so");
   launch::Process process(
       {.words = launch::shell(script),
        .folder = slot.root(),

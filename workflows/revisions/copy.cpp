@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "support/failure.h"
 #include "support/interrupt.h"
 #include "support/progress.h"
@@ -41,8 +43,21 @@ bool fill_large_file(const Repository& repository, const fs::path& file) {
   return false;
 }
 
-// Whatever may have been generated must look older than the sources, so that make renews it.
-void age_possible_outputs(const Repository& repository, const Source& source, const fs::path& root) {
+// Where the user's own file is a pointer too, the benchmark evidently does without the content.
+void report_unfetched(const Repository& repository, const Source& source, const std::vector<std::string>& files) {
+  if (files.empty()) return;
+  const auto needed = std::ranges::find_if(files, [&](const std::string& file) {
+    return fs::is_regular_file(repository.root() / file) && !large_object_of(repository.root() / file);
+  });
+  const std::string message =
+      fmt::format("{} of {} is a Git LFS pointer whose content is not here. Run: git lfs fetch origin {}",
+                  needed != files.end() ? *needed : files.front(), source.revision, source.commit.hash);
+  if (needed != files.end()) throw Failure(message);
+  progress::note(message);
+}
+
+// New files may have been generated. Their old times let make renew them.
+void keep_times_of_new_files(const Repository& repository, const Source& source, const fs::path& root) {
   std::error_code absent;
   for (const std::string& path : source.new_files) {
     const auto written = fs::last_write_time(repository.root() / path, absent);
@@ -71,13 +86,8 @@ void check_out(const Repository& repository, const Source& source, const fs::pat
     if (!fill_large_file(repository, file)) unfetched.push_back(path);
     if (is_compiled(file)) fs::last_write_time(file, old);  // Committed build output.
   }
-  if (before.empty()) age_possible_outputs(repository, source, root);
-  if (!unfetched.empty()) {
-    throw Failure(fmt::format("{} of {} is a Git LFS pointer whose content is not here{}. Run: git lfs fetch origin {}",
-                              unfetched.front(), source.revision,
-                              unfetched.size() > 1 ? fmt::format(", like {} more", unfetched.size() - 1) : "",
-                              source.commit.hash));
-  }
+  if (before.empty()) keep_times_of_new_files(repository, source, root);
+  report_unfetched(repository, source, unfetched);
 }
 
 void describe_to_git(const Repository& repository, const Commit& commit, const fs::path& root) {

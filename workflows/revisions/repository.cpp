@@ -106,10 +106,11 @@ std::optional<Commit> Repository::find(const std::string& revision) const {
   const auto named = attempt({.arguments = {"rev-parse", "--verify", "--quiet", "--end-of-options", revision}});
   const std::string object(trim(named.output));
   if (!named.outcome.ok() || object.starts_with('^')) return std::nullopt;
-  const auto shown = attempt({.arguments = {"rev-list", "-1", "--format=%s", object + "^{commit}", "--"}});
+  const auto shown = attempt({.arguments = {"rev-list", "-1", "--format=%ct%n%s", object + "^{commit}", "--"}});
   const auto lines = split(shown.output, "\n");
-  if (!shown.outcome.ok() || lines.empty()) return std::nullopt;
-  return Commit{std::string(split(lines[0]).back()), lines.size() > 1 ? std::string(lines[1]) : ""};
+  if (!shown.outcome.ok() || lines.size() < 2) return std::nullopt;
+  return Commit{std::string(split(lines[0]).back()), lines.size() > 2 ? std::string(lines[2]) : "",
+                parse_number<std::time_t>(lines[1]).value_or(0)};
 }
 
 Commit Repository::resolve(const std::string& revision, const std::string& head) const {

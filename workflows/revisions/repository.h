@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ctime>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@ namespace whyslow::revisions {
 struct Commit {
   std::string hash;
   std::string subject;
+  std::time_t time = 0;
 
   std::string abbreviated() const { return hash.substr(0, 7); }
 };

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "profilers/select/profilers.h"
 #include "support/failure.h"
 #include "support/text.h"
 #include "workflows/revisions/code_file.h"
@@ -16,13 +15,10 @@ namespace {
 
 using Loaded = std::set<fs::path>;
 
-Loaded code_loaded_by(launch::Command command) {
-  constexpr std::chrono::seconds kPatience(3);
-  command.output = command.errors = "/dev/null";
+Loaded without_own_files(const std::vector<fs::path>& loaded) {
   Loaded files;
   std::error_code gone;
-  for (const fs::path& file : profilers::mapped_code(command, kPatience))
-    files.insert(fs::weakly_canonical(file, gone));
+  for (const fs::path& file : loaded) files.insert(fs::weakly_canonical(file, gone));
   std::erase_if(files, [](const fs::path& file) {
     return file.empty() || file.parent_path().native().ends_with("/lib/whyslow");
   });
@@ -63,6 +59,12 @@ bool is_interpreter(const fs::path& file) {
                   fmt::format(" {} ", trim(name, "0123456789.")));
 }
 
+std::string_view arguments_of(const Side& side) {
+  const std::string_view command = side.description.command;
+  return command.substr(
+      std::min(command.size(), command.starts_with('\'') ? command.find('\'', 1) + 1 : command.find(' ')));
+}
+
 std::string same_code_warning(const Side& base, const Side& head, bool runs_own_code) {
   if (!runs_own_code) {
     return "Both sides ran the same machine code: the command loads nothing from the private copies. Name the program "
@@ -78,8 +80,8 @@ std::string same_code_warning(const Side& base, const Side& head, bool runs_own_
 void note_missing_debug_information(const Side& side, const std::vector<CodeFile>& files, CodeCheck& check) {
   for (const CodeFile& file : files) {
     const bool is_built_here = is_under(file.path(), side.root);
-    const bool is_system_library = lies_in(file.path().native(), {"/usr/lib", "/usr/lib64", "/lib", "/lib64"});
-    if (file.has_debug_information() || (side.repository ? !is_built_here : is_system_library)) continue;
+    const bool is_installed = lies_in(file.path().native(), {"/usr", "/lib", "/lib64", "/bin", "/opt"});
+    if (file.has_debug_information() || (side.repository ? !is_built_here : is_installed)) continue;
     const fs::path name = is_built_here ? file.path().lexically_relative(side.root) : file.path();
     const std::string message = fmt::format(
         "{} has no debug information, so inlined functions, files and lines cannot be named. Build it with -g and do "
@@ -91,10 +93,10 @@ void note_missing_debug_information(const Side& side, const std::vector<CodeFile
 
 }  // namespace
 
-CodeCheck check_code(const Side& base, const launch::Command& base_command, const Side& head,
-                     const launch::Command& head_command) {
-  const Loaded base_files = code_loaded_by(base_command);
-  const Loaded head_files = code_loaded_by(head_command);
+CodeCheck check_code(const Side& base, const std::vector<fs::path>& base_loaded, const Side& head,
+                     const std::vector<fs::path>& head_loaded) {
+  const Loaded base_files = without_own_files(base_loaded);
+  const Loaded head_files = without_own_files(head_loaded);
   refuse_foreign_code(base, base_files, head);
   refuse_foreign_code(head, head_files, base);
   const auto base_code = code_not_shared(base, base_files, head_files);
@@ -104,18 +106,14 @@ CodeCheck check_code(const Side& base, const launch::Command& base_command, cons
   CodeCheck check;
   note_missing_debug_information(base, base_code, check);
   note_missing_debug_information(head, head_code, check);
-  if (std::error_code absent; !runs_own_code && !head.repository) {
-    const fs::path program = fs::canonical(head_command.folder / head_command.words.front(), absent);
-    if (head_files.contains(program) && !is_interpreter(program))
-      note_missing_debug_information(head, {{program, {}}}, check);
-  }
+  if (!runs_own_code && !head.repository)
+    note_missing_debug_information(head, code_not_shared(head, head_files, {}), check);
   if (base_files.empty() || (!runs_own_code && std::ranges::any_of(base_files, is_interpreter))) return check;
   check.identical = std::ranges::is_permutation(base_code, head_code, &CodeFile::loads_same_as);
   if (!check.identical) return check;
   if (head.repository) {
     if (base.tree != head.tree) check.warnings.push_back(same_code_warning(base, head, runs_own_code));
-  } else if (runs_own_code && std::equal(base_command.words.begin() + 1, base_command.words.end(),
-                                         head_command.words.begin() + 1, head_command.words.end())) {
+  } else if (runs_own_code && arguments_of(base) == arguments_of(head)) {
     check.warnings.emplace_back(
         "Both programs hold identical machine code. Was one of them built from the wrong sources?");
   }

@@ -13,9 +13,9 @@ struct CodeCheck {
   std::vector<std::string> unreadable;  // What profiles will lack, such as debug information. Say it before measuring.
 };
 
-// Starts each command once, for a few seconds at most, and compares the code that they load. The sides may be programs
-// that the user built. Throws Failure when a revision loads code from the user's tree or from the other side.
-CodeCheck check_code(const Side& base, const launch::Command& base_command, const Side& head,
-                     const launch::Command& head_command);
+// Compares the files that a run of each side loaded as code. An empty list means that it could not run. The sides may
+// be programs that the user built. Throws Failure when a revision loads code from the user's tree or the other side.
+CodeCheck check_code(const Side& base, const std::vector<fs::path>& base_loaded, const Side& head,
+                     const std::vector<fs::path>& head_loaded);
 
 }  // namespace whyslow::revisions

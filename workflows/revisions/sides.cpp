@@ -7,6 +7,8 @@
 #include "support/text.h"
 #include "workflows/revisions/build.h"
 #include "workflows/revisions/copy.h"
+#include "workflows/run_folder/fingerprint.h"
+#include "workflows/run_folder/utc.h"
 
 namespace whyslow::revisions {
 namespace {
@@ -61,7 +63,7 @@ Builder::Builder(std::shared_ptr<const Repository> repository, Recipe recipe)
       inputs_(ignored_inputs(*repository_, recipe_.commands)) {
   std::string facts = recipe_.build + '\0' + repository_->common_folder().string() + '\0' + describe_surroundings();
   for (const std::string& file : overlay_.loose) facts += file + '\0' + stamp_of(repository_->root() / file);
-  recipe_digest_ = digest(facts);
+  recipe_digest_ = fingerprint(facts);
 }
 
 void Builder::update_slot(Side& side, const Source& source, bool passing) const {
@@ -101,6 +103,7 @@ Side Builder::build(const std::string& name, const Source& source, Use use) cons
                             .revision = source.revision,
                             .commit = source.commit.hash,
                             .subject = source.commit.subject,
+                            .commit_time = format_utc(source.commit.time),
                             .uncommitted = source.uncommitted,
                             .build = recipe_.build},
             .tree = whole.tree,

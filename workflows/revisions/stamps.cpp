@@ -46,6 +46,4 @@ std::uintmax_t bytes_below(const fs::path& root) {
   return bytes;
 }
 
-std::string digest(std::string_view text) { return fmt::format("{:016x}", std::hash<std::string_view>()(text)); }
-
 }  // namespace whyslow::revisions

@@ -21,7 +21,4 @@ inline constexpr std::string_view kFolderStamp = "folder";
 
 std::uintmax_t bytes_below(const fs::path& root);
 
-// A short name for a long text.
-std::string digest(std::string_view text);
-
 }  // namespace whyslow::revisions

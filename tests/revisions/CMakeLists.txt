@@ -1,0 +1,1 @@
+whyslow_test(revisions whyslow_revisions)

@@ -1,0 +1,120 @@
+#include "tests/revisions/repository_fixture.h"
+
+namespace whyslow::revisions {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using Copies = RepositoryTest;
+
+TEST_F(Copies, HoldTheBaseAndTheWorkingTreeAndLeaveTheRepositoryAlone) {
+  sh("echo stashed >> main.c; git stash -q; echo '#define VALUE 9' > value.h; git add value.h\n"
+     "echo '#include \"new.h\"' > value.h; echo '#define VALUE 3' > new.h; git config core.splitIndex true");
+  const std::string fingerprint = "find . -type f | sort | xargs cksum";
+  const std::string before = sh(fingerprint);
+  const Sides sides = both("one");
+  EXPECT_EQ(in(sides.base, "./bench"), "1");
+  EXPECT_EQ(in(sides.head, "./bench"), "3");
+  EXPECT_EQ(sides.base.root.native().size(), sides.head.root.native().size());
+  EXPECT_TRUE(sides.head.description.uncommitted);
+  EXPECT_EQ(sides.base.description.subject, "one");
+  EXPECT_EQ(in(sides.base, "git describe --tags"), "one\n");
+  EXPECT_EQ(sh(fingerprint), before);
+}
+
+TEST_F(Copies, NeverHoldBuildOutputThatGitDoesNotIgnore) {
+  sh("make; mkdir out; touch out/CMakeCache.txt out/Makefile");
+  recipe.build = "";
+  const Side head = both("one").head;
+  EXPECT_EQ(in(head, "LC_ALL=C ls"), "Makefile\nmain.c\nvalue.c\nvalue.h\n");
+  EXPECT_FALSE(head.description.uncommitted);
+}
+
+TEST_F(Copies, RebuildCommittedBuildOutput) {
+  sh("make; git add -A; echo '#define VALUE 3' > value.h; git commit -qam three");
+  EXPECT_EQ(in(side_at("HEAD"), "./bench"), "3");
+}
+
+TEST_F(Copies, SeeEditsThatGitWasToldToOverlook) {
+  sh("git update-index --assume-unchanged value.h; echo '#define VALUE 77' > value.h");
+  recipe.build = "";
+  EXPECT_EQ(in(both("one").head, "cat value.h"), "#define VALUE 77\n");
+}
+
+TEST_F(Copies, HoldSubmodulesAtTheirPinnedCommitsAlsoFromALinkedWorktree) {
+  sh(R"(git init -q "$HOME/part"; (cd "$HOME/part"; echo old > file; git add -A; git commit -qm old)
+    git -c protocol.file.allow=always submodule -q add "$HOME/part" 'my part'; git commit -qm add; git tag added
+    (cd 'my part'; echo new > file; git commit -qam new); git commit -qam bump
+    echo edited > 'my part/file'; git worktree add -q --detach 'linked tree'; mkdir 'linked tree/sub')");
+  recipe.build = "";
+  const Sides sides = both("added");
+  EXPECT_EQ(in(sides.base, "cat 'my part/file'"), "old\n");
+  EXPECT_EQ(in(sides.head, "cat 'my part/file'; test ! -e 'linked tree'"), "edited\n");
+  EXPECT_EQ(in(builder("linked tree/sub").build_both({"added"}).head, "cat 'my part/file'"), "new\n");
+}
+
+TEST_F(Copies, HoldTheContentOfLargeFilePointersOrSayWhatToFetch) {
+  sh(R"(id=$(echo content | sha256sum | cut -c1-64)
+    printf 'version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize 8\n' $id > big; git add big; git commit -qm big
+    store=.git/lfs/objects/$(echo $id | cut -c1-2)/$(echo $id | cut -c3-4); mkdir -p $store
+    echo content | tee big > $store/$id)");
+  recipe.build = "";
+  EXPECT_EQ(in(side_at("HEAD"), "cat big"), "content\n");
+  sh("rm -r .git/lfs \"$XDG_CACHE_HOME\"");
+  EXPECT_THAT(failure_of([&] { side_at("HEAD"); }), HasSubstr("git lfs fetch"));
+}
+
+TEST_F(Copies, ShareOverlaidFilesAndIgnoredInputsThatTheCommandNames) {
+  sh("mkdir suite data; echo '*.dat' > .gitignore; echo a > suite/new.c; echo b > suite/ignored.dat\n"
+     "cp /bin/true suite/built; echo c > data/input.dat; echo d > unnamed.dat");
+  recipe = {.overlay = {folder / "suite/"}, .commands = {{"./bench", "--input=data"}}};
+  const Side base = both("one").base;
+  EXPECT_EQ(in(base, "cat suite/* data/*; test ! -e unnamed.dat"), "b\na\nc\n");
+  EXPECT_THAT(missing_file_advice(base, "cannot open 'unnamed.dat'"), HasSubstr("--overlay"));
+  recipe.overlay = {home.path()};
+  EXPECT_THAT(failure_of([&] { builder(); }), HasSubstr("name a file or folder below"));
+}
+
+TEST_F(Copies, ABuildThatLacksANewFileNamesTheOverlay) {
+  sh("touch new_bench.c");
+  recipe.build = "cc -c new_bench.c";
+  EXPECT_THAT(failure_of([&] { both("one"); }),
+              AllOf(HasSubstr("the build of base"), HasSubstr("No such file"), HasSubstr("add --overlay")));
+  EXPECT_EQ(sh("ls \"$XDG_CACHE_HOME/whyslow/builds\""), "");
+}
+
+TEST_F(Copies, WarnOfAChangedBenchmarkAndOfEqualSources) {
+  recipe.build = "";
+  EXPECT_THAT(both("one").warnings, ElementsAre());
+  EXPECT_THAT(both("two").warnings, ElementsAre(HasSubstr("same sources")));
+  sh("touch bench.c");
+  EXPECT_THAT(both("two").warnings, ElementsAre(HasSubstr("bench.c differs")));
+}
+
+TEST_F(Copies, ThreeDotsMeanTheMergeBase) {
+  sh("git checkout -q -b topic one; git commit -q --allow-empty -m topic");
+  EXPECT_EQ(Repository(folder.path()).resolve("main...").subject, "one");
+}
+
+TEST_F(Copies, UnknownRevisionsSayWhatToFetch) {
+  sh("git branch other; git clone -q --depth 1 --no-tags --no-single-branch file://$PWD shallow");
+  const Repository shallow(folder / "shallow");
+  EXPECT_THAT(failure_of([&] { shallow.resolve("HEAD~1"); }), HasSubstr("git fetch --unshallow"));
+  EXPECT_THAT(failure_of([&] { shallow.resolve("other"); }), HasSubstr("Did you mean 'origin/other'"));
+  EXPECT_THAT(failure_of([&] { shallow.resolve("--all"); }), HasSubstr("unknown revision"));
+  EXPECT_THAT(failure_of([&] { return Repository(home.path()).root(); }), HasSubstr("not in a git checkout"));
+}
+
+TEST_F(Copies, RevertTakesOneCommitOutOfTheHead) {
+  sh("echo later > notes; git add notes; git commit -qm later");
+  recipe.build = "";
+  const Sides sides = builder().build_both({.revert = "two"});
+  EXPECT_EQ(in(sides.base, "cat value.h notes"), "#define VALUE 1\nlater\n");
+  EXPECT_EQ(in(builder().build_both({.base = "two", .revert = "two"}).head, "cat value.h"), "#define VALUE 1\n");
+  sh("echo '#define VALUE 3' > value.h");
+  EXPECT_THAT(failure_of([&] { builder().build_both({.revert = "two"}); }), HasSubstr("later edits conflict"));
+}
+
+}  // namespace
+}  // namespace whyslow::revisions
