@@ -10,7 +10,9 @@
 namespace whyslow {
 namespace {
 
-constexpr int kDeepestJson = 100;
+constexpr std::size_t kDeepestJson = 100;
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 Failure syntax_failure(std::string_view source, std::string_view text, std::size_t offset, std::string_view cause) {
   const auto line = 1 + std::ranges::count(text.substr(0, offset), '\n');
@@ -18,6 +20,7 @@ Failure syntax_failure(std::string_view source, std::string_view text, std::size
 }
 
 std::size_t length_of_non_finite(std::string_view text) {
+  if (!contains("NIni-", text.substr(0, 1))) return 0;
   for (const std::string_view word : {"NaN", "-NaN", "Infinity", "-Infinity", "nan", "-nan", "inf", "-inf"}) {
     if (text.starts_with(word)) return word.size();
   }
@@ -27,7 +30,7 @@ std::size_t length_of_non_finite(std::string_view text) {
 // Copies one value as strict JSON with the same lines, and moves `at` past it.
 std::string strict_json(std::string_view text, std::size_t& at, std::string_view source) {
   std::string copy;
-  int depth = 0;
+  std::string open;  // The brackets around `at`.
   bool quoted = false;
   while (at < text.size()) {
     if (const std::size_t length = quoted ? 0 : length_of_non_finite(text.substr(at))) {
@@ -36,14 +39,19 @@ std::string strict_json(std::string_view text, std::size_t& at, std::string_view
       continue;
     }
     const char letter = text[at++];
-    copy += letter;
+    // In an object, a comma before a digit can only be a decimal comma.
+    const bool is_decimal = !quoted && letter == ',' && open.ends_with('{') && at < text.size() && is_digit(text[at]);
+    copy += is_decimal ? '.' : letter;
     if (letter == '"') quoted = !quoted;
     if (quoted && letter == '\\' && at < text.size()) copy += text[at++];
     if (quoted) continue;
-    if ((letter == '{' || letter == '[') && ++depth > kDeepestJson) {
+    if (letter == '{' || letter == '[') open += letter;
+    if (open.size() > kDeepestJson) {
       throw syntax_failure(source, text, at, fmt::format("the JSON is nested more than {} deep", kDeepestJson));
     }
-    if ((letter == '}' || letter == ']') && --depth == 0) break;
+    if (letter != '}' && letter != ']') continue;
+    if (open.size() <= 1) break;
+    open.pop_back();
   }
   return copy;
 }
@@ -72,6 +80,7 @@ JsonValue::operator bool() const { return value_ != nullptr && !value_->is_null(
 bool JsonValue::is_text() const { return value_ != nullptr && value_->is_string(); }
 bool JsonValue::is_number() const { return value_ != nullptr && value_->is_number(); }
 bool JsonValue::is_object() const { return value_ != nullptr && value_->is_object(); }
+bool JsonValue::is_list() const { return value_ != nullptr && value_->is_array(); }
 
 JsonValue JsonValue::operator[](std::string_view key) const {
   const nlohmann::json* member = nullptr;
@@ -85,7 +94,7 @@ JsonValue JsonValue::operator[](std::string_view key) const {
 std::vector<JsonValue> JsonValue::items() const {
   std::vector<JsonValue> items;
   if (!*this) return items;
-  expect(value_->is_array(), "a list");
+  expect(is_list(), "a list");
   items.reserve(value_->size());
   for (const auto& item : *value_) items.emplace_back(&item, source_, fmt::format("{}[{}]", path_, items.size()));
   return items;

@@ -23,6 +23,7 @@ class JsonValue {
   bool is_text() const;
   bool is_number() const;
   bool is_object() const;
+  bool is_list() const;
 
   JsonValue operator[](std::string_view key) const;
   // Both are empty where the value is null or absent.

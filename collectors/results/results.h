@@ -14,6 +14,8 @@ enum class Direction { lower, higher, unknown };  // Which way is better.
 // One metric of one benchmark. Name, params and metric together are unique within a report.
 struct Score {
   std::string name;
+  std::string short_name;  // Without what the harness adds or abbreviates from run to run; empty if that is nothing.
+  std::string scope;       // Its package, file or test. Where only this tells two apart, it is also the parameter "in".
   std::map<std::string, std::string> params;
   // A main score is "time" or "throughput"; JMH's other modes are "sample_time" and "single_shot_time".
   std::string metric = "time";
@@ -24,6 +26,7 @@ struct Score {
   bool within_process = true;                   // The values are repetitions in one process, not one for each process.
   std::string error;                            // Why the benchmark has no score.
   bool skipped = false;                         // With `error`: it chose not to run.
+  double resolution = 0;                        // The step of the last printed digit; 0 where nothing was rounded.
   double operations = 0;                        // Timed for all of `values` together; 0 where the format does not say.
   std::map<std::string, double> usage;          // "cpu_time", "user_time", "system_time" (ns/op), "peak_memory".
   std::map<std::string, std::string> settings;  // Of the harness, where they shape the score: "threads", "jvm_args".
@@ -42,6 +45,9 @@ struct Report {
 // Reads a result file, or a program's output with results somewhere in it. Empty when the text is in no known format,
 // as ordinary output is. Throws a Failure with `source`, the place and the cause when it is in one but damaged.
 std::optional<Report> parse(std::string_view text, std::string_view source);
+
+// One value for each process, from the values of several runs. Repetitions in one process count as their median.
+void append_run(std::vector<double>& per_process, std::vector<double> values, bool within_process);
 
 // For messages: "Google Benchmark (JSON, CSV, console), JMH ...".
 std::string_view known_formats();

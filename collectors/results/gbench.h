@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "collectors/results/builder.h"
+
+// What Google Benchmark's three reporters share.
+namespace whyslow::results::gbench {
+
+struct Row {
+  Score time;  // Under the row's whole name, with the iterations as its operations.
+  std::vector<std::pair<std::string, double>> counters;
+};
+
+Row failed_row(std::string_view name, std::string_view message, bool skipped);
+
+// The fit of a complexity, which is no benchmark.
+inline bool is_fit(std::string_view name) { return name.ends_with("_BigO") || name.ends_with("_RMS"); }
+
+// Adds the rows of one process. Statistics over repetitions are left out, unless the repetitions themselves are: then
+// their median stands for them.
+void add_rows(std::vector<Row> rows, ReportBuilder& builder);
+
+}  // namespace whyslow::results::gbench
