@@ -22,10 +22,12 @@ struct Experiment {
   // Writes the run folder, prints the report and gives the exit status.
   ExitStatus finish();
 
+  using Printer = std::string (*)(const Run&, const fs::path& folder);
+  Printer printer;  // Chosen by --format.
   Settings settings;
   RunFolderWriter folder;
   Run run;
-  std::vector<revisions::Side> sides;   // The base, then each head. With nothing to compare, only the head.
+  std::vector<revisions::Side> sides;  // The base, then each head. With nothing to compare, only the head.
   std::vector<Workload> workloads;
   std::vector<std::string> unreadable;  // What profiles will lack, such as debug information.
   bool identical_code = false;          // In the base and the first head.

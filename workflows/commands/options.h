@@ -16,5 +16,7 @@ enum class SideCount { two, one_or_two };
 Settings settings_from(const Arguments& arguments, SideCount needed = SideCount::two);
 // Only -o and the profiling options, for subcommands that compare nothing.
 void apply_profiling_options(const Arguments& arguments, Settings& settings);
+// Those, the filter, the gate and the limits of each benchmark: all that does not choose what to run.
+void apply_judging_options(const Arguments& arguments, Settings& settings);
 
 }  // namespace whyslow::commands

@@ -36,8 +36,11 @@ struct Score {
   std::string unit = "ns/op";
   Better better = Better::lower;
   double value = 0;
+  bool secondary = false;  // A further metric or phase of the main score before it.
+  bool direction_assumed = false;
   Status status = Status::ok;  // For one case that failed beside others that did not.
   std::string detail;
+  std::map<std::string, std::string> settings;  // Like ScoredRun::workload, for this case alone.
 };
 
 struct ScoredRun {
@@ -45,12 +48,13 @@ struct ScoredRun {
   // What the harness itself found wrong. A crash or timeout in `outcome` needs no status here.
   Status status = Status::ok;
   std::string detail;
-  std::vector<Score> scores;                    // The first of each case is its main score.
+  std::vector<Score> scores;
   std::string scored_by;                        // "the time of the process". Sides that differ in it get no verdict.
   std::map<std::string, std::string> workload;  // Settings and runtime. Sides that differ in them get a warning.
   std::map<std::string, double> usage;          // Further fields for SideScores::usage, such as "gc_count".
   std::vector<std::string> notes;               // Shown once, with the side and the number of runs that gave each.
   std::optional<std::uint64_t> iterations;      // Set where the harness chose this count, and can be given one.
+  std::optional<std::size_t> output_hash;  // Set where the output is the work's result, and not a report of scores.
 };
 
 inline constexpr std::string_view kScoredByProcessTime = "the time of the process";
@@ -60,7 +64,9 @@ struct ProfiledRun {
   Captures captures;      // Of the measured part only. Samples in a named phase have label::phase.
   double operations = 1;  // In that part: a profile's values divided by this are in the unit of the score.
   double elapsed_ns = 0;  // Of that part.
-  std::map<std::string, double> phase_ns;  // The time in each named phase.
+  std::map<std::string, double> phase_ns;        // The time in each named phase.
+  bool several_cases = false;                    // The process ran several cases, so `operations` fits none of them.
+  std::map<std::string, std::string> decisions;  // What a JIT compiler decided about the hot methods.
 };
 
 // One object serves one command on one side, so it may remember what it learnt about the program.
@@ -71,6 +77,9 @@ class Harness {
   // Throws Failure (benchmark_failed) when the program fails to list them.
   virtual std::vector<Selection> list_cases(const Invocation& /*invocation*/) { return {Selection{}}; }
   virtual ScoredRun score(const Invocation& invocation) = 0;
+
+  // The files that hold the program's code, where they are not those that its process maps.
+  virtual std::optional<std::vector<fs::path>> code_files(const launch::Command& /*command*/) { return std::nullopt; }
 
   // Groups kinds into profiled runs. By default, as the native profilers do.
   virtual std::vector<std::set<ProfileKind>> profile_groups(const std::set<ProfileKind>& kinds,

@@ -28,6 +28,9 @@ class Runner {
   Runner(Benchmark benchmark, Contender side, std::shared_ptr<harness::Harness> harness, harness::Selection selection,
          fs::path log_stem);
 
+  // The harness's cases. Throws Failure when the program fails to list them, also after its set-up.
+  std::vector<harness::Selection> list_cases();
+
   // A failure of any step is in the result's status and detail.
   harness::ScoredRun score();
 
@@ -46,18 +49,22 @@ class Runner {
   const std::string& failure_log() const { return failure_log_; }
 
   void fix_iterations(std::uint64_t iterations) { iterations_ = iterations; }
-  void set_timeout(Seconds timeout) { benchmark_.timeout = timeout; }
+  void set_timeout(Seconds timeout) { timeout_ = timeout; }
 
  private:
-  harness::Invocation next_invocation(const fs::path& scratch, std::string_view log_suffix);
-  // Empty when the script passed, or else what went wrong.
-  std::string run_script(std::string_view step, const std::string& script, const fs::path& input = "/dev/null");
+  harness::Invocation invocation_in(const fs::path& scratch, std::string_view log_name) const;
+  launch::Command script_command(std::string_view step, const std::string& script) const;
+  // These give an empty text when all went well, and else what went wrong.
+  std::string problem_of(std::string_view step, const launch::Outcome& outcome, const fs::path& log);
+  std::string in_fixture(const std::function<void()>& work);
+  void score_and_check(harness::ScoredRun& run);
 
   Benchmark benchmark_;
   Contender side_;
   std::shared_ptr<harness::Harness> harness_;
   harness::Selection selection_;
   fs::path log_stem_;
+  Seconds timeout_;
   std::optional<std::uint64_t> iterations_;
   unsigned runs_ = 0;
   std::string failure_log_;

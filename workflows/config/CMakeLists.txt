@@ -1,0 +1,1 @@
+whyslow_library(config whyslow_launch whyslow_run_folder)

@@ -1,0 +1,187 @@
+#include "workflows/harness/google_benchmark.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+
+#include "profilers/select/profilers.h"
+#include "support/failure.h"
+#include "support/text.h"
+#include "workflows/harness/reported.h"
+
+namespace whyslow::harness {
+namespace {
+
+constexpr std::string_view kMinimumTimeFlag = "--benchmark_min_time=";
+// A fifth of the library's default: the same time spent on more processes says more.
+constexpr std::string_view kMinimumSeconds = "0.1";
+
+// The shared library by its name, or the static one by a line of its help. The texts are put together here, so that
+// whyslow does not find them in its own program.
+bool links_library(const fs::path& program) {
+  const std::string library = "benchmark";
+  const std::string signs[] = {fmt::format("lib{}.so", library), fmt::format("lib{}_main.so", library),
+                               fmt::format("[--{}_list_tests=", library)};
+  constexpr std::streamsize kOverlap = 64;
+  std::ifstream file(program, std::ios::binary);
+  std::string block(1 << 20, '\0');
+  if (!file.read(block.data(), 4) || !block.starts_with("\177ELF")) return false;
+  for (;; file.seekg(-kOverlap, std::ios::cur)) {
+    file.read(block.data(), block.size());
+    for (const std::string& sign : signs) {
+      if (memmem(block.data(), file.gcount(), sign.data(), sign.size()) != nullptr) return true;
+    }
+    if (!file) return false;
+  }
+}
+
+fs::path locate_program(const std::string& word, const fs::path& folder) {
+  if (contains(word, "/")) return folder / word;
+  const char* search_path = std::getenv("PATH");
+  for (const std::string_view place : split(search_path != nullptr ? search_path : "", ":")) {
+    if (fs::path program = folder / place / word; access(program.c_str(), X_OK) == 0) return program;
+  }
+  return {};
+}
+
+// These run the rest of their command line. Any other program may have the benchmark as a mere input file.
+bool is_command_prefix(const fs::path& program) {
+  constexpr std::string_view kPrefixes[] = {"env",     "taskset", "numactl", "nice", "ionice", "chrt",
+                                            "setarch", "timeout", "stdbuf",  "time", "prlimit"};
+  return std::ranges::count(kPrefixes, program.filename().string()) > 0;
+}
+
+// In the library's extended regular expressions.
+std::string exact_pattern(std::string_view name) {
+  std::string pattern = "^";
+  for (const char letter : name) {
+    if (contains(".[\\()*+?{|^$", {&letter, 1})) pattern += '\\';
+    pattern += letter;
+  }
+  return pattern + "$";
+}
+
+class GoogleBenchmark : public Harness {
+ public:
+  std::vector<Selection> list_cases(const Invocation& invocation) override {
+    const std::string listing = ask(invocation, "--benchmark_list_tests=true");
+    if (results::parse(listing, "its output")) {
+      throw Failure("the program does not pass its arguments to Google Benchmark", ExitStatus::benchmark_failed);
+    }
+    std::vector<Selection> cases;
+    std::set<std::string_view> seen;
+    for (const std::string_view name : split(listing, "\n")) {
+      if (seen.insert(name).second) cases.push_back({std::string(name), {}});
+    }
+    // Releases from 1.8 on take a count, and their help says so.
+    takes_iterations_ = contains(ask(invocation, "--help"), "<integer>x");
+    return cases;
+  }
+
+  ScoredRun score(const Invocation& invocation) override {
+    return score_of(launch::run(command_for(invocation)), invocation);
+  }
+
+  ProfiledRun profile(const Invocation& invocation, profilers::Request request) override {
+    request.command = command_for(invocation);
+    request.follow_cpu_clock_reads = true;
+    profilers::Recording recording = profilers::record(request);
+    ProfiledRun run{recording.outcome, std::move(recording.captures), 1, recording.timed_ns};
+    if (recording.timed_ns > 0) {
+      keep_phases(run.captures, [](std::string_view phase) { return phase == profilers::kTimedPhase; });
+    } else {
+      run.elapsed_ns = run.outcome.elapsed_ns;
+      add_note(run.captures, "The timed loop was not seen, so the profile covers the whole process, with its set-up.");
+    }
+    // The library reports only its last attempt, while the profile has all those of its search for a count.
+    const ScoredRun scored = score_of(run.outcome, invocation);
+    const auto each = scored.scores.empty() ? std::nullopt : nanoseconds_per_operation(scored.scores.front());
+    if (each) run.operations = run.elapsed_ns / *each;
+    return run;
+  }
+
+ private:
+  static fs::path report_file(const Invocation& invocation) { return invocation.scratch / "report.json"; }
+
+  static std::string ask(const Invocation& invocation, const std::string& flag) {
+    launch::Command command = invocation.command;
+    command.words.push_back(flag);
+    const launch::Outcome outcome = launch::run(command);
+    if (!outcome.ok() && flag != "--help") {
+      throw Failure(fmt::format("{} {}\n{}", shell_line(command.words), outcome.describe(), last_lines(command.errors)),
+                    ExitStatus::benchmark_failed);
+    }
+    return read_file(command.output);
+  }
+
+  // The library takes the last of repeated flags, so the user's stay where they are.
+  launch::Command command_for(const Invocation& invocation) const {
+    launch::Command command = invocation.command;
+    std::vector<std::string>& words = command.words;
+    const bool user_set_time =
+        std::getenv("BENCHMARK_MIN_TIME") != nullptr || std::ranges::any_of(words, [](const std::string& word) {
+          return word.starts_with(kMinimumTimeFlag) || word.starts_with("BENCHMARK_MIN_TIME=");
+        });
+    if (invocation.iterations && takes_iterations_) {
+      words.push_back(fmt::format("{}{}x", kMinimumTimeFlag, *invocation.iterations));
+    } else if (!user_set_time) {
+      words.push_back(fmt::format("{}{}{}", kMinimumTimeFlag, kMinimumSeconds, takes_iterations_ ? "s" : ""));
+    }
+    words.push_back("--benchmark_filter=" + exact_pattern(invocation.selection.name));
+    words.push_back("--benchmark_out=" + report_file(invocation).string());
+    words.emplace_back("--benchmark_out_format=json");
+    return command;
+  }
+
+  ScoredRun score_of(const launch::Outcome& outcome, const Invocation& invocation) const {
+    ScoredRun run{.outcome = outcome};
+    if (!outcome.ok()) return run;
+    // Lines that the program prints by itself look like cases in its listing.
+    if (contains(try_read_file(invocation.command.errors).value_or(""), "Failed to match any benchmarks")) {
+      run.status = Status::missing;
+      return run;
+    }
+    try {
+      const auto report = results::parse(read_file(report_file(invocation)), "Google Benchmark's report");
+      if (!report || report->scores.empty()) throw Failure("Google Benchmark's report is empty");
+      add_report(*report, true, run);
+      if (takes_iterations_) run.iterations = iterations_of(report->scores.front());
+    } catch (const Failure& failure) {
+      run.status = Status::incorrect;
+      run.detail = std::string("gave no score: ") + failure.what();
+    }
+    return run;
+  }
+
+  // The flag counts for one thread in one repetition.
+  static std::optional<std::uint64_t> iterations_of(const results::Score& score) {
+    const auto setting = score.settings.find("threads");
+    const double threads = setting == score.settings.end() ? 1 : parse_number<double>(setting->second).value_or(1);
+    if (score.values.empty() || score.operations < threads * score.values.size()) return std::nullopt;
+    return score.operations / threads / score.values.size();
+  }
+
+  bool takes_iterations_ = false;
+};
+
+}  // namespace
+
+bool is_google_benchmark(const launch::Command& command) {
+  for (const std::string& word : command.words) {
+    const fs::path program = locate_program(word, command.folder);
+    std::error_code ignored;
+    if (!fs::is_regular_file(program, ignored) || is_command_prefix(program)) {
+      if (!is_command_prefix(command.words.front())) return false;
+      continue;
+    }
+    return links_library(program);
+  }
+  return false;
+}
+
+std::unique_ptr<Harness> make_google_benchmark() { return std::make_unique<GoogleBenchmark>(); }
+
+}  // namespace whyslow::harness

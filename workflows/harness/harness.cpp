@@ -1,0 +1,46 @@
+#include "workflows/harness/harness.h"
+
+#include <fmt/format.h>
+
+#include "profilers/select/profilers.h"
+#include "support/failure.h"
+#include "workflows/harness/google_benchmark.h"
+#include "workflows/harness/program.h"
+
+namespace whyslow::harness {
+namespace {
+
+struct KnownHarness {
+  std::string_view name;
+  bool (*recognises)(const launch::Command&);
+  std::unique_ptr<Harness> (*make)();
+};
+
+// The first that recognises a command gets it.
+constexpr KnownHarness kHarnesses[] = {
+    {"gbench", is_google_benchmark, make_google_benchmark},
+    {"program", [](const launch::Command&) { return true; }, make_program},
+    {"time", [](const launch::Command&) { return false; }, make_timed_program},
+};
+
+}  // namespace
+
+std::vector<std::set<ProfileKind>> Harness::profile_groups(const std::set<ProfileKind>& kinds,
+                                                           profilers::Backend backend) const {
+  return profilers::runs_for(kinds, backend);
+}
+
+std::unique_ptr<Harness> harness_for(const launch::Command& command, const std::string& name) {
+  for (const KnownHarness& known : kHarnesses) {
+    if (name.empty() ? known.recognises(command) : name == known.name) return known.make();
+  }
+  throw Failure(fmt::format("'{}' is not a harness: choose from {}", name, fmt::join(harness_names(), ", ")));
+}
+
+std::vector<std::string> harness_names() {
+  std::vector<std::string> names;
+  for (const KnownHarness& known : kHarnesses) names.emplace_back(known.name);
+  return names;
+}
+
+}  // namespace whyslow::harness

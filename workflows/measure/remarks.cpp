@@ -1,0 +1,121 @@
+#include "workflows/measure/remarks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/text.h"
+#include "workflows/stats/sequence.h"
+#include "workflows/stats/verdict.h"
+
+namespace whyslow {
+namespace {
+
+// Just over a time that a person would choose, with output that varies as a count of iterations would.
+bool seems_to_run_for_fixed_time(const SideRuns& runs) {
+  constexpr double kStartUpNs = 5e6;
+  const double usual = runs.usual_ns();
+  const double step = usual < 1e9 ? 1e8 : 5e8;
+  return runs.outputs.size() > 1 && usual > step && std::fmod(usual, step) < kStartUpNs + usual / 200;
+}
+
+// The medians of a kind of usage, where it clearly changed by more than the threshold and the least amount.
+std::optional<std::array<double, 2>> changed_usage(const std::string& name, const SideRuns& base, const SideRuns& head,
+                                                   double least, double error_rate) {
+  constexpr double kUsageThreshold = 0.1;
+  const Case usage =
+      stats::judge(base.usage.at(name), head.usage.at(name), Better::lower, {kUsageThreshold, error_rate});
+  if (usage.verdict != Verdict::regressed && usage.verdict != Verdict::improved) return std::nullopt;
+  if (std::abs(usage.head->median - usage.base->median) < least) return std::nullopt;
+  return std::array{usage.base->median, usage.head->median};
+}
+
+std::string as_option_value(Seconds time) {
+  constexpr double kLongestInSeconds = 120;
+  return time.count() <= kLongestInSeconds ? fmt::format("{:.0f}s", std::ceil(time.count()))
+                                           : fmt::format("{:.0f}m", std::ceil(time.count() / 60));
+}
+
+}  // namespace
+
+void refuse_unlike_scores(Case& entry, const SideRuns& base, const SideRuns& head) {
+  if (!entry.improvement || base.scored_by == head.scored_by) return;
+  entry.improvement.reset();
+  entry.interval.reset();
+  entry.verdict = Verdict::inconclusive;
+  entry.trips_gate = false;
+}
+
+void bound_by_timeout(Case& entry, const SideRuns& base, const SideRuns& head) {
+  const bool head_timed_out = head.status == Status::timeout;
+  const SideScores& finished = head_timed_out ? *entry.base : *entry.head;
+  if (head_timed_out == (base.status == Status::timeout) || finished.status != Status::ok || finished.samples.empty() ||
+      (entry.unit != "ns/op" && entry.unit != "ops/s")) {
+    return;
+  }
+  const double time_ratio = head.usual_ns() / base.usual_ns();
+  const double score_ratio = entry.unit == "ns/op" ? time_ratio : 1 / time_ratio;
+  (head_timed_out ? entry.head : entry.base)->median =
+      finished.median * (head_timed_out ? score_ratio : 1 / score_ratio);
+  entry.improvement = entry.better == Better::higher ? score_ratio - 1 : 1 - score_ratio;
+  entry.lower_bound = true;
+}
+
+void doubt_equal_work(Case& entry, const SideRuns& base, const SideRuns& head, const Benchmark& benchmark) {
+  if (entry.verdict == Verdict::improved && benchmark.check.empty() && base.outputs.size() == 1 &&
+      head.outputs.size() == 1 && base.outputs != head.outputs) {
+    entry.notes.emplace_back("The sides print different output. If the head may be skipping work, give a --check.");
+  }
+  if (entry.verdict == Verdict::unchanged && head.scored_by == harness::kScoredByProcessTime &&
+      seems_to_run_for_fixed_time(base) && seems_to_run_for_fixed_time(head)) {
+    entry.verdict = Verdict::inconclusive;
+    entry.notes.emplace_back(
+        "The program seems to run for a fixed time, and prints no result that whyslow knows. Report its operations "
+        "through whyslow.h; or, if its run time is the score, say --harness time.");
+  }
+}
+
+void note_usage(Case& entry, const SideRuns& base, const SideRuns& head, double error_rate) {
+  constexpr double kLeastBytes = 1e6;
+  constexpr double kLeastNs = 1e7;
+  if (!entry.interval) return;
+  if (const auto bytes = changed_usage("peak_memory", base, head, kLeastBytes, error_rate)) {
+    entry.notes.push_back(
+        fmt::format("Peak memory went from {} to {}.", format_bytes((*bytes)[0]), format_bytes((*bytes)[1])));
+  }
+  if (entry.verdict == Verdict::regressed || entry.verdict == Verdict::improved) return;
+  if (const auto time = changed_usage("cpu_time", base, head, kLeastNs, error_rate)) {
+    entry.notes.push_back(
+        fmt::format("CPU time went from {} to {}.", format_duration((*time)[0]), format_duration((*time)[1])));
+  }
+}
+
+void note_runs(Case& entry, std::string_view side_name, const SideRuns& runs) {
+  for (const auto& [note, count] : runs.notes) {
+    entry.notes.push_back(
+        fmt::format("In {} of {} runs of the {}, {}.", count, runs.elapsed_ns.size(), side_name, note));
+  }
+}
+
+void note_resolution(Case& entry, const Benchmark& benchmark, Seconds round, int most_runs) {
+  if (entry.verdict != Verdict::inconclusive || !entry.interval || entry.direction_assumed) return;
+  const double visible = std::max(benchmark.threshold, ((*entry.interval)[1] - (*entry.interval)[0]) / 2);
+  std::string note =
+      fmt::format("This run could have seen a change of {:.{}f}%.", visible * 100, visible < 0.1 ? 1 : 0);
+  const double runs = std::ceil(stats::runs_to_settle(entry, benchmark.threshold) / 10) * 10;
+  constexpr double kHopelessRuns = 20'000;
+  if (entry.secondary) {
+    entry.notes.push_back(note);
+  } else if (runs > kHopelessRuns) {
+    entry.notes.push_back(note + " Settling it needs a quieter machine or a larger --threshold.");
+  } else if (benchmark.runs || runs > most_runs) {
+    entry.notes.push_back(
+        fmt::format("{} About --runs {:.0f} would settle it, in {}.", note, runs, as_option_value(round * runs)));
+  } else {
+    entry.notes.push_back(fmt::format("{} About --budget {} would settle it.", note,
+                                      as_option_value(std::max(round * runs, 2 * benchmark.budget))));
+  }
+}
+
+}  // namespace whyslow

@@ -1,0 +1,177 @@
+#include "workflows/measure/runner.h"
+
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "profilers/select/profilers.h"
+#include "support/failure.h"
+#include "support/text.h"
+
+namespace whyslow {
+namespace {
+
+std::chrono::nanoseconds in_nanoseconds(Seconds time) {
+  return std::chrono::duration_cast<std::chrono::nanoseconds>(time);
+}
+
+// The environment's size moves the stack, and with it the speed of some programs. Varying it keeps one lucky or unlucky
+// alignment from passing for a change. The n-th runs of all sides get the same size.
+std::string padding_for(unsigned run) {
+  constexpr unsigned kPage = 4096;
+  constexpr unsigned kGoldenStep = 2531;
+  return std::string(run * kGoldenStep % kPage, 'x');  // NOLINT(modernize-return-braced-init-list)
+}
+
+std::string end_of_logs(const launch::Command& command) {
+  const std::string errors = last_lines(command.errors);
+  return errors.empty() ? last_lines(command.output) : errors;
+}
+
+std::string describe_crash(const launch::Outcome& outcome) {
+  if (outcome.end != launch::Outcome::End::signalled || outcome.code != SIGKILL) return outcome.describe();
+  return fmt::format("{}, perhaps for lack of memory (it held {})", outcome.describe(),
+                     format_bytes(outcome.usage.peak_memory_bytes));
+}
+
+}  // namespace
+
+Runner::Runner(Benchmark benchmark, Contender side, std::shared_ptr<harness::Harness> harness,
+               harness::Selection selection, fs::path log_stem)
+    : benchmark_(std::move(benchmark)),
+      side_(std::move(side)),
+      harness_(std::move(harness)),
+      selection_(std::move(selection)),
+      log_stem_(std::move(log_stem)),
+      timeout_(benchmark_.timeout) {}
+
+launch::Command Runner::command() const {
+  return {.words = benchmark_.command, .folder = side_.root, .unset = side_.unset, .timeout = in_nanoseconds(timeout_)};
+}
+
+harness::Invocation Runner::invocation_in(const fs::path& scratch, std::string_view log_name) const {
+  harness::Invocation invocation{command(), selection_, scratch, iterations_};
+  invocation.command.environment["WHYSLOW_PADDING"] = padding_for(runs_);
+  invocation.command.output = fmt::format("{}{}.stdout.log", log_stem_.string(), log_name);
+  invocation.command.errors = fmt::format("{}{}.stderr.log", log_stem_.string(), log_name);
+  return invocation;
+}
+
+launch::Command Runner::script_command(std::string_view step, const std::string& script) const {
+  launch::Command shell = command();
+  shell.words = launch::shell(script);
+  shell.timeout = in_nanoseconds(benchmark_.timeout);
+  shell.output = shell.errors = fmt::format("{}.{}.log", log_stem_.string(), step);
+  return shell;
+}
+
+std::string Runner::problem_of(std::string_view step, const launch::Outcome& outcome, const fs::path& log) {
+  if (outcome.ok()) return {};
+  failure_log_ = last_lines(log);
+  return fmt::format("--{} {}", step, outcome.describe());
+}
+
+std::string Runner::in_fixture(const std::function<void()>& work) {
+  std::string problem;
+  std::optional<launch::Process> setup;  // A server that the set-up starts lives as long as this.
+  if (!benchmark_.setup.empty()) {
+    const launch::Command script = script_command("setup", benchmark_.setup);
+    setup.emplace(script).release();
+    problem = problem_of("setup", setup->wait(), script.output);
+  }
+  try {
+    if (problem.empty()) work();
+  } catch (const Failure&) {
+    if (!benchmark_.cleanup.empty()) launch::run(script_command("cleanup", benchmark_.cleanup));
+    throw;
+  }
+  if (benchmark_.cleanup.empty()) return problem;
+  const launch::Command script = script_command("cleanup", benchmark_.cleanup);
+  const launch::Outcome outcome = launch::run(script);
+  // A clean-up often fails because the step before it did, which is then the one to report.
+  return problem.empty() && failure_log_.empty() ? problem_of("cleanup", outcome, script.output) : problem;
+}
+
+std::vector<harness::Selection> Runner::list_cases() {
+  const TemporaryFolder scratch;
+  const harness::Invocation invocation = invocation_in(scratch.path(), ".listing");
+  try {
+    return harness_->list_cases(invocation);
+  } catch (const Failure&) {
+    if (benchmark_.setup.empty()) throw;
+  }
+  std::vector<harness::Selection> cases;
+  const std::string problem = in_fixture([&] { cases = harness_->list_cases(invocation); });
+  if (!problem.empty()) throw Failure(fmt::format("{}\n{}", problem, failure_log_), ExitStatus::benchmark_failed);
+  return cases;
+}
+
+void Runner::score_and_check(harness::ScoredRun& run) {
+  const TemporaryFolder scratch;
+  harness::Invocation invocation = invocation_in(scratch.path(), "");
+  invocation.command.count_hardware = true;
+  invocation.command.limit_logs = benchmark_.check.empty();  // The check must see all of the output.
+  run = harness_->score(invocation);
+  if (!run.outcome.ok()) {
+    run.status = run.outcome.end == launch::Outcome::End::timed_out ? Status::timeout : Status::crashed;
+    run.detail = run.status == Status::timeout ? "timed out after " + format_duration(timeout_.count() * 1e9)
+                                               : describe_crash(run.outcome);
+  }
+  if (run.status != Status::ok) {
+    failure_log_ = end_of_logs(invocation.command);
+  } else if (!benchmark_.check.empty()) {
+    launch::Command check = script_command("check", benchmark_.check);
+    check.input = fs::absolute(invocation.command.output);
+    check.environment["WHYSLOW_OUTPUT"] = check.input;
+    run.detail = problem_of("check", launch::run(check), check.output);
+    if (!run.detail.empty()) run.status = Status::incorrect;
+  }
+}
+
+harness::ScoredRun Runner::score() {
+  ++runs_;
+  failure_log_.clear();
+  harness::ScoredRun run;
+  std::string problem;
+  try {
+    problem = in_fixture([&] { score_and_check(run); });
+  } catch (const Failure& failure) {
+    if (failure.status() != ExitStatus::benchmark_failed) throw;
+    problem = failure.what();
+  }
+  if (!problem.empty() && run.status == Status::ok) {
+    run.status = Status::crashed;
+    run.detail = problem;
+  }
+  return run;
+}
+
+std::vector<std::set<ProfileKind>> Runner::profile_groups(const Settings& settings) const {
+  return harness_->profile_groups(settings.kinds, settings.backend);
+}
+
+harness::ProfiledRun Runner::profile(profilers::Request request) {
+  ++runs_;
+  const TemporaryFolder scratch;
+  std::optional<harness::ProfiledRun> run;
+  const std::string problem =
+      in_fixture([&] { run = harness_->profile(invocation_in(scratch.path(), ".profiled"), std::move(request)); });
+  if (run) return std::move(*run);
+  throw Failure(fmt::format("{} on the {}\n{}", problem, side_.name, failure_log_), ExitStatus::benchmark_failed);
+}
+
+std::vector<fs::path> Runner::mapped_code() {
+  if (auto files = harness_->code_files(command())) return std::move(*files);
+  constexpr std::chrono::nanoseconds kPatience = std::chrono::seconds(2);
+  const TemporaryFolder scratch;
+  launch::Command probe = invocation_in(scratch.path(), "").command;
+  std::vector<fs::path> files;
+  try {
+    in_fixture([&] { files = profilers::mapped_code(probe, std::min(kPatience, in_nanoseconds(timeout_))); });
+  } catch (const Failure& failure) {
+    if (failure.status() != ExitStatus::benchmark_failed) throw;  // Measuring will meet it again, and report it.
+  }
+  return files;
+}
+
+}  // namespace whyslow

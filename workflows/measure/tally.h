@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "workflows/measure/filter.h"
+#include "workflows/measure/workloads.h"
+
+namespace whyslow {
+
+// What the processes of one side had in common, whichever scores they gave.
+struct SideRuns {
+  Status status = Status::ok;  // After anything else, the side is not run again.
+  std::string detail;
+  double latest_ns = 0;            // Of the last process, be it a warm-up or a failure.
+  std::vector<double> elapsed_ns;  // Of each scored process.
+  std::map<std::string, std::vector<double>> usage;
+  std::map<std::string, int> notes;  // And how many runs gave each.
+  std::set<std::size_t> outputs;
+  std::string scored_by;
+
+  double usual_ns() const;
+};
+
+// A case that is not judged yet.
+struct Comparison {
+  Case entry;
+  std::size_t head_side = 0;
+  std::vector<std::string> differences;  // Between the workloads of the two sides.
+};
+
+// Gathers the runs of one workload into cases.
+class Tally {
+ public:
+  explicit Tally(const Workload& workload);
+
+  // `order` is the run's place among the scored runs of all sides. A warm-up has none, and its scores do not count.
+  void add(std::size_t side, const harness::ScoredRun& run, std::optional<int> order);
+  const SideRuns& side(std::size_t side) const { return sides_[side]; }
+  // For each head: each case, with its further metrics after it.
+  std::vector<Comparison> comparisons() const;
+
+ private:
+  struct SeriesSide {
+    SideScores scores{.status = Status::missing};
+    std::map<std::string, std::string> settings;
+  };
+  struct Series {
+    harness::Score first;
+    std::vector<SeriesSide> sides;
+  };
+
+  Series& series_of(const harness::Score& score);
+  Case case_of(const harness::Score& score) const;
+  SideScores scores_of(const Series& series, std::size_t side) const;
+  Comparison comparison_of(const Series& series, std::size_t head) const;
+
+  const Workload* workload_;
+  CaseFilter filter_;
+  std::vector<SideRuns> sides_;
+  std::vector<std::vector<Series>> cases_;  // In order of appearance.
+  std::map<std::pair<std::string, std::map<std::string, std::string>>, std::size_t> case_places_;
+};
+
+}  // namespace whyslow

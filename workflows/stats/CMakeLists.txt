@@ -1,0 +1,1 @@
+whyslow_library(stats whyslow_run_folder Boost::headers)
