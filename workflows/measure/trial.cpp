@@ -146,8 +146,7 @@ std::vector<Comparison> Trial::judged() const {
 bool Trial::is_finished() const {
   const Limits limit = limits();
   if (rounds_ >= limit.most) return true;
-  if (workload_->benchmark.runs || comparable_ == 0 ||
-      std::ranges::count(plan_.looks, rounds_, &stats::Look::runs) == 0) {
+  if (workload_->benchmark.runs || comparable_ == 0 || !plan_.has_look_at(rounds_)) {
     return false;
   }
   bool main_is_open = false;

@@ -1,5 +1,6 @@
 #include "workflows/stats/effect.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "workflows/stats/summary.h"
@@ -54,22 +55,29 @@ Shift mix_shift(const TwoSamples& samples, const SplitModes& modes, double error
   return {share.estimate * modes.gap, share.low * modes.gap, share.high * modes.gap};
 }
 
+Shift widened_to_hold(Shift shift, const Shift& other) {
+  return {shift.estimate, std::min(shift.low, other.low), std::max(shift.high, other.high)};
+}
+
 Effect effect_with_modes(const TwoSamples& samples, const ModeBoundaries& boundaries, const Shift& overall,
                          double error_rate_each) {
   const SplitModes modes = split_modes(samples, boundaries);
   const Shift mix = mix_shift(samples, modes, error_rate_each);
   const auto within = rank_shift({modes.lower, modes.upper}, error_rate_each);
-  const bool same_modes = std::abs(modes.movement) < modes.gap / 4;
+  const bool same_modes = std::abs(modes.movement) < modes.gap / 6;
   if (mix.excludes_zero() && same_modes) {
-    return {{mix.estimate + modes.movement, mix.low + modes.movement, mix.high + modes.movement},
-            ModeChange::mix_changed};
+    const Shift mean{mix.estimate + modes.movement, mix.low + modes.movement, mix.high + modes.movement};
+    return {overall.excludes_zero() ? widened_to_hold(mean, overall) : mean, ModeChange::mix_changed};
   }
   if (within && within->excludes_zero() && boundaries.base && boundaries.head) {
     return {mix.excludes_zero() ? overall : *within, ModeChange::moved};
   }
-  if (!same_modes) return {overall};
-  // Ranks jump by the whole gap when the median flips from one mode to the other.
-  return {std::abs(overall.estimate) > modes.gap / 2 ? mix : overall, ModeChange::mix_unproven};
+  const bool both_have_both =
+      !modes.lower.base.empty() && !modes.lower.head.empty() && !modes.upper.base.empty() && !modes.upper.head.empty();
+  if (!same_modes || (overall.excludes_zero() && !both_have_both)) return {overall};
+  // The estimate from ranks jumps by the whole gap when the median flips from one mode to the other.
+  const bool flipped = std::abs(overall.estimate) > modes.gap / 2;
+  return {flipped ? widened_to_hold(mix, overall) : overall, ModeChange::mix_unproven};
 }
 
 }  // namespace

@@ -17,12 +17,16 @@ constexpr double kLastLookShare = 0.09;
 
 // Below this, the width of a rank interval says more of the extremes than of the noise.
 constexpr int kFewestRunsToGiveUp = 14;
+// An interval that spans two modes shrinks at once when there are enough runs to judge each mode by itself.
+constexpr int kFewestRunsToGiveUpOnModes = 28;
 // About how many standard errors half an interval spans, at the error rates of the later looks.
 constexpr double kErrorsInHalfWidth = 3.3;
 
 double half_width(const Case& judged) { return ((*judged.interval)[1] - (*judged.interval)[0]) / 2; }
 
 }  // namespace
+
+bool LookPlan::has_look_at(int runs) const { return std::ranges::count(looks, runs, &Look::runs) > 0; }
 
 double LookPlan::error_rate_at(int runs) const {
   const auto look = std::ranges::find(looks, runs, &Look::runs);
@@ -48,7 +52,8 @@ bool worth_more_runs(const Case& judged, double threshold, int most_runs, bool f
   if (judged.verdict != Verdict::inconclusive && !gate_is_open) return false;
   const int runs = judged.head->samples.size();
   if (runs >= most_runs) return false;
-  if (!judged.interval || runs < kFewestRunsToGiveUp) return true;
+  const bool has_modes = judged.base->modes.size() > 1 || judged.head->modes.size() > 1;
+  if (!judged.interval || runs < (has_modes ? kFewestRunsToGiveUpOnModes : kFewestRunsToGiveUp)) return true;
 
   // Could any change within one standard error of the estimate be settled by the narrowest interval within reach?
   const double size = std::abs(*judged.improvement);

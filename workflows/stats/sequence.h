@@ -16,6 +16,7 @@ struct LookPlan {
   std::vector<Look> looks;     // The first has the fewest runs that can give a verdict.
   double last_error_rate = 0;  // For one more look, wherever the budget ends between two planned ones.
 
+  bool has_look_at(int runs) const;
   // For a judgement after this many runs a side.
   double error_rate_at(int runs) const;
 };

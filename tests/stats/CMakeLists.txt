@@ -1,0 +1,1 @@
+whyslow_test(stats whyslow_stats)
