@@ -1,0 +1,2 @@
+whyslow_test(suite whyslow_config)
+add_dependencies(suite_test whyslow)
