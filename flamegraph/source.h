@@ -16,4 +16,7 @@ struct Source {
   const std::map<std::string, std::string>* renames = nullptr;  // Function names to draw under another name.
 };
 
+// A sample's scaled value; 0 for one that cannot be drawn, such as a negative one.
+double drawn_value(const Source& source, std::size_t sample, std::size_t type);
+
 }  // namespace whyslow::flamegraph

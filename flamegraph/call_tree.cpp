@@ -1,0 +1,72 @@
+#include "flamegraph/call_tree.h"
+
+#include <algorithm>
+
+namespace whyslow::flamegraph {
+namespace {
+
+using FunctionIds = absl::flat_hash_map<std::string_view, std::uint32_t>;
+
+std::vector<std::uint32_t> functions_of_frames(const Source& source, FunctionIds& ids, std::vector<Function>& known) {
+  const Profile& profile = *source.profile;
+  std::vector<std::uint32_t> functions(profile.frame_count());
+  for (size_t id = 0; id < functions.size(); ++id) {
+    const Frame& frame = profile.frame(static_cast<FrameId>(id));
+    std::string_view name = profile.text(frame.function);
+    if (source.renames != nullptr) {
+      if (const auto renamed = source.renames->find(std::string(name)); renamed != source.renames->end()) {
+        name = renamed->second;
+      }
+    }
+    const auto [entry, is_new] = ids.try_emplace(name, known.size());
+    if (is_new) known.push_back({name, profile.text(frame.file), frame.start_line, origin_of(profile, frame)});
+    functions[id] = entry->second;
+  }
+  return functions;
+}
+
+}  // namespace
+
+CallTree::CallTree(const Sources& sources) {
+  FunctionIds function_ids;
+  absl::flat_hash_map<std::uint64_t, std::uint32_t> node_ids;
+  for (const size_t side : {kHead, kBase}) {
+    const Profile* profile = sources[side].profile;
+    if (profile == nullptr) continue;
+    const std::vector<std::uint32_t> frame_functions = functions_of_frames(sources[side], function_ids, functions);
+    // With one frame for each function, as in folded stacks, the profile's own tree needs no merging.
+    const bool merged = sources[1 - side].profile == nullptr && function_ids.size() == profile->frame_count();
+    if (!merged) node_ids.reserve(profile->stack_count());
+    nodes.reserve(profile->stack_count());
+    std::vector<std::uint32_t>& mapped = stack_nodes[side];
+    mapped.resize(profile->stack_count());
+    for (size_t stack = 1; stack < mapped.size(); ++stack) {
+      const StackNode& from = profile->node(static_cast<StackId>(stack));
+      const Node node{mapped[index(from.parent)], frame_functions[index(from.frame)]};
+      const std::uint64_t key = std::uint64_t{node.parent} << 32 | node.function;
+      mapped[stack] = merged ? nodes.size() : node_ids.try_emplace(key, nodes.size()).first->second;
+      if (mapped[stack] == nodes.size()) nodes.push_back(node);
+    }
+  }
+}
+
+std::vector<Cost> self_costs(const CallTree& tree, const Sources& sources) {
+  std::vector<Cost> costs(tree.nodes.size());
+  for (const size_t side : {kBase, kHead}) {
+    const Profile* profile = sources[side].profile;
+    if (profile == nullptr) continue;
+    for (size_t sample = 0; sample < profile->samples().size(); ++sample) {
+      Cost& cost = costs[tree.node_of(side, profile->samples()[sample].stack)];
+      (side == kBase ? cost.base : cost.head) += drawn_value(sources[side], sample, profile->default_type());
+      cost.width = std::max(cost.base, cost.head);
+    }
+  }
+  return costs;
+}
+
+std::vector<Cost> with_callees(const CallTree& tree, std::vector<Cost> self) {
+  for (size_t node = tree.nodes.size() - 1; node > 0; --node) self[tree.nodes[node].parent] += self[node];
+  return self;
+}
+
+}  // namespace whyslow::flamegraph

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "flamegraph/names.h"
+#include "flamegraph/source.h"
+
+namespace whyslow::flamegraph {
+
+// The base and the head. A profile that stands alone is the head.
+inline constexpr std::size_t kBase = 0;
+inline constexpr std::size_t kHead = 1;
+using Sources = std::array<Source, 2>;
+
+struct Function {
+  std::string_view name;
+  std::string_view file;
+  std::uint32_t line = 0;
+  Origin origin = Origin::own;
+};
+
+// The stacks of one or two profiles, merged by function name. It refers to the profiles' strings.
+struct CallTree {
+  struct Node {
+    std::uint32_t parent = 0;  // Below the node's own index.
+    std::uint32_t function = 0;
+  };
+
+  explicit CallTree(const Sources& sources);
+
+  std::uint32_t node_of(std::size_t side, StackId stack) const { return stack_nodes[side][index(stack)]; }
+
+  std::vector<Function> functions{{"all", {}, 0, Origin::marker}};
+  std::vector<Node> nodes{Node{}};
+  std::array<std::vector<std::uint32_t>, 2> stack_nodes;
+};
+
+// Width is the sum over stacks of the larger side, so that code which vanished keeps its place.
+struct Cost {
+  double base = 0;
+  double head = 0;
+  double width = 0;
+
+  Cost& operator+=(const Cost& other) {
+    base += other.base;
+    head += other.head;
+    width += other.width;
+    return *this;
+  }
+};
+
+// For each node, in each profile's default sample type.
+std::vector<Cost> self_costs(const CallTree& tree, const Sources& sources);
+std::vector<Cost> with_callees(const CallTree& tree, std::vector<Cost> self);
+
+}  // namespace whyslow::flamegraph

@@ -1,0 +1,89 @@
+#include "flamegraph/names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "collectors/profile/capture.h"
+#include "support/text.h"
+
+namespace whyslow::flamegraph {
+namespace {
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
+}
+
+bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
+
+std::string with_thousands(double value) {
+  if (value != std::round(value) && std::abs(value) < 100) return fmt::format("{:.3g}", value);
+  std::string digits = fmt::format("{:.0f}", value);
+  for (auto at = std::ssize(digits) - 3; at > (value < 0 ? 1 : 0); at -= 3) digits.insert(at, ",");
+  return digits;
+}
+
+}  // namespace
+
+Origin origin_of(const Profile& profile, const Frame& frame) {
+  const std::string_view name = profile.text(frame.function);
+  const std::string_view file = profile.text(frame.file);
+  const std::string_view module = profile.text(frame.module);
+  if (name == kKernelFrame || module.starts_with("[kernel") || name.ends_with("_[k]")) return Origin::kernel;
+  if (name.starts_with('[') && name.ends_with(']')) return contains(name, ".so") ? Origin::library : Origin::marker;
+  const bool installed =
+      starts_with_any(module, {"/usr/lib", "/lib/", "/lib64/", "[vdso"}) ||
+      starts_with_any(file, {"/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/bin/../", "/rustc/"});
+  const bool runtime =
+      name == "_start" || starts_with_any(name, {"std::", "__gnu_cxx::", "__libc_", "core::", "java.", "java/", "jdk.",
+                                                 "jdk/", "sun.", "sun/", "runtime.", "org.openjdk.jmh."});
+  return installed || runtime ? Origin::library : Origin::own;
+}
+
+std::string short_name(std::string_view function) {
+  std::string shortened;
+  int depth = 0;
+  for (size_t at = 0; at < function.size(); ++at) {
+    const char c = function[at];
+    const std::string_view before = function.substr(0, at);
+    const bool in_operator = before.ends_with("operator") || before.ends_with("operator<") ||
+                             before.ends_with("operator>") || before.ends_with("operator<=") || before.ends_with('-');
+    // "<init>" in Java and "<module>" in Python are names, not arguments.
+    const bool follows_name = at > 0 && !contains(".:", before.substr(at - 1));
+    if (c == '<' && !in_operator && (follows_name || depth > 0)) {
+      if (depth++ == 0) shortened += "<…>";
+    } else if (c == '>' && !in_operator && depth > 0) {
+      --depth;
+    } else if (depth == 0) {
+      shortened += c;
+    }
+  }
+  return depth == 0 && shortened.size() < function.size() ? shortened : std::string(function);
+}
+
+std::size_t count_characters(std::string_view text) { return std::ranges::count_if(text, starts_character); }
+
+std::string shorten_to(std::string_view text, std::size_t limit) {
+  if (count_characters(text) <= limit) return std::string(text);
+  size_t end = 0;
+  for (size_t kept = 0; !starts_character(text[end]) || ++kept < limit;) ++end;
+  return std::string(text.substr(0, end)) + "…";
+}
+
+std::string unit_of(const SampleType& type) {
+  if (type.unit != "count" && !type.unit.empty()) return type.unit;
+  return type == sample_type::alloc_count ? "allocations" : type.name;
+}
+
+std::string format_value(double value, std::string_view unit) {
+  if (unit == "nanoseconds") return format_duration(value);
+  if (unit == "bytes") return format_bytes(value);
+  return fmt::format("{} {}", with_thousands(value), unit);
+}
+
+std::string format_delta(double value, std::string_view unit) {
+  return (value < 0 ? "-" : "+") + format_value(std::abs(value), unit);
+}
+
+}  // namespace whyslow::flamegraph

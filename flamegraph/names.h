@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "collectors/profile/profile.h"
+
+// How functions and values are shown.
+namespace whyslow::flamegraph {
+
+// A marker is a frame that is no function, such as "[sleep]".
+enum class Origin : std::uint8_t { own, library, kernel, marker };
+
+Origin origin_of(const Profile& profile, const Frame& frame);
+
+// "std::vector<int>::push_back" becomes "std::vector<…>::push_back".
+std::string short_name(std::string_view function);
+
+std::size_t count_characters(std::string_view text);
+// At most `limit` characters, ending in "…" where some were cut.
+std::string shorten_to(std::string_view text, std::size_t limit);
+
+// "nanoseconds", "bytes", or what is counted, such as "samples".
+std::string unit_of(const SampleType& type);
+// "412 ms", "1.50 MB" or "1,204 samples"
+std::string format_value(double value, std::string_view unit);
+// The same, with a sign.
+std::string format_delta(double value, std::string_view unit);
+
+}  // namespace whyslow::flamegraph

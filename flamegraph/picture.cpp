@@ -1,0 +1,204 @@
+#include "flamegraph/picture.h"
+
+#include <fmt/compile.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "flamegraph/assets.h"
+#include "flamegraph/escape.h"
+
+namespace whyslow::flamegraph {
+namespace {
+
+constexpr int kRow = 16;
+constexpr double kCharacterWidth = 6.65;  // Of the labels' monospace font.
+// A narrower box cannot be pointed at. It is a stroke in a path, which takes a tenth of the bytes, until a zoom widens
+// it.
+constexpr double kNarrowestElement = 1;
+
+// Two decimals, far faster than a floating-point format.
+std::string pixels(double value) {
+  const long hundredths = std::lround(value * 100);
+  if (hundredths % 100 == 0) return fmt::to_string(hundredths / 100);
+  return fmt::format(FMT_COMPILE("{}.{}{}"), hundredths / 100, hundredths / 10 % 10, hundredths % 10);
+}
+
+class Painter {
+ public:
+  explicit Painter(const Picture& picture)
+      : picture_(picture),
+        total_(picture.boxes.front().cost.width),
+        scale_(total_ > 0 ? (picture.width - 2 * kPictureMargin) / total_ : 0),
+        top_(picture.subtitle.empty() ? 58 : 76),
+        rows_(std::ranges::max(picture.boxes, {}, &Box::depth).depth + 1),
+        bottom_(top_ + rows_ * kRow) {}
+
+  std::string paint() && {
+    write_heading();
+    write_legend();
+    write_boxes();
+    write_controls();
+    write_data();
+    add("<script><![CDATA[{}]]></script>\n</svg>\n", assets::svg_js);
+    return std::move(svg_);
+  }
+
+ private:
+  template <typename... Values>
+  void add(fmt::format_string<Values...> format, Values&&... values) {
+    svg_ += fmt::format(format, std::forward<Values>(values)...);
+  }
+
+  int y_of(const Box& box) const {
+    return picture_.root_on_top ? top_ + box.depth * kRow : bottom_ - (box.depth + 1) * kRow;
+  }
+
+  void write_heading() {
+    add(R"(<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" font-family="sans-serif" font-size="12">
+<style>#frames{{cursor:pointer;font-family:monospace;font-size:11px}}#frames text,.part{{pointer-events:none}}
+#frames path{{stroke-width:{2}}}#frames rect:hover{{opacity:.75}}.faint{{opacity:.25}}.note{{fill:#5b6069}}.button{{fill:#1a62b8;cursor:pointer}}
+)",
+        picture_.width, bottom_ + 48, kRow - 1);
+    for (size_t color = 0; color < picture_.palette.colors.size(); ++color) {
+      add(".c{}{{fill:{}}}", color, picture_.palette.colors[color]);
+    }
+    add("</style>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
+    add("<text id=\"title\" x=\"{}\" y=\"24\" font-size=\"17\" font-weight=\"bold\">{}</text>\n", kPictureMargin,
+        escape_html(picture_.title));
+    if (!picture_.subtitle.empty()) {
+      add("<text id=\"subtitle\" class=\"note\" x=\"{}\" y=\"43\">{}</text>\n", kPictureMargin,
+          escape_html(picture_.subtitle));
+    }
+    add("<text class=\"note\" x=\"{}\" y=\"{}\">{}</text>\n", kPictureMargin, bottom_ + 38,
+        escape_html(picture_.caption));
+  }
+
+  void write_legend() {
+    int x = kPictureMargin;
+    for (const Palette::Key& key : picture_.palette.legend) {
+      const auto explains = [&](size_t color) { return color >= key.first && color <= key.last; };
+      if (!picture_.differential && std::none_of(picture_.colors.begin() + 1, picture_.colors.end(), explains))
+        continue;
+      add(R"(<rect x="{}" y="{}" width="11" height="11" class="c{}"/><text class="note" x="{}" y="{}">{}</text>)", x,
+          top_ - 22, key.first, x + 15, top_ - 12, key.meaning);
+      x += 30 + 7 * key.meaning.size();
+    }
+  }
+
+  std::string describe(const Box& box) const {
+    const auto [base, head, width] = box.cost;
+    const std::string_view name = picture_.functions[box.function].name;
+    const std::string& unit = picture_.unit;
+    if (!picture_.differential)
+      return fmt::format("{} ({}, {:.2f}%)", name, format_value(head, unit), 100 * head / total_);
+    return fmt::format("{} ({} → {}, {})", name, format_value(base, unit), format_value(head, unit),
+                       format_delta(head - base, unit));
+  }
+
+  void write_boxes() {
+    add("\n<g id=\"frames\">\n");
+    if (total_ == 0) add("<text x=\"{}\" y=\"{}\">No samples</text>\n", kPictureMargin, top_ + 12);
+    std::vector<std::string> strokes(picture_.palette.colors.size());
+    for (size_t at = 0; at < picture_.boxes.size() && total_ > 0; ++at) {
+      const Box& box = picture_.boxes[at];
+      const size_t color = picture_.colors[at];
+      const double x = kPictureMargin + box.start * scale_;
+      const double width = box.cost.width * scale_;
+      const bool changed = picture_.differential && color != kWithinNoise;
+      const double change = changed ? std::abs(box.cost.head - box.cost.base) * scale_ : 0;
+      if (width >= kNarrowestElement) {
+        write_element(box, color, x, width, change);
+      } else {
+        strokes[change > width / 2 ? color + 1 : color] +=
+            fmt::format(FMT_COMPILE("M{} {}.5h{}"), pixels(x), y_of(box) + kRow / 2 - 1, pixels(width));
+      }
+    }
+    for (size_t color = 0; color < strokes.size(); ++color) {
+      if (!strokes[color].empty())
+        add("<path stroke=\"{}\" d=\"{}\"/>\n", picture_.palette.colors[color], strokes[color]);
+    }
+    add("</g>\n");
+  }
+
+  void write_element(const Box& box, size_t color, double x, double width, double change) {
+    const double drawn = width > 3 ? width - 0.5 : width;
+    add(R"(<rect x="{}" y="{}" width="{}" height="{}" class="c{}"><title>{}</title></rect>)", pixels(x), y_of(box),
+        pixels(drawn), kRow - 1, color, escape_html(describe(box)));
+    if (change > 0) {
+      add(R"(<rect x="{}" y="{}" width="{}" height="{}" class="part c{}"/>)", pixels(x), y_of(box),
+          pixels(std::min(change, drawn)), kRow - 1, color + 1);
+    }
+    if (const int room = (width - 5) / kCharacterWidth; room >= 3) {
+      std::string label = short_name(picture_.functions[box.function].name);
+      const std::string figure = picture_.differential ? format_delta(box.cost.head - box.cost.base, picture_.unit)
+                                                       : format_value(box.cost.head, picture_.unit);
+      const bool has_figure = !picture_.differential || change > 0;
+      if (has_figure && std::ssize(label) + std::ssize(figure) + 3 <= room) label += " · " + figure;
+      add(R"(<text x="{}" y="{}">{}</text>)", pixels(x + 3), y_of(box) + 11, escape_html(shorten_to(label, room)));
+    }
+    svg_ += '\n';
+  }
+
+  // The script gives these their text, so a plain image shows no dead buttons.
+  void write_controls() {
+    const int right = picture_.width - kPictureMargin;
+    add(R"(<text id="details" x="{0}" y="{1}"/><text id="matched" x="{2}" y="{3}" text-anchor="end"/>
+<text id="reset" class="button" x="{4}" y="24" text-anchor="end"/><text id="search" class="button" x="{2}" y="24" text-anchor="end"/>
+)",
+        kPictureMargin, bottom_ + 18, right, top_ - 12, right - 70);
+  }
+
+  // The Picture of viewer/src/svg/picture.ts.
+  void write_data() {
+    add(R"(<script type="application/json" id="data">{{"unit":{},"differential":{},"left":{},"width":{},"rootY":{},"step":{},"characterWidth":{},"boxes":[)",
+        json_string(picture_.unit), picture_.differential, kPictureMargin, picture_.width - 2 * kPictureMargin,
+        y_of(picture_.boxes.front()), picture_.root_on_top ? kRow : -kRow, kCharacterWidth);
+    std::vector<int> name_numbers(picture_.functions.size(), -1);
+    int name_count = 0;
+    std::string names;
+    std::vector<double> next_start(rows_ + 1);
+    for (size_t at = 0; at < picture_.boxes.size(); ++at) {
+      const Box& box = picture_.boxes[at];
+      if (name_numbers[box.function] < 0) {
+        name_numbers[box.function] = name_count++;
+        const std::string_view name = picture_.functions[box.function].name;
+        const std::string label = short_name(name);
+        names += at > 0 ? "," : "";
+        names += label == name ? json_string(name) : fmt::format("[{},{}]", json_string(name), json_string(label));
+      }
+      svg_ += fmt::format(FMT_COMPILE("{}{},{},{}"), at > 0 ? "," : "", name_numbers[box.function], box.depth,
+                          picture_.colors[at]);
+      write_number(box.start - next_start[box.depth]);
+      write_number(box.cost.width);
+      if (picture_.differential) {
+        write_number(box.cost.base);
+        write_number(box.cost.head);
+      }
+      next_start[box.depth] = box.start + box.cost.width;
+      next_start[box.depth + 1] = box.start;
+    }
+    add("],\"names\":[{}]}}</script>\n", names);
+  }
+
+  void write_number(double value) {
+    if (value < total_ * 1e-12) value = 0;
+    const bool whole = value < 1e15 && (value >= 1e5 || value == std::round(value));
+    svg_ += whole ? fmt::format(FMT_COMPILE(",{}"), std::llround(value)) : fmt::format(",{:.6g}", value);
+  }
+
+  const Picture& picture_;
+  const double total_;
+  const double scale_;
+  const int top_;
+  const int rows_;
+  const int bottom_;
+  std::string svg_;
+};
+
+}  // namespace
+
+std::string draw(const Picture& picture) { return Painter(picture).paint(); }
+
+}  // namespace whyslow::flamegraph

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "flamegraph/layout.h"
+#include "flamegraph/palette.h"
+
+namespace whyslow::flamegraph {
+
+// All that an SVG shows.
+struct Picture {
+  std::vector<Function> functions;
+  std::vector<Box> boxes;
+  std::vector<std::size_t> colors;  // For each box, in the palette.
+  Palette palette;
+  bool differential = false;
+  std::string unit;
+  std::string title;
+  std::string subtitle;
+  std::string caption;  // How to read it.
+  int width = 0;
+  bool root_on_top = false;
+};
+
+inline constexpr int kPictureMargin = 10;
+
+std::string draw(const Picture& picture);
+
+}  // namespace whyslow::flamegraph

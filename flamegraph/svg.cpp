@@ -1,0 +1,85 @@
+#include "flamegraph/svg.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "flamegraph/noise.h"
+#include "flamegraph/picture.h"
+#include "support/failure.h"
+
+namespace whyslow::flamegraph {
+namespace {
+
+constexpr int kNarrowestPicture = 100;
+constexpr int kWidestPicture = 1'000'000;
+
+Picture laid_out(const Sources& sources, const SvgOptions& options) {
+  if (options.width < kNarrowestPicture || options.width > kWidestPicture) {
+    throw Failure(fmt::format("--width must be between {} and {} pixels", kNarrowestPicture, kWidestPicture));
+  }
+  if (options.min_width < 0 || !std::isfinite(options.min_width)) throw Failure("--minwidth must be 0 or more");
+  const double min_share =
+      options.min_width / (options.min_width_is_percent ? 100 : options.width - 2 * kPictureMargin);
+
+  const Profile& head = *sources[kHead].profile;
+  CallTree tree(sources);
+  Picture picture{.differential = sources[kBase].profile != nullptr,
+                  .unit = options.count_name,
+                  .title = options.title,
+                  .subtitle = options.subtitle,
+                  .width = options.width,
+                  .root_on_top = options.inverted};
+  if (picture.unit.empty())
+    picture.unit = head.types().empty() ? "samples" : unit_of(head.types()[head.default_type()]);
+  if (options.flame_chart && !picture.differential) {
+    picture.boxes = lay_out_in_order(tree, sources[kHead], options.reverse, min_share);
+  } else if (options.reverse) {
+    picture.boxes = lay_out_bottom_up(tree, self_costs(tree, sources), min_share);
+  } else {
+    picture.boxes = lay_out_top_down(tree, self_costs(tree, sources), min_share);
+  }
+  picture.functions = std::move(tree.functions);
+  picture.caption = fmt::format("{} a function are {}.", options.inverted ? "Below" : "Above",
+                                options.reverse ? "its callers" : "those that it calls");
+  return picture;
+}
+
+}  // namespace
+
+std::string to_svg(const Source& source, const SvgOptions& options) {
+  Palette palette = named_palette(options.colors);
+  Picture picture = laid_out({Source{}, source}, options);
+  picture.palette = std::move(palette);
+  for (const Box& box : picture.boxes) picture.colors.push_back(color_of(picture.functions[box.function]));
+  if (picture.title.empty()) {
+    picture.title = options.flame_chart ? "Flame Chart" : options.inverted ? "Icicle Graph" : "Flame Graph";
+  }
+  picture.caption = fmt::format("Width is cost, {} in all. {} Left to right is {}.",
+                                format_value(picture.boxes.front().cost.head, picture.unit), picture.caption,
+                                options.flame_chart ? "time" : "by name");
+  return draw(picture);
+}
+
+std::string to_diff_svg(const Source& base, const Source& head, const SvgOptions& options) {
+  Picture picture = laid_out({base, head}, options);
+  picture.palette = diff_palette();
+  const auto noise = [](const Source& source) {
+    return source.profile->types().empty() ? Noise{} : noise_of(source, source.profile->default_type());
+  };
+  const Noise base_noise = noise(base);
+  const Noise head_noise = noise(head);
+  for (const Box& box : picture.boxes) {
+    const DiffColor direction = box.cost.head > box.cost.base ? kPaleMore : kPaleLess;
+    picture.colors.push_back(stands_out(box.cost.base, base_noise, box.cost.head, head_noise) ? direction
+                                                                                              : kWithinNoise);
+  }
+  if (picture.title.empty()) picture.title = "Differential Flame Graph";
+  const Cost& total = picture.boxes.front().cost;
+  picture.caption =
+      fmt::format("Base {}, head {}. Width is each stack's larger cost; the strong part is the change. {}",
+                  format_value(total.base, picture.unit), format_value(total.head, picture.unit), picture.caption);
+  return draw(picture);
+}
+
+}  // namespace whyslow::flamegraph

@@ -1,0 +1,66 @@
+import { readJson } from "../shared/dom";
+import type { Case, FindingList, Result } from "./result";
+
+export interface FindingWords {
+  name: string;
+  place: string;
+  edit: string;
+}
+
+export interface HotSpots {
+  kind: string;
+  what: string;
+  total: string;
+  spots: { function: string; name: string; place: string; cost: string; share: number; through: string }[];
+}
+
+export interface CaseWords extends Record<FindingList, FindingWords[]> {
+  title: string;
+  revision: string;
+  verdict: string;
+  usage: string;
+  notes: string[];
+  notSeen: string[];
+  hotSpots: HotSpots[];
+}
+
+/** Written by workflows/report/page.cpp: the result, and beside it the words that every report uses. */
+export interface Report {
+  result: Result;
+  leadingCase: number;
+  sides: string[];
+  columns: { heading: string; isFigure: boolean; dispensable: number; cells: string[] }[];
+  cases: CaseWords[];
+}
+
+export interface Graph {
+  case: number;
+  kind: string;
+  per: string;
+  timeline: boolean;
+}
+
+/** Written by flamegraph/html.cpp. */
+interface Page {
+  title: string;
+  colors: string[];
+  diffColors: string[];
+  graphs: Graph[];
+  report: Report | null;
+}
+
+export const page = readJson<Page>("page");
+
+export interface ReportedCase {
+  index: number;
+  entry: Case;
+  words: CaseWords;
+}
+
+export const cases: ReportedCase[] = (page.report?.cases ?? []).map((words, index) => ({
+  index,
+  entry: (page.report as Report).result.cases[index],
+  words,
+}));
+
+export const graphsOf = (caseIndex: number) => page.graphs.filter((graph) => graph.case === caseIndex);

@@ -1,0 +1,97 @@
+import { type Child, fill, html } from "../shared/dom";
+import { matcherFor } from "../shared/pattern";
+import { change, parameter } from "./address";
+import type { View } from "./view";
+
+export interface Column<Row> {
+  heading: string;
+  style?: string;
+  cell(row: Row): Child;
+  /** Numbers sort largest first, and text in the order of the alphabet. */
+  key?: ((row: Row) => number | string) | undefined;
+}
+
+function bodyRow<Row>(columns: Column<Row>[], row: Row): HTMLElement {
+  return html(
+    "tr",
+    {},
+    columns.map((column) => html("td", { class: column.style }, column.cell(row))),
+  );
+}
+
+export function plainTable<Row>(columns: Column<Row>[], rows: readonly Row[]): HTMLElement {
+  const headings = columns.map((column) => html("th", { class: column.style }, column.heading));
+  const body = rows.map((row) => bodyRow(columns, row));
+  return html(
+    "div",
+    { class: "table" },
+    html("table", {}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, body)),
+  );
+}
+
+interface Listing<Row> {
+  columns: Column<Row>[];
+  rows: readonly Row[];
+  /** What the search box is matched against. */
+  text(row: Row): string;
+  firstSort: string;
+  pageSize: number;
+}
+
+function sortedBy<Row>({ columns, rows }: Listing<Row>, sort: string): readonly Row[] {
+  const key = columns.find((column) => column.heading === sort.replace(/^-/, ""))?.key;
+  if (!key) return rows;
+  const direction = sort.startsWith("-") ? -1 : 1;
+  const alphabet = new Intl.Collator("en", { numeric: true });
+  return rows
+    .map((row) => ({ row, key: key(row) }))
+    .sort(({ key: a }, { key: b }) => {
+      return direction * (typeof a === "string" ? alphabet.compare(a, String(b)) : Number(b) - a);
+    })
+    .map(({ row }) => row);
+}
+
+/** Sorts by the parameter "sort", filters by "q", and shows a page of rows at a time. */
+export function sortableTable<Row>(listing: Listing<Row>): View {
+  const { columns, pageSize } = listing;
+  const currentSort = () => parameter("sort") || listing.firstSort;
+  const headings = columns.map(({ heading, style, key }) => {
+    const onclick = () => change({ sort: currentSort() === heading ? `-${heading}` : heading }, "replace");
+    return html("th", { class: style }, key ? html("button", { onclick }, heading) : heading);
+  });
+  const body = html("tbody");
+  const more = html("button", { class: "show-more", onclick: () => show(2 * limit) }, "Show more");
+  let sorted = listing.rows;
+  let shown: { sort?: string; query?: string } = {};
+  let limit = pageSize;
+
+  function show(count: number): void {
+    limit = count;
+    const matches = matcherFor(parameter("q"));
+    const rows: HTMLElement[] = [];
+    for (let at = 0; at < sorted.length && rows.length <= limit; at++) {
+      if (matches(listing.text(sorted[at]))) rows.push(bodyRow(columns, sorted[at]));
+    }
+    more.hidden = rows.length <= limit;
+    const nothing = html("tr", {}, html("td", { colspan: columns.length, class: "quiet" }, "Nothing matches."));
+    fill(body, rows.length > 0 ? rows.slice(0, limit) : nothing);
+  }
+
+  const table = html("table", {}, html("thead", {}, html("tr", {}, headings)), body);
+  return {
+    content: [html("div", { class: "table" }, table), more],
+    follows: ["q", "sort"],
+    update() {
+      const [sort, query] = [currentSort(), parameter("q")];
+      if (sort === shown.sort && query === shown.query) return;
+      if (sort !== shown.sort) sorted = sortedBy(listing, sort);
+      shown = { sort, query };
+      for (const [at, { heading, key }] of columns.entries()) {
+        const isText = sorted.length > 0 && typeof key?.(sorted[0]) === "string";
+        const ascending = isText === (sort === heading);
+        headings[at].ariaSort = sort.replace(/^-/, "") !== heading ? null : ascending ? "ascending" : "descending";
+      }
+      show(pageSize);
+    },
+  };
+}

@@ -1,0 +1,73 @@
+import { type HotSpots, type Report, cases, page } from "../model/report";
+import { type Child, html } from "../shared/dom";
+import { formatPercent } from "../shared/format";
+import { linkTo } from "../ui/address";
+import { plainTable } from "../ui/table";
+import { type View, bullets, cssPercent, section, still } from "../ui/view";
+import { currentCase, fullTitle } from "./current";
+import { findingsSection } from "./findings";
+import { scoreCard } from "./scores";
+
+const MOST_OTHER_CASES = 8;
+
+function hotSpots({ kind, what, total, spots }: HotSpots): HTMLElement {
+  type Spot = HotSpots["spots"][number];
+  const link = (spot: Spot) =>
+    html(
+      "a",
+      { href: linkTo({ view: "graphs", kind, function: spot.function }), title: spot.function },
+      html("code", {}, spot.name),
+    );
+  const meter = ({ share }: Spot) =>
+    html("span", { class: "meter", style: `--share:${cssPercent(share)}` }, formatPercent(share));
+  const notes = (spot: Spot) => [spot.place, spot.through && `mostly in ${spot.through}`].filter(Boolean).join(" · ");
+  return section(
+    `${total} of ${what}`,
+    plainTable(
+      [
+        { heading: "function", style: "name", cell: (spot) => [link(spot), html("small", {}, notes(spot))] },
+        { heading: "with the libraries it calls", style: "figure", cell: (spot) => [spot.cost, meter(spot)] },
+      ],
+      spots,
+    ),
+  );
+}
+
+function otherChanges(): Child {
+  const changed = cases.filter(
+    (other) => other !== currentCase() && ["regressed", "improved", "failed"].includes(other.entry.verdict ?? ""),
+  );
+  const rows = changed.slice(0, MOST_OTHER_CASES).map((other) => {
+    const link = html("a", { href: linkTo({ case: other.index }) }, fullTitle(other));
+    return html("li", {}, link, " ", html("span", { class: other.entry.verdict ?? "" }, other.words.verdict));
+  });
+  const all = html("a", { class: "action", href: linkTo({ view: "cases" }) }, `All ${cases.length} cases →`);
+  return cases.length > 1 && section("Other cases", html("ul", {}, rows), all);
+}
+
+export function answerView({ result, sides }: Report): View {
+  const reported = currentCase();
+  const revisions = result.sides.map(({ name, subject }, at) =>
+    html("span", {}, `${name} `, html("code", {}, sides[at]), subject && ` ${subject}`),
+  );
+  const culprits = (result.culprits ?? []).map(({ commit, subject }) =>
+    html("p", {}, "Culprit: ", html("code", {}, commit), ` ${subject}`),
+  );
+  return still(
+    result.warnings.map((warning) => html("p", { class: "warning" }, warning)),
+    html("h1", { class: "headline" }, page.title),
+    html("p", { class: "revisions quiet" }, revisions),
+    culprits,
+    reported && [
+      scoreCard(reported),
+      findingsSection(reported, "findings"),
+      findingsSection(reported, "mode_findings"),
+      findingsSection(reported, "memory_findings"),
+      bullets(reported.entry.remarks),
+      reported.words.hotSpots.map(hotSpots),
+      reported.words.notSeen.length > 0 && section("What was not seen", bullets(reported.words.notSeen, "quiet")),
+    ],
+    result.growth.length > 0 && section("Scaling", bullets(result.growth.map((growth) => growth.sentence))),
+    otherChanges(),
+  );
+}

@@ -1,0 +1,105 @@
+import type { ReportedCase } from "../model/report";
+import type { FindingList } from "../model/result";
+import { type Child, html } from "../shared/dom";
+import { formatDelta, formatValue } from "../shared/format";
+import { change, parameter } from "../ui/address";
+import { cssPercent, section } from "../ui/view";
+import { evidence } from "./evidence";
+
+const HEADINGS: Record<FindingList, string> = {
+  findings: "From base to head",
+  memory_findings: "Where memory changed",
+  mode_findings: "Why some runs are slow",
+};
+
+const MECHANISMS = { cpu: "CPU", kernel: "kernel", blocked: "blocked", lock: "lock", alloc: "allocation", gc: "GC" };
+
+type Bar = (from: number, to: number, style: string) => HTMLElement;
+
+/** A small change would be invisible from zero, so the axis may start later; bars that it cuts fade out. */
+function barsFor(levels: number[]): Bar {
+  const [low, high] = [Math.min(...levels), Math.max(...levels)];
+  const start = low < 0 ? low : Math.max(0, low - 2 * (high - low));
+  const place = (value: number) => (Math.max(value, start) - start) / (high - start || 1);
+  return (from, to, style) => {
+    const [left, right] = [place(Math.min(from, to)), place(Math.max(from, to))];
+    const position = `margin-left:${cssPercent(left)};width:${cssPercent(right - left)}`;
+    return html(
+      "span",
+      { class: "track" },
+      html("i", { class: from < start ? `${style} cut` : style, style: position }),
+    );
+  };
+}
+
+function cells(label: Child, bar: HTMLElement, figure: string, share?: number): Child {
+  return [
+    html("span", { class: "what" }, label),
+    bar,
+    html("b", { class: "figure" }, figure),
+    html("span", { class: "figure quiet" }, share !== undefined && `${Math.round(100 * share)}%`.replace("-", "−")),
+  ];
+}
+
+// The first finding is open until the address says otherwise.
+const openFindings = () => new Set((parameter("open") || "f0").split("."));
+
+function findingRow(reported: ReportedCase, list: FindingList, at: number, bar: HTMLElement): HTMLElement {
+  const finding = reported.entry[list][at];
+  const { name, place, edit } = reported.words[list][at];
+  const key = `${list.slice(0, list === "findings" ? 1 : 3)}${at}`;
+  const label = [
+    html("code", { title: finding.function }, name),
+    html("span", { class: "tag" }, MECHANISMS[finding.kind]),
+    html("small", {}, [place, edit].filter(Boolean).join(" · ")),
+  ];
+  const toggle = (event: Event) => {
+    event.preventDefault();
+    const open = openFindings();
+    if (!open.delete(key)) open.add(key);
+    change({ open: [...open].join(".") || "none" }, "replace");
+  };
+  const figures = cells(label, bar, formatDelta(finding.delta, finding.unit), finding.share);
+  return html(
+    "details",
+    { open: openFindings().has(key) },
+    html("summary", { id: `finding-${key}`, class: "step", onclick: toggle }, figures),
+    evidence(reported, list, finding),
+  );
+}
+
+/** A waterfall. The findings that explain the score lead from the base's mean to the head's, through what is unexplained. */
+export function findingsSection(reported: ReportedCase, list: FindingList): HTMLElement | false {
+  const { entry } = reported;
+  const findings = entry[list];
+  const unexplained = list === "findings" ? entry.unexplained : null;
+  if (findings.length === 0 && unexplained === null) return false;
+  const balanced = list === "findings" && entry.base_mean + entry.head_mean > 0;
+  const levels = [balanced ? entry.base_mean : 0];
+  for (const { delta } of findings) levels.push(levels[levels.length - 1] + delta);
+  const bar = barsFor(balanced ? [...levels, entry.head_mean] : levels);
+  const unit = findings[0]?.unit ?? "ns/op";
+  const step = (...content: Child[]) => html("div", { class: "step" }, content);
+  const total = (side: string, mean: number) =>
+    balanced &&
+    step(cells([side, html("small", {}, "mean of the runs")], bar(0, mean, "total"), formatValue(mean, unit)));
+  const rest = (share: number) => {
+    const delta = share * (entry.head_mean - entry.base_mean);
+    const from = levels[findings.length];
+    return step(cells("unexplained", bar(from, from + delta, "rest"), formatDelta(delta, unit), share));
+  };
+  const rows = findings.map(({ delta }, at) =>
+    findingRow(reported, list, at, bar(levels[at], levels[at + 1], delta > 0 ? "more" : "less")),
+  );
+  return section(
+    HEADINGS[list],
+    html(
+      "div",
+      { class: "waterfall" },
+      total("base", entry.base_mean),
+      rows,
+      unexplained !== null && rest(unexplained),
+      total("head", entry.head_mean),
+    ),
+  );
+}

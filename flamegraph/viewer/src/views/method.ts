@@ -1,0 +1,85 @@
+import type { Report } from "../model/report";
+import type { ProfileSummary } from "../model/result";
+import { type Child, html } from "../shared/dom";
+import { formatCount, formatPercent } from "../shared/format";
+import { plainTable } from "../ui/table";
+import { type View, bullets, section, still } from "../ui/view";
+import { currentCase } from "./current";
+
+function facts(entries: [name: string, value: string][]): HTMLElement {
+  const known = entries.filter(([, value]) => value !== "");
+  return html(
+    "dl",
+    {},
+    known.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]),
+  );
+}
+
+function profileTable(profiles: ProfileSummary[]): HTMLElement {
+  const count = (heading: string, of: (profile: ProfileSummary) => number) => ({
+    heading,
+    style: "figure",
+    cell: (profile: ProfileSummary) => (profile.unavailable ? "–" : formatCount(of(profile))),
+  });
+  return plainTable(
+    [
+      { heading: "profile", cell: ({ kind, side }) => `${kind} ${side}` },
+      { heading: "backend", cell: ({ backend, unavailable }) => (unavailable ? "unavailable" : backend) },
+      count("runs", ({ operations }) => Math.max(1, operations.length)),
+      count("samples", (profile) => profile.samples),
+      count("lost", (profile) => profile.lost_samples),
+      count("cut stacks", (profile) => profile.cut_stacks),
+      { heading: "slowdown", style: "figure", cell: ({ slowdown }) => (slowdown ? `${slowdown.toFixed(2)}×` : "–") },
+    ],
+    profiles,
+  );
+}
+
+function repeatLine(invocation: string): Child {
+  const line = html("pre", { tabindex: 0 }, invocation);
+  const copy = html("button", { class: "link" }, "Copy");
+  copy.onclick = () => {
+    getSelection()?.selectAllChildren(line);
+    navigator.clipboard?.writeText(invocation).then(
+      () => copy.replaceChildren("Copied"),
+      () => copy.replaceChildren("Press Ctrl-C"),
+    );
+  };
+  return html("div", { class: "source" }, html("header", {}, "To repeat it", copy), line);
+}
+
+export function methodView({ result, sides }: Report): View {
+  const reported = currentCase();
+  const judged = result.cases.some((entry) => entry.verdict);
+  const descriptions = result.sides.map((side, at) =>
+    section(
+      side.name,
+      facts([
+        ["revision", side.command === sides[at] ? "" : sides[at]],
+        ["commit", side.commit],
+        ["subject", side.subject],
+        ["build", side.build],
+        ["command", side.command],
+        ["compiler", side.compiler],
+      ]),
+    ),
+  );
+  const rules = facts([
+    ["threshold", `a change within ${formatPercent(result.threshold)} counts as none`],
+    ["false alarms", result.error_budget ? `at most ${formatPercent(result.error_budget)}, over all cases` : ""],
+  ]);
+  return still(
+    html("h1", {}, "How this was measured"),
+    result.invocation !== "" && repeatLine(result.invocation),
+    html(
+      "div",
+      { class: "pair" },
+      descriptions,
+      section("Machine", facts([...Object.entries(result.machine), ["time", result.time]])),
+      judged && section("Verdicts", rules),
+    ),
+    reported &&
+      reported.entry.profiles.length > 0 &&
+      section("Profiles", profileTable(reported.entry.profiles), bullets(reported.words.notSeen, "quiet")),
+  );
+}
