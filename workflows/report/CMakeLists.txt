@@ -1,0 +1,1 @@
+whyslow_library(report whyslow_flamegraph whyslow_formats whyslow_run_folder)

@@ -1,0 +1,112 @@
+#include "workflows/report/headline.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "flamegraph/names.h"
+#include "workflows/report/hot_spots.h"
+#include "workflows/report/wording.h"
+
+namespace whyslow {
+namespace {
+
+std::string name_in_sentence(std::string_view name) {
+  return flamegraph::shorten_to(flamegraph::short_name(name), 100);
+}
+
+int urgency(const Case& entry) { return std::array{2, 0, 3, 1, 0}[index(entry.verdict.value_or(Verdict::unchanged))]; }
+
+std::string blame(const Case& entry) {
+  if (entry.explanation.findings.empty() || entry.explanation.findings.front().share <= 0) return "";
+  const Finding& top = entry.explanation.findings.front();
+  const std::string part = top.share >= 0.995 ? "the change" : format_percent(top.share) + " of the change";
+  const std::string edit = describe_edit(top);
+  return fmt::format("; {} is in {}{}", part, name_in_sentence(top.function), edit.empty() ? "" : " (" + edit + ")");
+}
+
+std::string compared_sentence(const Case& entry, double threshold) {
+  const std::string title = name_in_sentence(case_title(entry));
+  const std::string interval = describe_interval(entry);
+  switch (entry.verdict.value_or(Verdict::failed)) {
+    case Verdict::regressed:
+    case Verdict::improved:
+      return fmt::format("{} is {}{}.", title, describe_estimate(entry), blame(entry));
+    case Verdict::unchanged:
+      return fmt::format("{} is unchanged: any difference is within {:g}%.", title, 100 * threshold);
+    case Verdict::inconclusive:
+      if (!entry.improvement) break;
+      if (interval.empty()) return fmt::format("{} looks {}, but that may be noise.", title, describe_change(entry));
+      return fmt::format("{} is inconclusive: it looks {}.", title, describe_estimate(entry));
+    case Verdict::failed:
+      if (entry.improvement)
+        return fmt::format("{} timed out, and is {}{}.", title, describe_change(entry), blame(entry));
+  }
+  return fmt::format("{} could not be compared: base {}, head {}.", title, describe_score(entry.base, entry.unit),
+                     describe_score(entry.head, entry.unit));
+}
+
+std::string one_sided_sentence(const Run& run, size_t index) {
+  const Case& entry = run.result.cases[index];
+  std::string sentence = name_in_sentence(case_title(entry));
+  const std::optional<SideScores>& side = entry.head ? entry.head : entry.base;
+  if (side && (side->status != Status::ok || !side->samples.empty()))
+    sentence += ": " + describe_score(side, entry.unit);
+  if (!entry.explanation.mode_findings.empty()) {
+    return fmt::format("{}; its slow runs lose their time in {}.", sentence,
+                       name_in_sentence(entry.explanation.mode_findings.front().function));
+  }
+  const std::vector<HotSpots> kinds = hot_spots(run, index);
+  if (kinds.empty()) return sentence + ".";
+  const HotSpot& top = kinds.front().spots.front();
+  return fmt::format("{}; {} of its {} is in {}.", sentence, format_percent(top.share), kinds.front().what,
+                     name_in_sentence(top.function));
+}
+
+}  // namespace
+
+std::string count_verdicts(const Result& result) {
+  std::vector<std::string> counts;
+  for (const Verdict verdict :
+       {Verdict::failed, Verdict::regressed, Verdict::improved, Verdict::inconclusive, Verdict::unchanged}) {
+    const auto count = std::ranges::count_if(result.cases, [&](const Case& entry) { return entry.verdict == verdict; });
+    if (count > 0) counts.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  }
+  return fmt::to_string(fmt::join(counts, ", "));
+}
+
+std::size_t count_main_cases(const Result& result) { return std::ranges::count(result.cases, false, &Case::secondary); }
+
+std::size_t leading_case(const Result& result) {
+  const auto weight = [](const Case& entry) {
+    const double size = urgency(entry) > 0 ? std::abs(entry.improvement.value_or(0)) : 0;
+    return std::tuple(urgency(entry), !entry.secondary, !entry.profiles.empty(), size);
+  };
+  return std::ranges::max_element(result.cases, {}, weight) - result.cases.begin();
+}
+
+std::string headline(const Run& run) {
+  const Result& result = run.result;
+  std::string culprit;
+  if (result.culprits) {
+    std::vector<std::string> commits;
+    for (const Culprit& found : *result.culprits) commits.push_back(short_commit(found.commit));
+    culprit = commits.empty() ? "No commit is to blame. "
+                              : fmt::format("The change came with {}. ", fmt::join(commits, " and "));
+  }
+  if (result.cases.empty()) return culprit.empty() ? "No case was measured." : culprit;
+
+  const auto chosen = result.cases.begin() + leading_case(result);
+  const bool compared = chosen->base && chosen->head;
+  if (count_main_cases(result) == 1) {
+    if (compared) return culprit + compared_sentence(*chosen, result.threshold);
+    if (chosen->explanation.findings.empty()) return culprit + one_sided_sentence(run, chosen - result.cases.begin());
+    return culprit + name_in_sentence(case_title(*chosen)) + blame(*chosen) + ".";
+  }
+  const std::string verdicts = count_verdicts(result);
+  const std::string counts = count_of(result.cases.size(), "case") + (verdicts.empty() ? "." : ": " + verdicts + ".");
+  return culprit + counts +
+         (compared && urgency(*chosen) > 0 ? " " + compared_sentence(*chosen, result.threshold) : "");
+}
+
+}  // namespace whyslow

@@ -1,0 +1,92 @@
+#include "workflows/report/hot_spots.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "flamegraph/call_tree.h"
+#include "support/text.h"
+#include "workflows/report/wording.h"
+
+namespace whyslow {
+namespace {
+
+constexpr size_t kMostSpots = 5;
+constexpr double kSmallestSpot = 0.01;
+
+std::vector<HotSpot> costliest_functions(const Profile& profile) {
+  using namespace flamegraph;
+  const Sources sources{Source{}, Source{&profile}};
+  const CallTree tree(sources);
+  const std::vector<Cost> self = self_costs(tree, sources);
+
+  // For each node: the function that pays for it, and that function's callee on the way there (0 for none).
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> charges(tree.nodes.size());
+  std::vector<double> costs(tree.functions.size());
+  absl::flat_hash_map<std::pair<std::uint32_t, std::uint32_t>, double> callee_costs;
+  for (size_t node = 1; node < tree.nodes.size(); ++node) {
+    const auto [parent, function] = tree.nodes[node];
+    const auto [payer, callee] = charges[parent];
+    // Origins are in order of interest: with none of the program's own code on a stack, a library function pays.
+    const bool takes_over = tree.functions[function].origin <= tree.functions[payer].origin;
+    charges[node] = takes_over ? std::pair(function, 0U) : std::pair(payer, callee != 0 ? callee : function);
+    if (self[node].head == 0) continue;
+    costs[charges[node].first] += self[node].head;
+    if (charges[node].second != 0) callee_costs[charges[node]] += self[node].head;
+  }
+
+  const double total = profile.total();
+  std::vector<HotSpot> spots;
+  while (spots.size() < kMostSpots) {
+    const size_t top = std::ranges::max_element(costs) - costs.begin();
+    const double cost = std::exchange(costs[top], 0);
+    if (cost == 0 || (!spots.empty() && cost < kSmallestSpot * total)) break;
+    const Function& function = tree.functions[top];
+    HotSpot& spot = spots.emplace_back(
+        HotSpot{std::string(function.name), describe_place(fs::path(function.file).filename().native(), function.line),
+                format_value(cost, unit_of(profile.types()[profile.default_type()])), cost / total});
+    for (const auto& [charge, part] : callee_costs) {
+      if (charge.first == top && part > cost / 2) spot.through = short_name(tree.functions[charge.second].name);
+    }
+  }
+  return spots;
+}
+
+}  // namespace
+
+std::vector<HotSpots> hot_spots(const Run& run, std::size_t case_index) {
+  const auto captures = run.captures.find(case_index);
+  if (captures == run.captures.end() || !captures->second.base.empty()) return {};
+  std::vector<HotSpots> kinds;
+  for (const auto& [kind, capture] : captures->second.head) {
+    const Profile& profile = capture.profile;
+    if (profile.samples().empty()) continue;
+    const SampleType& type = profile.types()[profile.default_type()];
+    const bool counts_events = kind == ProfileKind::cpu && type.unit != sample_type::cpu.unit;
+    const std::array what{"CPU time", "wall time over all threads", "waiting for locks", "allocated memory"};
+    HotSpots found{kind, counts_events ? "cost" : what[index(kind)],
+                   flamegraph::format_value(profile.total(), flamegraph::unit_of(type)), costliest_functions(profile)};
+    if (!found.spots.empty()) kinds.push_back(std::move(found));
+  }
+  return kinds;
+}
+
+std::vector<std::string> describe_locks(const Case& entry) {
+  std::vector<LockSummary> locks;
+  for (const ProfileSummary& profile : entry.profiles) {
+    if (profile.side != "base") locks.insert(locks.end(), profile.locks.begin(), profile.locks.end());
+  }
+  std::ranges::stable_sort(locks, std::greater(), &LockSummary::total_wait_ns);
+  locks.resize(std::min(locks.size(), kMostSpots));
+  std::vector<std::string> sentences;
+  sentences.reserve(locks.size());
+  for (const LockSummary& lock : locks) {
+    sentences.push_back(fmt::format("{} in {} for {} {}; the longest {}", format_duration(lock.total_wait_ns),
+                                    count_of(std::ceil(lock.waits), "wait"), lock.type, lock.name,
+                                    format_duration(lock.longest_wait_ns)));
+  }
+  return sentences;
+}
+
+}  // namespace whyslow

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "flamegraph/html.h"
+#include "workflows/run_folder/run.h"
+
+namespace whyslow {
+
+// The text of report.html.
+std::string report_page(const Run& run, std::span<const flamegraph::Graph> graphs);
+
+}  // namespace whyslow

@@ -1,0 +1,90 @@
+#include "workflows/report/publish.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "collectors/formats/formats.h"
+#include "flamegraph/svg.h"
+#include "workflows/report/page.h"
+#include "workflows/report/wording.h"
+#include "workflows/run_folder/run.h"
+
+namespace whyslow {
+namespace {
+
+using flamegraph::Graph;
+using flamegraph::GraphSide;
+
+GraphSide graph_side(const Case& entry, const Captures& captures, ProfileKind kind, bool is_base) {
+  const auto found = captures.find(kind);
+  if (found == captures.end() || !found->second.quality.unavailable.empty()) return {};
+  const Capture& capture = found->second;
+  GraphSide side{{.profile = &capture.profile, .samples = capture.quality.samples}, capture.timeline};
+  if (is_base) side.source.renames = &entry.explanation.renames;
+  for (const ProfileSummary& summary : entry.profiles) {
+    if (summary.kind != kind || (summary.side == "base") != is_base) continue;
+    const double operations = std::accumulate(summary.operations.begin(), summary.operations.end(), 0.0);
+    if (operations > 0) side.source.scale = summary.operations.size() / operations;
+  }
+  return side;
+}
+
+// Writes NAME.svg, and NAME.reversed.svg beside it.
+template <typename Draw>
+void write_both_ways(const RunFolderWriter& writer, const fs::path& name, flamegraph::SvgOptions options, Draw draw) {
+  writer.write(name.string() + ".svg", draw(options));
+  options.reverse = true;
+  options.title += ", reversed";
+  writer.write(name.string() + ".reversed.svg", draw(options));
+}
+
+void write_graph_files(const RunFolderWriter& writer, const Result& result, const fs::path& folder, ProfileKind kind,
+                       const Graph& graph) {
+  const std::array what{"CPU", "Wall time over all threads", "Waiting for locks", "Allocated memory"};
+  const std::string title = fmt::format("{} per {}", what[index(kind)], graph.per);
+  const std::string subject = case_title(result.cases[graph.case_index]);
+  for (const auto& [name, side] : {std::pair("base", &graph.base), std::pair("head", &graph.head)}) {
+    flamegraph::Source source = side->source;
+    source.renames = nullptr;  // On its own, a side keeps its names.
+    if (source.profile == nullptr) continue;
+    const std::string_view subfolder = side_folder(result, name);
+    const fs::path path = folder / subfolder / graph.kind;
+    writer.write(path.string() + ".folded", formats::to_folded(*source.profile));
+    write_both_ways(writer, path, {.title = subfolder.empty() ? title : title + " in " + name, .subtitle = subject},
+                    [&](const auto& options) { return flamegraph::to_svg(source, options); });
+  }
+  if (graph.base.source.profile == nullptr || graph.head.source.profile == nullptr) return;
+  write_both_ways(
+      writer, folder / (graph.kind + ".diff"), {.title = title + ", from base to head", .subtitle = subject},
+      [&](const auto& options) { return flamegraph::to_diff_svg(graph.base.source, graph.head.source, options); });
+}
+
+}  // namespace
+
+void publish(RunFolderWriter& writer, Run& run) {
+  save_captures(writer, run);
+  save_result(writer, run.result);
+  std::vector<Graph> graphs;
+  for (const auto& [case_index, folder] : case_folders(run)) {
+    const Case& entry = run.result.cases[case_index];
+    const CaseCaptures& captures = run.captures.at(case_index);
+    for (const ProfileKind kind : kProfileKinds) {
+      Graph graph{.case_index = case_index,
+                  .kind = std::string(name_of(kind)),
+                  .base = graph_side(entry, captures.base, kind, true),
+                  .head = graph_side(entry, captures.head, kind, false)};
+      if (graph.base.source.profile == nullptr && graph.head.source.profile == nullptr) continue;
+      graph.per = graph.base.source.scale == 1 && graph.head.source.scale == 1 ? "run" : "operation";
+      write_graph_files(writer, run.result, folder, kind, graph);
+      graphs.push_back(std::move(graph));
+    }
+  }
+  writer.write("summary.md", markdown_summary(run));
+  writer.write("results.csv", csv_table(run.result));
+  writer.write("report.html", report_page(run, graphs));
+  writer.commit();
+}
+
+}  // namespace whyslow

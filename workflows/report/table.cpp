@@ -1,0 +1,132 @@
+#include "workflows/report/table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+
+#include "workflows/report/wording.h"
+
+namespace whyslow {
+namespace {
+
+std::string title_without_parameters(const Case& entry) {
+  return case_title({.name = entry.name, .metric = entry.metric, .phase = entry.phase, .secondary = entry.secondary});
+}
+
+std::string tabulate_score(const std::optional<SideScores>& side, const std::string& unit) {
+  return describe_score(side, unit) + (side && side->status == Status::ok && unit == "ns/op" ? "/op" : "");
+}
+
+std::string larger_spread(const Case& entry) {
+  std::optional<double> spread;
+  for (const auto* side : {&entry.base, &entry.head}) {
+    if (*side && (*side)->samples.size() > 1) spread = std::max(spread.value_or(0), (*side)->spread);
+  }
+  return spread ? "±" + format_percent(*spread) : "";
+}
+
+std::string usage_change(const Case& entry, const std::string& key) {
+  if (!entry.base || !entry.head || !entry.base->usage.contains(key) || !entry.head->usage.contains(key)) return "";
+  const double base = entry.base->usage.at(key);
+  return base > 0 ? tabulate_change({.unit = "", .improvement = 1 - entry.head->usage.at(key) / base}) : "";
+}
+
+std::string whole_percent(double share) { return fmt::format("{}%", std::lround(100 * share)); }
+
+}  // namespace
+
+std::string list_parameters(const Case& entry) {
+  std::string list;
+  for (const auto& [name, value] : entry.params) list += fmt::format("{}{}={}", list.empty() ? "" : " ", name, value);
+  return list;
+}
+
+std::vector<std::string> head_names(const Result& result) {
+  std::vector<const SideDescription*> heads;
+  for (const SideDescription& side : result.sides) {
+    if (side.name != "base") heads.push_back(&side);
+  }
+  std::vector<std::string> names(result.cases.size());
+  std::map<std::string, size_t> seen;
+  for (size_t at = 0; at < names.size() && heads.size() > 1; ++at) {
+    // A case comes once for each head, in the order of the heads.
+    const Case& entry = result.cases[at];
+    const SideDescription* head = heads[seen[case_title(entry)]++ % heads.size()];
+    if (entry.head && entry.head->commit != head->commit) {
+      const auto other = std::ranges::find(heads, entry.head->commit, &SideDescription::commit);
+      if (other != heads.end()) head = *other;
+    }
+    names[at] = describe_side(*head);
+  }
+  return names;
+}
+
+std::vector<Column> case_table(const Result& result) {
+  const bool compared = std::ranges::any_of(result.cases, [](const Case& entry) { return entry.base.has_value(); });
+  std::vector<Column> columns;
+  const auto add = [&](Column column, const std::function<std::string(const Case&)>& cell) {
+    for (const Case& entry : result.cases) column.cells.push_back(cell(entry));
+    if (!std::ranges::all_of(column.cells, &std::string::empty)) columns.push_back(std::move(column));
+  };
+  const std::vector<std::string> heads = head_names(result);
+  add({.heading = "benchmark", .is_name = true}, title_without_parameters);
+  add({.heading = "parameters", .is_name = true}, list_parameters);
+  add({.heading = "revision", .is_name = true}, [&](const Case& entry) { return heads[&entry - result.cases.data()]; });
+  add({"base", true, false, 1}, [](const Case& entry) { return tabulate_score(entry.base, entry.unit); });
+  add({compared ? "head" : "score", true}, [](const Case& entry) { return tabulate_score(entry.head, entry.unit); });
+  add({"change", true}, tabulate_change);
+  add({"interval", true, false, 2}, tabulate_interval);
+  add({"spread", true, false, 3}, larger_spread);
+  add({"CPU time", true, false, 5}, [](const Case& entry) { return usage_change(entry, "cpu_time"); });
+  add({"memory", true, false, 4}, [](const Case& entry) { return usage_change(entry, "peak_memory"); });
+  add({"verdict"}, [](const Case& entry) { return entry.verdict ? std::string(name_of(*entry.verdict)) : ""; });
+  return columns;
+}
+
+std::vector<std::string> table_notes(const Result& result, std::size_t first_case) {
+  constexpr size_t kMostTitles = 3;
+  std::vector<std::string> notes;
+  std::map<std::string, std::vector<std::string>> titles;
+  const std::vector<std::string> first_notes =
+      first_case > 0 ? case_notes(result.cases.front()) : std::vector<std::string>();
+  for (size_t at = first_case; at < result.cases.size(); ++at) {
+    for (const std::string& note : case_notes(result.cases[at])) {
+      if (std::ranges::count(first_notes, note) > 0) continue;
+      if (!titles.contains(note)) notes.push_back(note);
+      titles[note].push_back(case_title(result.cases[at]));
+    }
+  }
+  for (std::string& note : notes) {
+    std::vector<std::string>& about = titles[note];
+    if (about.size() == result.cases.size()) continue;
+    if (about.size() > kMostTitles) about = {about.front() + " and " + count_of(about.size() - 1, "other case")};
+    note = fmt::format("{}: {}", fmt::join(about, ", "), note);
+  }
+  return notes;
+}
+
+std::vector<FindingGroup> finding_groups(const Explanation& explanation) {
+  std::vector<FindingGroup> groups;
+  const auto add = [&](std::string_view heading, const std::vector<Finding>& findings) {
+    groups.push_back({heading, {}});
+    for (const Finding& finding : findings) {
+      groups.back().rows.push_back(
+          {&finding, format_signed_score(finding.delta, finding.unit), whole_percent(finding.share)});
+    }
+  };
+  add("", explanation.findings);
+  if (const std::optional<double> share = explanation.unexplained) {
+    const std::string unit = explanation.findings.empty() ? "ns/op" : explanation.findings.front().unit;
+    const double delta = *share * (explanation.head_mean - explanation.base_mean);
+    groups.back().rows.push_back({nullptr, format_signed_score(delta, unit), whole_percent(*share)});
+  }
+  add("memory", explanation.memory_findings);
+  add("slow runs against fast runs", explanation.mode_findings);
+  std::erase_if(groups, [](const FindingGroup& group) { return group.rows.empty(); });
+  return groups;
+}
+
+}  // namespace whyslow

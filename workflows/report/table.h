@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "workflows/run_folder/result.h"
+
+// The content of the tables that the terminal, the summary and the page all show.
+namespace whyslow {
+
+struct Column {
+  std::string_view heading;
+  bool is_figure = false;  // Aligned to the right.
+  bool is_name = false;    // The user's text, which may be shortened.
+  int dispensable = 0;     // Where room is short, the column with the highest number goes first; 0 stays.
+  std::vector<std::string> cells;
+};
+
+// A cell for each case. Columns with nothing to show are left out.
+std::vector<Column> case_table(const Result& result);
+
+// "size=10 threads=4"
+std::string list_parameters(const Case& entry);
+
+// For each case, the head that it belongs to; empty strings where there is only one.
+std::vector<std::string> head_names(const Result& result);
+
+// Each distinct note once, after the cases that it is about.
+std::vector<std::string> table_notes(const Result& result, std::size_t first_case = 0);
+
+struct FindingRow {
+  const Finding* finding = nullptr;  // None in the row "unexplained".
+  std::string delta;
+  std::string share;
+};
+
+struct FindingGroup {
+  std::string_view heading;  // Empty for the findings that explain the score.
+  std::vector<FindingRow> rows;
+};
+
+// Only groups that have rows.
+std::vector<FindingGroup> finding_groups(const Explanation& explanation);
+
+}  // namespace whyslow

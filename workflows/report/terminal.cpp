@@ -1,0 +1,174 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "flamegraph/names.h"
+#include "workflows/report/headline.h"
+#include "workflows/report/hot_spots.h"
+#include "workflows/report/publish.h"
+#include "workflows/report/screen.h"
+#include "workflows/report/wording.h"
+
+namespace whyslow {
+namespace {
+
+constexpr size_t kWidestPlot = 44;
+constexpr size_t kLongestAlignedName = 40;
+
+Ink verdict_ink(const Case& entry) {
+  if (!entry.verdict) return Ink::plain;
+  return std::array{Ink::red, Ink::plain, Ink::red, Ink::blue, Ink::yellow}[index(*entry.verdict)];
+}
+
+std::string screen_name(const Screen& screen, std::string_view function) {
+  return flamegraph::shorten_to(flamegraph::short_name(function), screen.width() * 2 / 3);
+}
+
+// A strip for each side on one axis, with a heavier mark where more runs fall.
+void plot_runs(Screen& screen, const Case& entry) {
+  std::vector<double> all;
+  for (const auto* side : {&entry.base, &entry.head}) {
+    if (*side)
+      std::ranges::copy_if((*side)->samples, std::back_inserter(all),
+                           [](double score) { return std::isfinite(score); });
+  }
+  if (all.size() < 3) return;
+  const auto [low, high] = std::ranges::minmax(all);
+  if (low == high) return;
+  const size_t cells = std::min(kWidestPlot, screen.width() - 20);
+  for (const auto& [name, side] : {std::pair("base", &entry.base), std::pair("head", &entry.head)}) {
+    if (!*side || (*side)->samples.empty()) continue;
+    std::vector<size_t> counts(cells);
+    for (const double score : (*side)->samples) {
+      if (std::isfinite(score)) ++counts[std::lround((score - low) / (high - low) * (cells - 1))];
+    }
+    std::string strip;
+    for (const size_t count : counts) strip += count == 0 ? "·" : count == 1 ? "∘" : count == 2 ? "•" : "●";
+    const std::string spread = (*side)->samples.size() > 1 ? "±" + format_percent((*side)->spread) : "";
+    screen.line(2, {{entry.base ? name : "runs", Ink::faint}, {strip}, {spread, Ink::faint}}, 0, 2);
+  }
+  const std::string last = format_score(high, entry.unit);
+  const size_t room = cells - std::min(cells, flamegraph::count_characters(last) + 1);
+  screen.line(8, {{pad(format_score(low, entry.unit), room) + " " + last, Ink::faint}});
+}
+
+void print_verdict(Screen& screen, const Case& entry) {
+  const auto score = [&](const std::optional<SideScores>& side) {
+    const bool unscored = side && side->status == Status::ok && side->samples.empty() && side->median == 0;
+    return unscored ? "" : describe_score(side, entry.unit);
+  };
+  const std::string base = score(entry.base);
+  const std::string head = score(entry.head);
+  screen.line(0, {{case_title(entry), Ink::bold},
+                  {base + (base.empty() || head.empty() ? "" : " -> ") + head},
+                  {describe_verdict(entry), verdict_ink(entry)}});
+}
+
+void print_findings(Screen& screen, const FindingGroup& group) {
+  size_t delta_width = 0;
+  size_t share_width = 0;
+  size_t name_width = 0;
+  for (const FindingRow& row : group.rows) {
+    delta_width = std::max(delta_width, flamegraph::count_characters(row.delta));
+    share_width = std::max(share_width, row.share.size());
+    if (row.finding != nullptr) name_width = std::max(name_width, screen_name(screen, row.finding->function).size());
+  }
+  screen.blank_line();
+  screen.line(2, {{std::string(group.heading), Ink::bold}});
+  const size_t figures = delta_width + share_width + 4;
+  for (const FindingRow& row : group.rows) {
+    const Phrase cost{pad(row.delta, delta_width, true) + "  " + pad(row.share, share_width, true)};
+    if (row.finding == nullptr) {
+      screen.line(2, {cost, {"unexplained", Ink::faint}}, figures, 2);
+      continue;
+    }
+    const Finding& finding = *row.finding;
+    screen.line(2,
+                {cost,
+                 {pad(screen_name(screen, finding.function), std::min(name_width, kLongestAlignedName) + 1), Ink::bold},
+                 {finding.file.empty() ? "" : describe_place(finding.file, finding.line) + " "},
+                 {describe_edit(finding), finding.cause ? Ink::yellow : Ink::faint}},
+                figures, 2);
+    for (const std::string& sentence : finding.evidence) screen.line(2 + figures, {{sentence}});
+  }
+}
+
+void print_hot_spots(Screen& screen, const HotSpots& kind, const Case& entry) {
+  screen.blank_line();
+  screen.line(2, {{std::string(name_of(kind.kind)), Ink::bold}, {fmt::format("{} of {}", kind.total, kind.what)}}, 2,
+              2);
+  for (const HotSpot& spot : kind.spots) {
+    screen.line(2,
+                {{pad(spot.cost, 9, true) + pad(format_percent(spot.share), 6, true)},
+                 {screen_name(screen, spot.function), Ink::bold},
+                 {spot.place},
+                 {spot.through.empty() ? "" : "mostly in " + spot.through, Ink::faint}},
+                17, 2);
+  }
+  if (kind.kind != ProfileKind::lock) return;
+  for (const std::string& lock : describe_locks(entry)) screen.line(4, {{lock}});
+}
+
+void print_explanation(Screen& screen, const Case& entry, const std::vector<HotSpots>& spots) {
+  for (const FindingGroup& group : finding_groups(entry.explanation)) print_findings(screen, group);
+  for (const HotSpots& kind : spots) print_hot_spots(screen, kind, entry);
+  const std::vector<std::string> gaps = what_was_not_seen(entry);
+  if (!entry.explanation.remarks.empty() || !gaps.empty()) screen.blank_line();
+  for (const std::string& remark : entry.explanation.remarks) screen.line(2, {{remark}});
+  for (const std::string& gap : gaps) screen.line(2, {{gap, Ink::faint}});
+}
+
+void print_table(Screen& screen, const Result& result, size_t first_noted) {
+  std::vector<Ink> inks;
+  inks.reserve(result.cases.size());
+  for (const Case& entry : result.cases) inks.push_back(verdict_ink(entry));
+  screen.blank_line();
+  screen.table(case_table(result), inks);
+  screen.blank_line();
+  if (const std::string verdicts = count_verdicts(result); !verdicts.empty()) {
+    screen.line(0, {{verdicts + ".", Ink::bold}, {"A positive change is better.", Ink::faint}}, 0, 1);
+  }
+  for (const std::string& note : table_notes(result, first_noted)) screen.line(0, {{note}});
+}
+
+std::string render(const Result& result, const Run* run, const fs::path& folder) {
+  Screen screen;
+  for (const std::string& warning : result.warnings) screen.line(0, {{"warning:", Ink::yellow}, {warning}}, 2, 1);
+  if (result.culprits) {
+    for (const Culprit& culprit : *result.culprits) {
+      screen.line(0, {{"culprit:"}, {short_commit(culprit.commit), Ink::bold}, {culprit.subject}}, 2, 1);
+    }
+    if (result.culprits->empty()) screen.line(0, {{"no culprit", Ink::bold}});
+  }
+  const bool tabulated = count_main_cases(result) > 1;
+  if (tabulated) print_table(screen, result, 0);
+  const std::vector<std::string> heads = head_names(result);
+  for (size_t at = 0; at < result.cases.size(); ++at) {
+    const Case& entry = result.cases[at];
+    const bool in_full = !tabulated && at == 0;
+    if (!in_full && entry.profiles.empty() && finding_groups(entry.explanation).empty()) continue;
+    screen.blank_line();
+    screen.line(0, {{heads[at], Ink::faint}});
+    print_verdict(screen, entry);
+    if (in_full) {
+      plot_runs(screen, entry);
+      screen.line(2, {{describe_usage(entry), Ink::faint}});
+      for (const std::string& note : case_notes(entry)) screen.line(2, {{note}});
+    }
+    print_explanation(screen, entry, run != nullptr ? hot_spots(*run, at) : std::vector<HotSpots>());
+  }
+  if (!tabulated && result.cases.size() > 1) print_table(screen, result, 1);
+  if (!result.growth.empty()) screen.blank_line();
+  for (const Growth& growth : result.growth) screen.line(0, {{growth.sentence}});
+  if (!folder.empty()) screen.line(0, {{"report: " + (folder / "report.html").string()}});
+  return std::move(screen).text();
+}
+
+}  // namespace
+
+std::string terminal_report(const Result& result, const fs::path& folder) { return render(result, nullptr, folder); }
+
+std::string terminal_report(const Run& run, const fs::path& folder) { return render(run.result, &run, folder); }
+
+}  // namespace whyslow

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "workflows/run_folder/result.h"
+
+// The words and figures that the terminal, the summary and the page share. Nothing here is escaped.
+namespace whyslow {
+
+// "412 ms" for ns/op, "1.20 M ops/s", "3.50 MB" for bytes.
+std::string format_score(double value, std::string_view unit);
+std::string format_signed_score(double value, std::string_view unit);
+// "36%", "4.2%", "-0.31%"
+std::string format_percent(double fraction);
+std::string count_of(std::size_t count, std::string_view noun);
+std::string short_commit(std::string_view commit);
+
+// The median, or what went wrong.
+std::string describe_score(const std::optional<SideScores>& side, std::string_view unit);
+// "36% slower", "49 times slower", "at least 3.1 times slower". Empty without an estimate.
+std::string describe_change(const Case& entry);
+// "33% to 39%", "0.4% slower to 0.6% faster". Empty without an interval.
+std::string describe_interval(const Case& entry);
+// The two above together.
+std::string describe_estimate(const Case& entry);
+// "regressed: 36% slower (33% to 39%), 8 runs a side"
+std::string describe_verdict(const Case& entry);
+// For tables, where positive is better: "-36%", or "49× slower".
+std::string tabulate_change(const Case& entry);
+std::string tabulate_interval(const Case& entry);
+
+// Failures, modes and the case's own notes, one sentence each.
+std::vector<std::string> case_notes(const Case& entry);
+// "CPU time 410 ms -> 560 ms, peak memory 3.20 MB -> 48.0 MB"
+std::string describe_usage(const Case& entry);
+// Missing profiles, lost samples, cut stacks and the profilers' notes.
+std::vector<std::string> what_was_not_seen(const Case& entry);
+
+// "src/lexer.cpp:84"
+std::string describe_place(std::string_view file, int line);
+// "changed in 3f2a1c9", "not changed", "cause: config.h:3 in 3f2a1c9"
+std::string describe_edit(const Finding& finding);
+// "main (3f2a1c9)", or the command where there is no revision.
+std::string describe_side(const SideDescription& side);
+
+}  // namespace whyslow
