@@ -52,6 +52,7 @@ inline constexpr std::string_view state = "state";
 // stack of a wall profile ends in a frame such as "[sleep]", named after its state.
 inline constexpr std::string_view kKernelFrame = "[kernel]";
 inline constexpr std::string_view kTruncatedFrame = "[truncated]";  // The root of a stack that was cut.
+inline constexpr std::string_view kGcFrame = "[gc]";  // A collector's pauses, below the stacks that allocated.
 inline constexpr std::string_view kUnsampledFrame = "[unsampled]";  // Time that was used and that no sample saw.
 
 struct CaptureQuality {

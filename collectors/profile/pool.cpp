@@ -19,14 +19,12 @@ void add_quality(CaptureQuality& sum, const CaptureQuality& run) {
 }  // namespace
 
 std::vector<ThreadTimeline> moved_timeline(const Capture& from, std::span<const Sample> merged) {
-  absl::flat_hash_map<std::pair<StackId, LabelsId>, Sample> moved;
-  for (size_t at = 0; at < merged.size() && !from.timeline.empty(); ++at) {
-    const Sample& sample = from.profile.samples()[at];
-    moved[{sample.stack, sample.labels}] = merged[at];
-  }
+  absl::flat_hash_map<Sample, Sample> moved;
+  for (size_t at = 0; at < merged.size() && !from.timeline.empty(); ++at)
+    moved[from.profile.samples()[at]] = merged[at];
   std::vector<ThreadTimeline> timeline = from.timeline;
   for (ThreadTimeline& thread : timeline) {
-    for (auto& span : thread.spans) span.sample = moved[{span.sample.stack, span.sample.labels}];
+    for (auto& span : thread.spans) span.sample = moved[span.sample];
   }
   return timeline;
 }

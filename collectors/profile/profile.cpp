@@ -39,9 +39,17 @@ FrameId Profile::intern(const Frame& frame) {
 }
 
 StackId Profile::push(StackId parent, FrameId frame) {
-  const auto [entry, is_new] = stack_ids_.try_emplace(pair_key(parent, frame), static_cast<StackId>(nodes_.size()));
-  if (is_new) nodes_.push_back({parent, frame});
-  return entry->second;
+  const auto next = static_cast<StackId>(nodes_.size());
+  if (StackId& first = first_children_[index(parent)]; first == StackId::root) {
+    first = next;
+  } else if (node(first).frame == frame) {
+    return first;
+  } else if (const auto [entry, is_new] = stack_ids_.try_emplace(pair_key(parent, frame), next); !is_new) {
+    return entry->second;
+  }
+  nodes_.push_back({parent, frame});
+  first_children_.push_back(StackId::root);
+  return next;
 }
 
 LabelsId Profile::with_label(LabelsId labels, std::string_view key, std::string_view value) {
@@ -90,6 +98,16 @@ double Profile::total(std::size_t type) const {
   double sum = 0;
   for (std::size_t sample = 0; sample < samples_.size(); ++sample) sum += value(sample, type);
   return sum;
+}
+
+Profile Profile::without_samples(std::vector<SampleType> types) const {
+  Profile copy = *this;
+  copy.types_ = std::move(types);
+  copy.default_type_ = std::min(default_type_, copy.types_.size() - 1);
+  copy.samples_.clear();
+  copy.values_.clear();
+  copy.sample_indices_.clear();
+  return copy;
 }
 
 FrameId Profile::import(const Profile& other, Frame frame) {

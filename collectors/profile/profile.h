@@ -55,6 +55,12 @@ struct SampleType {
 struct Sample {
   StackId stack{};
   LabelsId labels{};
+
+  friend bool operator==(const Sample&, const Sample&) = default;
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Sample& sample) {
+    return Hash::combine(std::move(hash), sample.stack, sample.labels);
+  }
 };
 
 using Label = std::pair<StringId, StringId>;  // Key and value.
@@ -105,6 +111,9 @@ class Profile {
   double total(std::size_t type) const;
   double total() const { return total(default_type_); }
 
+  // The same strings, frames, stacks and labels under the same ids.
+  Profile without_samples(std::vector<SampleType> types) const;
+
   struct MergeOptions {
     double scale = 1;
     std::vector<std::pair<std::string, std::string>> labels;  // Set on every merged sample.
@@ -123,6 +132,7 @@ class Profile {
   std::vector<std::string_view> strings_{""};
   std::vector<Frame> frames_;
   std::vector<StackNode> nodes_{StackNode{}};
+  std::vector<StackId> first_children_{StackId::root};  // Most nodes have one child, which then needs no hashing.
   std::vector<std::vector<Label>> label_sets_{{}};
   std::vector<Sample> samples_;
   std::vector<double> values_;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -33,8 +34,9 @@ struct Request {
 
 struct Recording {
   launch::Outcome outcome;
-  Captures captures;    // One for each kind asked for, also after a crash or a timeout.
-  double timed_ns = 0;  // Elapsed time inside kTimedPhase.
+  Captures captures;                             // One for each kind asked for, also after a crash or a timeout.
+  double timed_ns = 0;                           // Elapsed time inside kTimedPhase.
+  std::map<std::string, std::string> decisions;  // What a JIT compiler decided about the hot methods.
 };
 
 }  // namespace whyslow::profilers

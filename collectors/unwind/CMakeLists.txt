@@ -1,0 +1,1 @@
+whyslow_library(unwind whyslow_profile whyslow_symbols PkgConfig::elfutils)

@@ -1,0 +1,99 @@
+#include "collectors/unwind/address_book.h"
+
+#include <fmt/core.h>
+
+#include "collectors/profile/capture.h"
+#include "support/files.h"
+
+namespace whyslow::unwind {
+namespace {
+
+std::string name_of_unnamed_code(const Module* module) {
+  if (module == nullptr) return "[unknown]";
+  if (module->kind() == Module::Kind::generated) return "[generated code]";
+  if (module->path().starts_with('[')) return module->path();
+  return fmt::format("[{}]", fs::path(module->path()).filename().string());
+}
+
+}  // namespace
+
+std::vector<FrameId> frames_for(Profile& profile, const Module* module, const symbols::InlineChain& chain) {
+  const bool has_path = module != nullptr && module->kind() != Module::Kind::generated;
+  const StringId path = has_path ? profile.intern(module->path()) : StringId::empty;
+  std::vector<FrameId> frames;
+  for (const symbols::SourceFrame& source : chain) {
+    frames.push_back(profile.intern(Frame{.function = profile.intern(source.function),
+                                          .file = profile.intern(source.file),
+                                          .module = path,
+                                          .line = source.line,
+                                          .start_line = source.start_line,
+                                          .inlined = !frames.empty()}));
+  }
+  // Unnamed kernel code already lies below a [kernel] frame.
+  if (frames.empty() && (module == nullptr || module->kind() != Module::Kind::kernel)) {
+    frames.push_back(profile.intern(Frame{.function = profile.intern(name_of_unnamed_code(module)), .module = path}));
+  }
+  return frames;
+}
+
+StackId push_marker(Profile& profile, StackId parent, std::string_view name, std::string_view module) {
+  return profile.push(parent,
+                      profile.intern(Frame{.function = profile.intern(name), .module = profile.intern(module)}));
+}
+
+StackId AddressBook::push(Profile& profile, StackId parent, std::span<const Location> innermost_first) {
+  for (auto place = innermost_first.rbegin(); place != innermost_first.rend(); ++place) {
+    const auto [entry, is_new] = entry_numbers_.try_emplace(std::pair(place->module, place->address), entries_.size());
+    if (is_new) entries_.push_back(*place);
+    parent = profile.push(parent, profile.intern(Frame{.line = entry->second}));
+  }
+  return parent;
+}
+
+StackId AddressBook::push(Profile& profile, const CallStack& stack) {
+  return push(profile, stack.complete() ? StackId::root : push_marker(profile, StackId::root, kTruncatedFrame),
+              stack.frames);
+}
+
+void AddressBook::resolve_new_entries() {
+  absl::flat_hash_map<Module*, std::vector<size_t>> entries_by_module;
+  for (size_t entry = chains_.size(); entry < entries_.size(); ++entry) {
+    if (entries_[entry].module != nullptr) entries_by_module[entries_[entry].module].push_back(entry);
+  }
+  chains_.resize(entries_.size());
+  for (const auto& [module, entries] : entries_by_module) {
+    std::vector<std::uint64_t> addresses;
+    addresses.reserve(entries.size());
+    for (const size_t entry : entries) addresses.push_back(entries_[entry].address);
+    std::vector<symbols::InlineChain> chains = module->resolve(addresses);
+    for (size_t at = 0; at < entries.size(); ++at) chains_[entries[at]] = std::move(chains[at]);
+  }
+}
+
+AddressBook::Named AddressBook::name(const Profile& with_addresses) {
+  resolve_new_entries();
+  const Profile& source = with_addresses;
+  Named named{Profile(source.types(), source.default_type()), std::vector<StackId>(source.stack_count())};
+  Profile& profile = named.profile;
+
+  std::vector<std::vector<FrameId>> expansions;
+  for (size_t id = 0; id < source.frame_count(); ++id) {
+    const Frame& frame = source.frame(static_cast<FrameId>(id));
+    expansions.push_back(frame.function == StringId::empty
+                             ? frames_for(profile, entries_[frame.line].module, chains_[frame.line])
+                             : std::vector{profile.import(source, frame)});
+  }
+  for (size_t id = 1; id < source.stack_count(); ++id) {
+    const StackNode& node = source.node(static_cast<StackId>(id));
+    StackId stack = named.stacks[index(node.parent)];
+    for (const FrameId frame : expansions[index(node.frame)]) stack = profile.push(stack, frame);
+    named.stacks[id] = stack;
+  }
+  for (size_t id = 0; id < source.labels_count(); ++id) {
+    named.labels.push_back(profile.import(source, static_cast<LabelsId>(id)));
+  }
+  for (size_t at = 0; at < source.samples().size(); ++at) profile.add(named(source.samples()[at]), source.values(at));
+  return named;
+}
+
+}  // namespace whyslow::unwind
