@@ -1,0 +1,59 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "profilers/agent/agent.h"
+
+// Timing a wait for a lock, and telling its holder that somebody waits.
+namespace whyslow::agent {
+
+struct Contention {
+  std::atomic<std::uint32_t> waiters;
+  std::atomic<const volatile void*> lock;
+  std::atomic<std::uint64_t> since;  // When the waiting that no holder has yet answered for began.
+};
+
+inline constexpr int kContentionBits = 9;
+inline constinit Contention contentions[1 << kContentionBits]{};
+
+inline Contention& contention_of(const volatile void* lock) {
+  return contentions[hash_of_address<kContentionBits>(reinterpret_cast<std::uint64_t>(lock))];
+}
+
+std::uint64_t begin_wait(const volatile void* lock);
+void end_wait(const volatile void* lock, LockType type, std::uint64_t start);
+// The waiting that the lock's holder caused since it took over.
+std::uint64_t waiting_caused(const volatile void* lock);
+void sample_wait(RecordKind kind, const volatile void* lock, LockType type, std::uint64_t waited_ns);
+
+template <typename Acquire>
+[[gnu::noinline]] auto wait_for_lock(const volatile void* lock, LockType type, Acquire acquire) {
+  if (!process.settings.locks) return acquire();
+  const std::uint64_t start = begin_wait(lock);
+  const auto result = acquire();
+  end_wait(lock, type, start);
+  return result;
+}
+
+inline bool has_waiters(const volatile void* lock) {
+  return contention_of(lock).waiters.load(std::memory_order_relaxed) != 0;
+}
+
+template <typename Release>
+[[gnu::noinline]] auto release_to_waiters(const volatile void* lock, LockType type, Release release) {
+  const std::uint64_t caused = waiting_caused(lock);
+  const auto result = release();
+  sample_wait(RecordKind::lock_held, lock, type, caused);  // Afterwards, to keep the critical section short.
+  return result;
+}
+
+template <typename Release>
+[[gnu::always_inline]] inline auto release_lock(const volatile void* lock, LockType type, Release release) {
+  if (has_waiters(lock)) [[unlikely]] {
+    return release_to_waiters(lock, type, release);
+  }
+  return release();
+}
+
+}  // namespace whyslow::agent

@@ -1,0 +1,95 @@
+// The lock functions: each tries the lock first, and times the wait only when that fails.
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <sys/single_threaded.h>
+#include <sys/syscall.h>
+
+#include "profilers/agent/agent.h"
+#include "profilers/agent/contention.h"
+
+namespace whyslow::agent {
+namespace {
+
+bool try_semaphore(sem_t* semaphore) {
+  const KeepErrno keep;
+  pthread_testcancel();  // As the wait would.
+  return sem_trywait(semaphore) == 0;
+}
+
+// Waiting on a condition variable is not contention, but it releases the mutex.
+void note_release_inside_wait(pthread_mutex_t* mutex) {
+  if (has_waiters(mutex)) sample_wait(RecordKind::lock_held, mutex, LockType::mutex, waiting_caused(mutex));
+}
+
+}  // namespace
+
+// Any answer but EBUSY is the one that the lock call would have given, such as EOWNERDEAD.
+#define WRAP_LOCK(name, attempt, type, parameters, ...)                                  \
+  WRAP(int, name, parameters) {                                                          \
+    if (const int result = attempt(lock); result != EBUSY) [[likely]]                    \
+      return result;                                                                     \
+    return wait_for_lock(lock, LockType::type, [=] { return NEXT(name)(__VA_ARGS__); }); \
+  }
+#define WRAP_TIMED_LOCKS(timed, clocked, attempt, type, Lock)                        \
+  WRAP_LOCK(timed, attempt, type, (Lock * lock, const timespec* until), lock, until) \
+  WRAP_LOCK(clocked, attempt, type, (Lock * lock, clockid_t clock, const timespec* until), lock, clock, until)
+#define WRAP_UNLOCK(name, type, Lock)                                            \
+  WRAP(int, name, (Lock * lock)) {                                               \
+    return release_lock(lock, LockType::type, [=] { return NEXT(name)(lock); }); \
+  }
+
+WRAP(int, pthread_mutex_lock, (pthread_mutex_t * lock)) {
+  // With one thread, libc locks without an atomic instruction, but trylock still uses one.
+  if (__libc_single_threaded != 0 && lock->__data.__lock == 0) return NEXT(pthread_mutex_lock)(lock);
+  if (const int result = pthread_mutex_trylock(lock); result != EBUSY) [[likely]] {
+    return result;
+  }
+  return wait_for_lock(lock, LockType::mutex, [=] { return NEXT(pthread_mutex_lock)(lock); });
+}
+WRAP_TIMED_LOCKS(pthread_mutex_timedlock, pthread_mutex_clocklock, pthread_mutex_trylock, mutex, pthread_mutex_t)
+WRAP_UNLOCK(pthread_mutex_unlock, mutex, pthread_mutex_t)
+
+WRAP_LOCK(pthread_rwlock_rdlock, pthread_rwlock_tryrdlock, rwlock, (pthread_rwlock_t * lock), lock)
+WRAP_LOCK(pthread_rwlock_wrlock, pthread_rwlock_trywrlock, rwlock, (pthread_rwlock_t * lock), lock)
+WRAP_TIMED_LOCKS(pthread_rwlock_timedrdlock, pthread_rwlock_clockrdlock, pthread_rwlock_tryrdlock, rwlock,
+                 pthread_rwlock_t)
+WRAP_TIMED_LOCKS(pthread_rwlock_timedwrlock, pthread_rwlock_clockwrlock, pthread_rwlock_trywrlock, rwlock,
+                 pthread_rwlock_t)
+WRAP_UNLOCK(pthread_rwlock_unlock, rwlock, pthread_rwlock_t)
+
+WRAP_LOCK(pthread_spin_lock, pthread_spin_trylock, spinlock, (pthread_spinlock_t * lock), lock)
+WRAP_UNLOCK(pthread_spin_unlock, spinlock, pthread_spinlock_t)
+
+#define TRY_SEMAPHORE(lock) (try_semaphore(lock) ? 0 : EBUSY)
+WRAP_LOCK(sem_wait, TRY_SEMAPHORE, semaphore, (sem_t * lock), lock)
+WRAP_TIMED_LOCKS(sem_timedwait, sem_clockwait, TRY_SEMAPHORE, semaphore, sem_t)
+
+WRAP(int, pthread_cond_wait, (pthread_cond_t * condition, pthread_mutex_t* mutex)) {
+  note_release_inside_wait(mutex);
+  return NEXT_CONDITION(pthread_cond_wait)(condition, mutex);
+}
+WRAP(int, pthread_cond_timedwait, (pthread_cond_t * condition, pthread_mutex_t* mutex, const timespec* until)) {
+  note_release_inside_wait(mutex);
+  return NEXT_CONDITION(pthread_cond_timedwait)(condition, mutex, until);
+}
+WRAP(int, pthread_cond_clockwait,
+     (pthread_cond_t * condition, pthread_mutex_t* mutex, clockid_t clock, const timespec* until)) {
+  note_release_inside_wait(mutex);
+  return NEXT(pthread_cond_clockwait)(condition, mutex, clock, until);
+}
+
+// Rust, Abseil and std::atomic::wait make their futex calls through this function.
+WRAP(long, syscall, (long number, long a, long b, long c, long d, long e, long f)) {
+  const auto call = [=] { return NEXT(syscall)(number, a, b, c, d, e, f); };
+  if (number != SYS_futex) return call();
+  const auto* word = reinterpret_cast<const void*>(a);
+  const int operation = static_cast<int>(b) & FUTEX_CMD_MASK;
+  if (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET || operation == FUTEX_LOCK_PI) {
+    return wait_for_lock(word, LockType::futex, call);
+  }
+  return release_lock(word, LockType::futex, call);
+}
+
+}  // namespace whyslow::agent

@@ -1,0 +1,189 @@
+#include "profilers/agent/processes.h"
+
+#include <alloca.h>
+#include <spawn.h>
+
+#include <climits>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "profilers/agent/agent.h"
+#include "profilers/agent/emit.h"
+#include "profilers/agent/threads.h"
+#include "profilers/agent/timer.h"
+
+namespace whyslow::agent {
+namespace {
+
+using Words = char* const*;
+constexpr char kPreloadVariable[] = "LD_PRELOAD";
+
+char ring_entry[96];
+const char* agent_path = nullptr;
+
+// Not getenv, which a shell replaces with its own.
+const char* value_in(Words environment, const char* name) {
+  const std::size_t length = std::strlen(name);
+  for (; environment != nullptr && *environment != nullptr; ++environment) {
+    if (std::strncmp(*environment, name, length) == 0 && (*environment)[length] == '=')
+      return *environment + length + 1;
+  }
+  return nullptr;
+}
+
+// Calls `start` with an environment that loads the agent. It uses only the stack, because it may run after vfork.
+template <typename Start>
+auto with_agent(Words environment, Start start) {
+  if (process.ring == nullptr || agent_path == nullptr) return start(environment);
+  const char* preload = value_in(environment, kPreloadVariable);
+  const bool has_agent = preload != nullptr && std::strstr(preload, agent_path) != nullptr;
+  const char* ring = value_in(environment, kRingVariable);
+  // Another ring means that the program is itself whyslow, with a benchmark of its own.
+  if (ring != nullptr && (has_agent || std::strcmp(ring, ring_entry + sizeof kRingVariable) != 0))
+    return start(environment);
+
+  std::size_t count = 0;
+  while (environment != nullptr && environment[count] != nullptr) ++count;
+  auto** entries = static_cast<char**>(alloca((count + 3) * sizeof(char*)));
+  char** next = entries;
+  for (std::size_t at = 0; at < count; ++at) {
+    if (has_agent || environment[at] + sizeof kPreloadVariable != preload) *next++ = environment[at];
+  }
+  if (ring == nullptr) *next++ = ring_entry;
+  if (!has_agent) {
+    const char* others = preload != nullptr ? preload : "";
+    char* end = *next++ =
+        static_cast<char*>(alloca(sizeof kPreloadVariable + std::strlen(agent_path) + std::strlen(others) + 2));
+    for (const char* part : {kPreloadVariable, "=", agent_path, *others != '\0' ? ":" : "", others})
+      end = stpcpy(end, part);
+  }
+  *next = nullptr;
+  return start(entries);
+}
+
+// A child of vfork shares its parent's memory and must leave the agent's state alone.
+bool is_own_process() { return process.ring != nullptr && getpid() == process.pid; }
+
+template <typename Exec>
+int replace_image(Words environment, Exec exec) {
+  if (!is_own_process()) return with_agent(environment, exec);
+  stop_timer();
+  emit_mappings_if_needed();
+  return_allocation_totals();
+  emit({.kind = RecordKind::ended, .subject = 1});
+  const int result = with_agent(environment, exec);
+  const KeepErrno keep;
+  emit_mappings({.kind = RecordKind::started});
+  start_timer(true);
+  return result;
+}
+
+// system and popen read `environ` themselves.
+template <typename Start>
+auto with_agent_in_environ(Start start) {
+  return with_agent(environ, [&](Words environment) {
+    char** const original = environ;
+    if (environment == original) return start();
+    environ = const_cast<char**>(environment);
+    const auto result = start();
+    environ = original;
+    return result;
+  });
+}
+
+// Calls `exec` with the arguments of an execl call, leaving `rest` just after them.
+template <typename Exec>
+int with_listed(const char* first, va_list& rest, Exec exec) {
+  va_list counted;
+  va_copy(counted, rest);
+  std::size_t count = 1;
+  for (const char* word = first; word != nullptr; word = va_arg(counted, const char*)) ++count;
+  va_end(counted);
+  auto** words = static_cast<char**>(alloca(count * sizeof(char*)));
+  words[0] = const_cast<char*>(first);
+  for (std::size_t at = 1; at < count; ++at) words[at] = va_arg(rest, char*);
+  return exec(words);
+}
+
+[[gnu::destructor]] void end_process() {
+  if (!is_own_process()) return;
+  emit_mappings_if_needed();
+  return_allocation_totals();
+  emit({.kind = RecordKind::ended});
+}
+
+}  // namespace
+
+void look_up_process_functions() {
+  NEXT(execve);
+  NEXT(execvpe);
+  NEXT(fexecve);
+  NEXT(_exit);
+}
+
+const char* remember_environment() {
+  const char* path = value_in(environ, kRingVariable);
+  if (path == nullptr || std::strlen(path) + sizeof kRingVariable >= sizeof ring_entry) return nullptr;
+  stpcpy(stpcpy(stpcpy(ring_entry, kRingVariable), "="), path);
+  if (Dl_info agent{}; dladdr(ring_entry, &agent) != 0) agent_path = agent.dli_fname;
+  return path;
+}
+
+WRAP(int, execve, (const char* path, Words words, Words environment)) {
+  return replace_image(environment, [&](Words given) { return NEXT(execve)(path, words, given); });
+}
+WRAP(int, execvpe, (const char* file, Words words, Words environment)) {
+  return replace_image(environment, [&](Words given) { return NEXT(execvpe)(file, words, given); });
+}
+WRAP(int, fexecve, (int file, Words words, Words environment)) {
+  return replace_image(environment, [&](Words given) { return NEXT(fexecve)(file, words, given); });
+}
+WRAP(int, execv, (const char* path, Words words)) { return wrapped_execve(path, words, environ); }
+WRAP(int, execvp, (const char* file, Words words)) { return wrapped_execvpe(file, words, environ); }
+
+#define WRAP_LISTED(name, exec, environment)                                                                  \
+  WRAP(int, name, (const char* file, const char* first, ...)) {                                               \
+    va_list rest;                                                                                             \
+    va_start(rest, first);                                                                                    \
+    const int result = with_listed(first, rest, [&](Words words) { return exec(file, words, environment); }); \
+    va_end(rest);                                                                                             \
+    return result;                                                                                            \
+  }
+WRAP_LISTED(execl, wrapped_execve, environ)
+WRAP_LISTED(execlp, wrapped_execvpe, environ)
+WRAP_LISTED(execle, wrapped_execve, va_arg(rest, Words))
+
+#define WRAP_SPAWN(name)                                                                                            \
+  WRAP(int, name,                                                                                                   \
+       (pid_t * pid, const char* file, const posix_spawn_file_actions_t* actions, const posix_spawnattr_t* options, \
+        Words words, Words environment)) {                                                                          \
+    return with_agent(environment,                                                                                  \
+                      [&](Words given) { return NEXT(name)(pid, file, actions, options, words, given); });          \
+  }
+WRAP_SPAWN(posix_spawn)
+WRAP_SPAWN(posix_spawnp)
+
+WRAP(int, system, (const char* line)) {
+  return with_agent_in_environ([&] { return NEXT(system)(line); });
+}
+WRAP(FILE*, popen, (const char* line, const char* mode)) {
+  return with_agent_in_environ([&] { return NEXT(popen)(line, mode); });
+}
+
+WRAP(void, _exit, (int status)) {
+  end_process();
+  NEXT(_exit)(status);
+}
+WRAP(void, _Exit, (int status)) { wrapped__exit(status); }
+
+// dlopen is not wrapped: it searches the RUNPATH of its caller.
+WRAP(int, dlclose, (void* library)) {
+  emit_mappings_if_needed();
+  const int result = NEXT(dlclose)(library);
+  emit({.kind = RecordKind::unloaded});
+  return result;
+}
+
+}  // namespace whyslow::agent

@@ -1,0 +1,1 @@
+whyslow_library(alloc whyslow_recording)

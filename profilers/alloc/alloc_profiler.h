@@ -1,0 +1,25 @@
+#pragma once
+
+#include "profilers/alloc/live_heap.h"
+#include "profilers/recording/capture_builder.h"
+
+namespace whyslow::profilers {
+
+// Turns the agent's sampled allocations into bytes and counts by stack, which sum to its exact totals.
+class AllocProfiler {
+ public:
+  explicit AllocProfiler(Target& target);
+
+  // Takes every kind of record.
+  void add(const AgentRecord& record);
+  Capture finish(const agent::Ring& ring);
+
+ private:
+  void add_allocation(const AgentRecord& record);
+
+  CaptureBuilder builder_;
+  LiveHeap live_;
+  bool lost_track_ = false;
+};
+
+}  // namespace whyslow::profilers

@@ -1,0 +1,43 @@
+#include "profilers/cpu/cpu_profiler.h"
+
+#include <algorithm>
+
+namespace whyslow::profilers {
+
+CpuProfiler::CpuProfiler(Target& target, SamplingMethod method, const std::string& event)
+    : builder_(target, {event.empty() ? sample_type::cpu : SampleType{event, "count"}}),
+      method_(std::move(method)),
+      counts_time_(event.empty()) {
+  builder_.quality.backend = method_.backend;
+  if (method_.backend == "perf") ledger_.most_samples_when_brief = 0;
+}
+
+void CpuProfiler::add(const RunningSample& sample) {
+  const RunningPlace place = place_running(builder_, sample);
+  place.add(builder_.profile, 0, sample.weight);
+  ledger_.note(sample.seen.tid, place, sample.weight > 0);
+}
+
+void CpuProfiler::reconcile(const launch::Usage& usage) {
+  Profile& profile = builder_.profile;
+  double missing = usage.user_ns + usage.system_ns - profile.total();
+  if (!method_.sees_kernel && missing > 0 && usage.system_ns > 0) {
+    profile.add(builder_.below({}, kKernelFrame), 0, std::min(missing, usage.system_ns));
+    missing -= usage.system_ns;
+  }
+  missing = ledger_.add_endings(profile, 0, missing, method_.period_ns / 2);
+  missing = ledger_.add_brief_threads(profile, 0, missing);
+  if (missing >= 1) profile.add(builder_.below({}, kUnsampledFrame), 0, missing);
+}
+
+Capture CpuProfiler::finish(const launch::Usage& usage) {
+  if (counts_time_) reconcile(usage);
+  if (!method_.sees_kernel) {
+    builder_.quality.notes.emplace_back(
+        counts_time_ ? "perf_event may not sample the kernel here, so system time has no stacks"
+                     : "perf_event may not sample the kernel here, so events there are left out");
+  }
+  return {builder_.target.addresses.name(builder_.profile).profile, builder_.quality};
+}
+
+}  // namespace whyslow::profilers

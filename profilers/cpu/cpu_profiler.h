@@ -1,0 +1,33 @@
+#pragma once
+
+#include "profilers/launch/process.h"
+#include "profilers/recording/thread_ledger.h"
+
+namespace whyslow::profilers {
+
+// How the samples of running threads are taken.
+struct SamplingMethod {
+  std::string backend;
+  double period_ns = 0;
+  bool sees_kernel = true;
+};
+
+class CpuProfiler {
+ public:
+  // `event` is empty for CPU time.
+  CpuProfiler(Target& target, SamplingMethod method, const std::string& event);
+
+  void add(const RunningSample& sample);
+  // A profile of time is made to sum to the CPU time that the kernel counted.
+  Capture finish(const launch::Usage& usage);
+
+ private:
+  void reconcile(const launch::Usage& usage);
+
+  CaptureBuilder builder_;
+  SamplingMethod method_;
+  bool counts_time_;
+  ThreadLedger ledger_;
+};
+
+}  // namespace whyslow::profilers

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <absl/container/node_hash_map.h>
+
+#include <vector>
+
+#include "profilers/cpu/perf_ring.h"
+#include "profilers/recording/running_sample.h"
+
+namespace whyslow::profilers {
+
+// Samples a held process, and its threads and children, through perf_event.
+class PerfSampler {
+ public:
+  explicit PerfSampler(Target& target) : target_(target) {}
+
+  // Returns 0, or the errno of the refusal.
+  int attach(perf_event_attr event, pid_t pid);
+  // Handles the records up to `time`, in time order across the CPUs.
+  void drain(std::uint64_t time, const RunningSampleHandler& handle);
+  std::uint64_t lost_samples() const { return lost_; }
+
+ private:
+  class Fields;
+  int open_rings(const perf_event_attr& event, pid_t pid, std::size_t ring_bytes);
+  void read_record(std::string_view record, const RunningSampleHandler& handle);
+  void read_sample(Fields fields, bool in_kernel, const RunningSampleHandler& handle);
+  void read_mapping(Fields fields);
+  void read_task_change(Fields fields, bool started);
+
+  struct Process {
+    unwind::AddressSpace space;
+    int threads = 1;
+  };
+  Target& target_;
+  std::vector<PerfRing> rings_;
+  absl::node_hash_map<pid_t, Process> processes_;
+  std::vector<unwind::Location> kernel_frames_;
+  std::uint64_t lost_ = 0;
+};
+
+}  // namespace whyslow::profilers

@@ -1,0 +1,42 @@
+#include "profilers/cpu/stop_sampler.h"
+
+#include <elf.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "collectors/unwind/traced_registers.h"
+
+namespace whyslow::profilers {
+
+bool sample_by_stopping(Target& target, Task& task, double used_ns, const RunningSampleHandler& handle) {
+  // A blocked thread is left alone: its stack is not where the time went, and a stop would cut its wait short.
+  if (!task.system_call().value_or("").starts_with("running")) return false;
+  if (ptrace(PTRACE_SEIZE, task.tid, nullptr, PTRACE_O_TRACEEXIT) != 0) return false;
+  ptrace(PTRACE_INTERRUPT, task.tid, nullptr, nullptr);
+  int status = 0;
+  if (TEMP_FAILURE_RETRY(waitpid(task.tid, &status, __WALL)) < 0 || !WIFSTOPPED(status)) return false;
+
+  const int event = status >> 16;
+  user_regs_struct traced{};
+  iovec buffer{&traced, sizeof traced};
+  const Observation* seen = nullptr;
+  if (ptrace(PTRACE_GETREGSET, task.tid, NT_PRSTATUS, &buffer) == 0) {
+    seen = &target.observe_live(task.pid, task.tid, unwind::from_traced_registers(traced));
+    const bool own_stop = event == PTRACE_EVENT_STOP && WSTOPSIG(status) == SIGTRAP;
+    if (own_stop && unwind::repeat_interrupted_call(traced)) ptrace(PTRACE_SETREGSET, task.tid, NT_PRSTATUS, &buffer);
+  }
+  // If one of the program's own signals stopped it first, that signal goes on to it.
+  if (ptrace(PTRACE_DETACH, task.tid, nullptr, long{event == 0 ? WSTOPSIG(status) : 0}) != 0) {
+    TEMP_FAILURE_RETRY(waitpid(task.tid, &status, __WALL));  // It was killed; its parent learns that only after this.
+    ptrace(PTRACE_DETACH, task.tid, nullptr, nullptr);
+  }
+  if (seen == nullptr) return false;
+  target.name_thread(task.tid, task.name());
+  handle({*seen, used_ns, unwind::stopped_in_system_call(traced) ? 1.0 : 0.0});
+  return true;
+}
+
+}  // namespace whyslow::profilers

@@ -1,0 +1,1 @@
+whyslow_library(lock whyslow_recording)

@@ -1,0 +1,2 @@
+whyslow_library(recording whyslow_launch whyslow_unwind)
+add_dependencies(whyslow_recording whyslow_agent_time whyslow_agent_full)

@@ -1,0 +1,27 @@
+#include "profilers/recording/agentless.h"
+
+namespace whyslow::profilers {
+
+void AgentlessWatch::poll(std::map<pid_t, Task>& tasks, const Target& target, const Handler& handle) {
+  // A dynamic program runs in the loader for a moment before the agent starts.
+  constexpr std::uint64_t kLoadingNs = 8'000'000;
+  absl::erase_if(threads_, [&](const auto& entry) { return !tasks.contains(entry.first); });
+  for (auto& [tid, task] : tasks) {
+    Thread& thread = threads_[tid];
+    if (target.has_agent(task.pid)) {
+      thread = {.had_agent = true};
+      continue;
+    }
+    const auto scheduling = task.scheduling();
+    if (!scheduling) continue;
+    if (std::exchange(thread.had_agent, false)) thread.accounted_ns = scheduling->run_ns;
+    if (scheduling->run_ns <= thread.accounted_ns + (thread.confirmed ? 0 : kLoadingNs)) continue;
+    if (!std::exchange(thread.confirmed, true) && task.pid == tid) programs_.insert(task.name());
+    const auto used = static_cast<double>(scheduling->run_ns - thread.accounted_ns);
+    thread.accounted_ns = scheduling->run_ns;
+    used_ns_ += used;
+    if (handle) handle(task, used);
+  }
+}
+
+}  // namespace whyslow::profilers

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <functional>
+#include <set>
+#include <string>
+
+#include "profilers/recording/target.h"
+#include "profilers/recording/tasks.h"
+
+namespace whyslow::profilers {
+
+// Watches the CPU time of processes that the agent could not enter, such as static programs.
+class AgentlessWatch {
+ public:
+  using Handler = std::function<void(Task& task, double used_ns)>;
+
+  // Calls `handle`, if set, for each such thread that has used more CPU time.
+  void poll(std::map<pid_t, Task>& tasks, const Target& target, const Handler& handle);
+
+  double used_ns() const { return used_ns_; }
+  const std::set<std::string>& programs() const { return programs_; }
+
+ private:
+  struct Thread {
+    std::uint64_t accounted_ns = 0;
+    bool had_agent = false;
+    bool confirmed = false;
+  };
+  absl::flat_hash_map<pid_t, Thread> threads_;
+  double used_ns_ = 0;
+  std::set<std::string> programs_;
+};
+
+}  // namespace whyslow::profilers

@@ -1,0 +1,27 @@
+#include "profilers/recording/capture_builder.h"
+
+namespace whyslow::profilers {
+
+Sample CaptureBuilder::place(const Observation& seen) {
+  ++quality.samples;
+  if (!seen.stack.complete()) ++quality.cut_stacks;
+  return {target.addresses.push(profile, seen.stack), labels_for(seen.pid, seen.tid, seen.time)};
+}
+
+LabelsId CaptureBuilder::labels_for(pid_t pid, pid_t tid, std::uint64_t time) {
+  LabelsId labels = profile.with_label(LabelsId::none, label::process, target.name_of(pid));
+  labels = profile.with_label(labels, label::thread, target.name_of(tid));
+  const std::string_view phase = target.phases.at(time);
+  return phase.empty() ? labels : profile.with_label(labels, label::phase, phase);
+}
+
+Sample CaptureBuilder::below(Sample sample, std::string_view marker) {
+  const std::string_view module = marker == kKernelFrame ? kKernelFrame : "";
+  return {unwind::push_marker(profile, sample.stack, marker, module), sample.labels};
+}
+
+Sample CaptureBuilder::labelled(Sample sample, std::string_view key, std::string_view value) {
+  return {sample.stack, profile.with_label(sample.labels, key, value)};
+}
+
+}  // namespace whyslow::profilers

@@ -1,0 +1,117 @@
+#include "profilers/recording/target.h"
+
+#include <fmt/core.h>
+
+#include "profilers/recording/clock.h"
+#include "profilers/recording/live_memory.h"
+
+namespace whyslow::profilers {
+
+using agent::RecordKind;
+using End = unwind::CallStack::End;
+
+Target::Target(const Request& request, const AgentRing& ring, const std::string& agent_path)
+    : phases(request), ring_(ring), agent_module_(modules.open(agent_path)) {}
+
+void Target::update(const AgentRecord& record) {
+  // An ended process is kept for a while: its destructors and other threads still make samples.
+  constexpr size_t kEndedKept = 256;
+  if (record.thread_name[0] != '\0') name_thread(record.tid, record.thread_name);
+  switch (record.kind) {
+    case RecordKind::started:
+      agent_started_ = true;
+      processes_[record.pid] = {.has_agent = true};
+      [[fallthrough]];
+    case RecordKind::mappings:
+      return modules.add_all(processes_[record.pid].space, record.pid, record.payload);
+    case RecordKind::forked:
+      name_thread(record.pid, name_of(static_cast<pid_t>(record.subject)));
+      processes_[record.pid] = {processes_[static_cast<pid_t>(record.subject)].space, true};
+      return;
+    case RecordKind::unloaded:
+      processes_[record.pid] = {.has_agent = true};
+      return;
+    case RecordKind::ended:
+      if (record.subject != 0) return void(processes_[record.pid] = {});
+      ended_.push_back(record.pid);
+      if (ended_.size() <= kEndedKept) return;
+      processes_.erase(ended_.front());
+      return ended_.pop_front();
+    case RecordKind::timed_loop:
+      return phases.note_timer(record.time, record.subject != 0);
+    default:
+      return;
+  }
+}
+
+bool Target::has_agent(pid_t pid) const {
+  const auto process = processes_.find(pid);
+  return process != processes_.end() && process->second.has_agent;
+}
+
+// dlopen is not announced, so a sample can meet code that is new. If that code is gone again by now, the agent listed
+// the mappings before it went. Hence the order: read them live, then prefer a list that is waiting in the ring.
+bool Target::refresh_mappings(pid_t pid, std::uint64_t sample_time, bool from_ring) {
+  Process& process = processes_[pid];
+  if (sample_time < process.next_refresh) return false;
+  process.next_refresh = now_ns();
+  const std::string live = try_read_file(fmt::format("/proc/{}/maps", pid)).value_or("");
+  const auto listed = from_ring ? ring_.next_mappings_of(pid) : std::nullopt;
+  modules.add_all(process.space, pid, listed ? listed->payload : live);
+  return true;
+}
+
+const Observation& Target::observe(const AgentRecord& record) {
+  const auto walk = [&]() -> const Observation& {
+    return observe_copy(record.pid, record.tid, record.time, processes_[record.pid].space, record.registers,
+                        record.payload, record.payload.size() == agent::kMaxPayloadBytes);
+  };
+  if (walk().stack.end == End::unmapped_code && refresh_mappings(record.pid, record.time, true)) walk();
+  return observation_;
+}
+
+const Observation& Target::observe_live(pid_t pid, pid_t tid, const unwind::Registers& registers) {
+  LiveMemory live(tid);
+  const unwind::StackMemory memory{.read_beyond = [&](std::uint64_t address) { return live.word(address); }};
+  observation_.pid = pid;
+  observation_.tid = tid;
+  observation_.time = now_ns();
+  unwind::walk(processes_[pid].space, registers, memory, observation_.stack);
+  if (observation_.stack.end == End::unmapped_code && refresh_mappings(pid, observation_.time, false)) {
+    unwind::walk(processes_[pid].space, registers, memory, observation_.stack);
+  }
+  return without_agent_frames();
+}
+
+const Observation& Target::observe_copy(pid_t pid, pid_t tid, std::uint64_t time, const unwind::AddressSpace& space,
+                                        const unwind::Registers& registers, std::string_view stack, bool was_cut) {
+  observation_.pid = pid;
+  observation_.tid = tid;
+  observation_.time = time;
+  unwind::StackMemory memory{registers.has(unwind::kStackPointer) ? registers.sp() : 0, stack};
+  unwind::walk(space, registers, memory, observation_.stack);
+  if (was_cut && observation_.stack.end == End::cut) {
+    // The outer frames of so deep a stack seldom change in the milliseconds since the sample. If they did, the walk
+    // will hardly reach the thread's entry.
+    LiveMemory live(tid);
+    memory.read_beyond = [&](std::uint64_t address) { return live.word(address); };
+    unwind::CallStack whole;
+    unwind::walk(space, registers, memory, whole);
+    if (whole.complete()) observation_.stack = std::move(whole);
+  }
+  return without_agent_frames();
+}
+
+const Observation& Target::without_agent_frames() {
+  auto& frames = observation_.stack.frames;
+  const auto is_agent = [&](const unwind::Location& place) { return place.module == agent_module_.get(); };
+  observation_.in_agent = !frames.empty() && is_agent(frames.front());
+  std::erase_if(frames, is_agent);
+  return observation_;
+}
+
+unwind::Location Target::find_variable(pid_t pid, std::uint64_t address) {
+  return processes_[pid].space.find_data(address);
+}
+
+}  // namespace whyslow::profilers

@@ -1,0 +1,40 @@
+#include "profilers/recording/thread_ledger.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "profilers/recording/clock.h"
+
+namespace whyslow::profilers {
+
+void ThreadLedger::note(pid_t tid, const RunningPlace& place, bool has_weight) {
+  Thread& thread = threads_[tid];
+  thread.last = place;
+  if (has_weight && is_brief(thread)) ++thread.weighted_samples;
+}
+
+const RunningPlace* ThreadLedger::last_of(pid_t tid) const {
+  const auto thread = threads_.find(tid);
+  return thread != threads_.end() ? &thread->second.last : nullptr;
+}
+
+double ThreadLedger::add_endings(Profile& profile, std::size_t type, double missing, double each) const {
+  const double count = std::ranges::count_if(threads_, [&](const auto& entry) { return !is_brief(entry.second); });
+  const double placed = std::clamp(missing, 0.0, count * each);
+  for (const auto& [tid, thread] : threads_) {
+    if (!is_brief(thread)) thread.last.add(profile, type, placed / count);
+  }
+  return missing - placed;
+}
+
+double ThreadLedger::add_brief_threads(Profile& profile, std::size_t type, double missing) const {
+  const double count = std::ranges::count_if(threads_, [&](const auto& entry) { return is_brief(entry.second); });
+  // One sample is expected for each tick of running time; three standard deviations more is the limit.
+  const double placed = std::clamp(missing, 0.0, (count + 3 * std::sqrt(count)) * kernel_tick_ns());
+  for (const auto& [tid, thread] : threads_) {
+    if (is_brief(thread)) thread.last.add(profile, type, placed / count);
+  }
+  return missing - placed;
+}
+
+}  // namespace whyslow::profilers

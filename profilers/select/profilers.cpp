@@ -1,0 +1,33 @@
+#include "profilers/select/profilers.h"
+
+#include "profilers/select/session.h"
+
+namespace whyslow::profilers {
+
+std::vector<std::set<ProfileKind>> runs_for(const std::set<ProfileKind>& kinds, Backend backend) {
+  std::map<int, std::set<ProfileKind>> by_run;
+  for (const ProfileKind kind : kinds) {
+    const int pair = kind == ProfileKind::cpu || kind == ProfileKind::wall ? 0 : 1;
+    by_run[backend == Backend::gperftools ? static_cast<int>(kind) : pair].insert(kind);
+  }
+  std::vector<std::set<ProfileKind>> runs;
+  runs.reserve(by_run.size());
+  for (const auto& [number, run] : by_run) runs.push_back(run);
+  return runs;
+}
+
+Recording record(const Request& request) {
+  Session session(request);
+  return session.finish(session.run());
+}
+
+std::vector<fs::path> mapped_code(const launch::Command& command, std::chrono::nanoseconds patience) {
+  Request request{.command = command, .kinds = {ProfileKind::cpu}, .backend = Backend::timer};
+  request.command.timeout = patience;
+  Session session(request);
+  session.run();
+  const std::set<fs::path> files = session.mapped_files();
+  return {files.begin(), files.end()};
+}
+
+}  // namespace whyslow::profilers

@@ -1,0 +1,93 @@
+#include "profilers/select/program.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "profilers/agent/ring.h"
+#include "support/text.h"
+
+namespace whyslow::profilers {
+namespace {
+
+std::string variable_of(const launch::Command& command, const std::string& name) {
+  if (const auto set = command.environment.find(name); set != command.environment.end()) return set->second;
+  const char* inherited = std::getenv(name.c_str());
+  return inherited != nullptr && std::ranges::count(command.unset, name) == 0 ? inherited : "";
+}
+
+void prepend_to_variable(launch::Command& command, const std::string& name, const std::string& value) {
+  const std::string present = variable_of(command, name);
+  command.environment[name] = present.empty() ? value : value + ":" + present;
+  std::erase(command.unset, name);
+}
+
+fs::path find_program(const launch::Command& command) {
+  const std::string& name = command.words.front();
+  const std::string folders = contains(name, "/") ? "." : variable_of(command, "PATH");
+  for (const std::string_view folder : split(folders, ":")) {
+    std::error_code error;
+    const fs::path path = fs::canonical(command.folder / folder / name, error);
+    if (fs::is_regular_file(path, error) && access(path.c_str(), X_OK) == 0) return path;
+  }
+  return {};
+}
+
+bool names_a_sanitizer(Elf* elf) {
+  GElf_Shdr header{};
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
+    if (gelf_getshdr(section, &header) == nullptr || header.sh_type != SHT_DYNSYM) continue;
+    const Elf_Data* data = elf_getdata(elf_getscn(elf, header.sh_link), nullptr);
+    if (data == nullptr || data->d_buf == nullptr) return false;
+    const std::string_view names(static_cast<const char*>(data->d_buf), data->d_size);
+    return contains(names, "__asan_init") || contains(names, "__tsan_init") || contains(names, "__msan_init");
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string Program::why_no_agent() const {
+  if (is_static) return "the program is linked statically, so no library can be preloaded. Link it dynamically";
+  if (has_sanitizer) return "a sanitizer has replaced the program's allocator and locks. Build it without -fsanitize";
+  return {};
+}
+
+Program inspect_program(const launch::Command& command) {
+  Program program{command.words.empty() ? fs::path() : find_program(command)};
+  const Descriptor file(open(program.path.c_str(), O_RDONLY | O_CLOEXEC));
+  elf_version(EV_CURRENT);
+  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_begin(file.get(), ELF_C_READ_MMAP, nullptr), elf_end);
+  if (elf_kind(elf.get()) != ELF_K_ELF) return program;
+  program.is_static = !program.path.filename().string().starts_with("ld-linux");
+  GElf_Phdr segment{};
+  for (int number = 0; gelf_getphdr(elf.get(), number, &segment) != nullptr; ++number) {
+    if (segment.p_type == PT_INTERP) program.is_static = false;
+  }
+  program.has_sanitizer = names_a_sanitizer(elf.get());
+  return program;
+}
+
+bool ask_for_perf_map(launch::Command& command, const Program& program) {
+  const std::string name = program.path.filename();
+  std::vector<std::string> flags;
+  if (name == "node" || name == "nodejs") {
+    flags = {"--perf-basic-prof", "--interpreted-frames-native-stack", "--no-logfile-per-isolate",
+             "--logfile=/dev/null"};
+  } else if (name == "java") {
+    flags = {"-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit", "-XX:+PreserveFramePointer"};
+  }
+  command.words.insert(command.words.begin() + 1, flags.begin(), flags.end());
+  return !flags.empty();
+}
+
+void preload_agent(launch::Command& command, const std::string& agent, const std::string& ring) {
+  prepend_to_variable(command, "LD_PRELOAD", agent);
+  command.environment[agent::kRingVariable] = ring;
+  // A child built with AddressSanitizer would otherwise refuse to start behind a preloaded library.
+  prepend_to_variable(command, "ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+}  // namespace whyslow::profilers

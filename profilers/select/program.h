@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "profilers/launch/process.h"
+
+namespace whyslow::profilers {
+
+// What the file that a command starts allows. Of a script, nothing is known.
+struct Program {
+  fs::path path;  // Empty when it is not found.
+  bool is_static = false;
+  bool has_sanitizer = false;
+
+  // Empty when the agent can enter it.
+  std::string why_no_agent() const;
+};
+
+Program inspect_program(const launch::Command& command);
+
+// Makes node and java write the names of the code that they generate, as a perf map. False for other programs.
+bool ask_for_perf_map(launch::Command& command, const Program& program);
+
+// Puts the agent before whatever the command preloads already.
+void preload_agent(launch::Command& command, const std::string& agent, const std::string& ring);
+
+}  // namespace whyslow::profilers

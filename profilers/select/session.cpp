@@ -1,0 +1,193 @@
+#include "profilers/select/session.h"
+
+#include <fmt/format.h>
+
+#include <random>
+
+#include "profilers/cpu/perf_events.h"
+#include "profilers/cpu/stop_sampler.h"
+#include "profilers/recording/clock.h"
+#include "support/failure.h"
+
+namespace whyslow::profilers {
+
+using agent::RecordKind;
+
+Session::Session(const Request& request)
+    : request_(request),
+      program_(inspect_program(request.command)),
+      agent_path_(
+          preloadable_file(wants(ProfileKind::lock) || wants(ProfileKind::alloc) ? "agent-full.so" : "agent-time.so")),
+      target_(request, ring_, agent_path_) {}
+
+// The timer sees system time with its stacks, and perf_event in user mode does not. So unless it is asked for, the
+// latter serves only where there can be no timer.
+void Session::attach_perf(pid_t pid) {
+  const std::string event = wants(ProfileKind::cpu) ? request_.event : "";
+  if (request_.backend == Backend::timer && !event.empty())
+    throw Failure("--event needs perf_event, so it cannot go with --backend timer");
+  if (request_.backend == Backend::timer || (!wants(ProfileKind::cpu) && !wants(ProfileKind::wall))) return;
+  const bool required = request_.backend == Backend::perf || !event.empty();
+  perf_event_attr attributes = encode_event(event, request_.samples_per_second);
+  int error = perf_.emplace(target_).attach(attributes, pid);
+  perf_sees_kernel_ = error == 0;
+  if (error == EACCES && (required || !program_.why_no_agent().empty())) {
+    attributes.exclude_kernel = attributes.exclude_hv = 1;
+    error = perf_->attach(attributes, pid);
+  }
+  perf_samples_time_ = error == 0 && event.empty();
+  if (error == 0) return;
+  perf_.reset();
+  errno = error;
+  if (required)
+    throw system_failure(fmt::format("sample {} through perf_event", event.empty() ? "CPU time" : event),
+                         perf_event_remedy(error));
+}
+
+void Session::start_profilers(pid_t pid) {
+  attach_perf(pid);
+  const double period_ns = 1e9 / request_.samples_per_second;
+  const SamplingMethod perf{"perf", period_ns, perf_sees_kernel_},
+      timer{"timer", std::max(period_ns, kernel_tick_ns())};
+  const bool needs_time = wants(ProfileKind::wall) || (wants(ProfileKind::cpu) && request_.event.empty());
+  ring_.shared().settings = {.timer_interval_ns = needs_time ? static_cast<std::int64_t>(period_ns) : 0,
+                             .timer_fires_once = perf_samples_time_,
+                             .locks = wants(ProfileKind::lock),
+                             .allocations = wants(ProfileKind::alloc),
+                             .wakers = wants(ProfileKind::wall),
+                             .timed_loop = request_.follow_cpu_clock_reads};
+  start_ = now_ns();
+  if (wants(ProfileKind::cpu)) cpu_.emplace(target_, perf_ ? perf : timer, request_.event);
+  if (wants(ProfileKind::wall))
+    wall_.emplace(target_, ring_.shared(), (perf_samples_time_ ? perf : timer).backend, pid, start_);
+  if (wants(ProfileKind::lock)) lock_.emplace(target_);
+  if (wants(ProfileKind::alloc)) alloc_.emplace(target_);
+}
+
+launch::Outcome Session::run() {
+  launch::Command command = request_.command;
+  if (!program_.has_sanitizer) preload_agent(command, agent_path_, ring_.path());
+  const bool writes_perf_map = !command.words.empty() && ask_for_perf_map(command, program_);
+  launch::Outcome outcome;
+  {
+    launch::Process process(command);
+    if (writes_perf_map) own_perf_map_.emplace(perf_map_path(process.pid()));
+    start_profilers(process.pid());
+    process.release();
+    outcome = follow(process);
+  }
+  drain(true);
+  return outcome;
+}
+
+launch::Outcome Session::follow(launch::Process& process) {
+  constexpr std::uint64_t kDrainIntervalNs = 4'000'000;
+  // Looking at threads takes at most this part of one CPU, however many there are.
+  constexpr std::uint64_t kPauseOverWork = 10;
+  const std::uint64_t poll_interval = wall_ ? 1'000'000'000 / request_.samples_per_second : kDrainIntervalNs;
+  Tasks tasks(process.keeper_pid());
+  // Uneven intervals, so that polls do not fall into step with a periodic program.
+  std::minstd_rand random(start_);
+  std::uniform_int_distribution<std::uint64_t> uneven(poll_interval / 2, poll_interval * 3 / 2);
+  for (std::uint64_t next_poll = start_ + uneven(random);;) {
+    const std::uint64_t now = now_ns(), pause = std::min(kDrainIntervalNs, next_poll - std::min(next_poll, now));
+    if (const auto outcome = process.wait_for(std::chrono::nanoseconds(pause))) return *outcome;
+    drain(false);
+    if (now_ns() < next_poll) continue;
+    const std::uint64_t before = now_ns(CLOCK_THREAD_CPUTIME_ID);
+    poll_threads(tasks);
+    next_poll = now_ns() + std::max(uneven(random), kPauseOverWork * (now_ns(CLOCK_THREAD_CPUTIME_ID) - before));
+  }
+}
+
+// The agent's ring comes first, since it says which phase perf_event's samples belong to.
+void Session::drain(bool last) {
+  const std::uint64_t time = now_ns();
+  ring_.drain([this](const AgentRecord& record) { handle(record); }, last);
+  if (!perf_) return;
+  perf_->drain(
+      time, [this](const RunningSample& sample) { perf_samples_time_ ? add_time_sample(sample) : cpu_->add(sample); });
+}
+
+void Session::handle(const AgentRecord& record) {
+  target_.update(record);
+  if (alloc_) alloc_->add(record);
+  if (lock_ && (record.kind == RecordKind::lock_wait || record.kind == RecordKind::lock_held)) lock_->add(record);
+  if (record.kind != RecordKind::cpu) return;
+  const auto used = static_cast<double>(record.weight);
+  add_time_sample(
+      {target_.observe(record), perf_samples_time_ ? 0 : used, std::min(1.0, record.amount / std::max(used, 1.0))});
+}
+
+void Session::add_time_sample(const RunningSample& sample) {
+  if (cpu_ && request_.event.empty()) cpu_->add(sample);
+  if (wall_) wall_->add(sample);
+}
+
+void Session::poll_threads(Tasks& tasks) {
+  auto& threads = tasks.refresh();
+  if (wall_) wall_->poll(threads);
+  const bool must_stop_them = !perf_samples_time_ && ring_.shared().settings.timer_interval_ns != 0;
+  agentless_.poll(threads, target_, [&](Task& task, double used_ns) {
+    if (must_stop_them)
+      sample_by_stopping(target_, task, used_ns, [this](const RunningSample& sample) { add_time_sample(sample); });
+  });
+}
+
+void Session::say_what_was_missed(ProfileKind kind, Capture& capture, const launch::Usage& usage) const {
+  CaptureQuality& quality = capture.quality;
+  const bool needs_agent = kind == ProfileKind::lock || kind == ProfileKind::alloc;
+  const bool from_perf = quality.backend == "perf";
+  quality.lost_samples = from_perf ? perf_->lost_samples() : ring_.lost_records();
+  const std::string programs = fmt::format("{}", fmt::join(agentless_.programs(), ", "));
+  const double cpu_ns = usage.user_ns + usage.system_ns;
+  const bool mostly_agentless = !target_.agent_started() || agentless_.used_ns() > cpu_ns / 2;
+  const bool own_allocator = kind == ProfileKind::alloc && ring_.shared().own_allocators > 0;
+
+  if (!from_perf && ring_.was_overwritten()) {
+    quality.unavailable =
+        "the program overwrote the memory that it shares with whyslow, which points to a memory bug in it";
+  } else if (needs_agent && !program_.why_no_agent().empty() && mostly_agentless) {
+    quality.unavailable = program_.why_no_agent();
+  } else if (needs_agent && mostly_agentless) {
+    quality.unavailable =
+        fmt::format("whyslow's library could not enter {}: static and set-user-id programs do not load it",
+                    programs.empty() ? "the program" : programs);
+  } else if (own_allocator && capture.profile.total() < usage.peak_memory_bytes / 2) {
+    quality.unavailable = "the program defines malloc itself. Link its allocator as a shared library";
+  } else if (own_allocator) {
+    quality.notes.emplace_back("a process defines malloc itself, so its allocations are left out");
+  } else if (needs_agent && agentless_.used_ns() > cpu_ns / 20 && !programs.empty()) {
+    quality.notes.push_back(fmt::format("whyslow's library could not enter {}, which is left out", programs));
+  } else if (kind == ProfileKind::cpu && !from_perf && mostly_agentless && quality.samples == 0 &&
+             agentless_.used_ns() > 0) {
+    quality.unavailable =
+        "the program does not load libraries, and perf_event and ptrace are both refused; see 'whyslow doctor'";
+  }
+  if (!quality.unavailable.empty()) capture = {Profile(capture.profile.types()), quality};
+}
+
+Recording Session::finish(const launch::Outcome& outcome) {
+  const std::uint64_t end = start_ + static_cast<std::uint64_t>(outcome.elapsed_ns);
+  Recording recording{.outcome = outcome, .timed_ns = target_.phases.timed_ns(end)};
+  if (cpu_) recording.captures[ProfileKind::cpu] = cpu_->finish(outcome.usage);
+  if (wall_) recording.captures[ProfileKind::wall] = wall_->finish(end);
+  if (lock_) recording.captures[ProfileKind::lock] = lock_->finish();
+  if (alloc_) recording.captures[ProfileKind::alloc] = alloc_->finish(ring_.shared());
+  for (auto& [kind, capture] : recording.captures) say_what_was_missed(kind, capture, outcome.usage);
+  return recording;
+}
+
+std::set<fs::path> Session::mapped_files() const {
+  std::set<fs::path> files = target_.modules.files();
+  files.erase(fs::canonical(agent_path_));
+  if (!program_.path.empty()) files.insert(program_.path);
+  return files;
+}
+
+Session::~Session() {
+  std::error_code ignored;
+  if (own_perf_map_) fs::remove(*own_perf_map_, ignored);
+}
+
+}  // namespace whyslow::profilers

@@ -1,0 +1,1 @@
+whyslow_library(wall whyslow_recording)

@@ -1,0 +1,173 @@
+#include "profilers/wall/waits.h"
+
+#include <fmt/core.h>
+#include <linux/futex.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+
+#include "collectors/profile/profile.h"
+#include "profilers/recording/live_memory.h"
+#include "support/text.h"
+
+namespace whyslow::profilers {
+namespace {
+
+// Calls that only x86-64 has; aarch64 uses their newer forms.
+#if defined(__x86_64__)
+constexpr long kPoll = SYS_poll, kSelect = SYS_select, kEpollWait = SYS_epoll_wait, kPause = SYS_pause,
+               kVfork = SYS_vfork;
+#else
+constexpr long kPoll = -2, kSelect = -3, kEpollWait = -4, kPause = -5, kVfork = -6;
+#endif
+
+std::optional<std::uint32_t> read_int(pid_t tid, std::uint64_t address) {
+  const std::string bytes = LiveMemory(tid).copy(address, sizeof(std::uint32_t));
+  std::uint32_t value = 0;
+  if (bytes.copy(reinterpret_cast<char*>(&value), sizeof value) != sizeof value) return std::nullopt;
+  return value;
+}
+
+State state_of_descriptor(const Task& task, std::uint32_t number) {
+  struct stat file {};
+  if (stat(task.file(fmt::format("fd/{}", number)).c_str(), &file) != 0) return State::other;
+  if (S_ISFIFO(file.st_mode)) return State::pipe;
+  if (S_ISSOCK(file.st_mode)) return State::socket;
+  return (file.st_mode & S_IFMT) == 0 ? State::poll : State::file;  // An eventfd or timerfd has no type.
+}
+
+Wait classify_poll(const BlockedCall& call, const Task& task, bool has_timeout) {
+  const auto count = static_cast<std::uint32_t>(call.arguments[1]);
+  const auto only = count == 1 ? read_int(task.tid, call.arguments[0]) : std::nullopt;
+  return {count == 0 ? State::sleep : only ? state_of_descriptor(task, *only) : State::poll, has_timeout};
+}
+
+// By the values that glibc's and Rust's primitives wait on.
+Wait classify_futex(const BlockedCall& call, const std::map<pid_t, Task>& tasks) {
+  const int flags = static_cast<int>(call.arguments[1]), operation = flags & FUTEX_CMD_MASK;
+  const auto value = static_cast<std::uint32_t>(call.arguments[2]);
+  const bool is_private = (flags & FUTEX_PRIVATE_FLAG) != 0, has_timeout = call.arguments[3] != 0;
+  Wait wait{State::futex, has_timeout, 0, call.arguments[0]};
+  if (const auto named = static_cast<pid_t>(value & FUTEX_TID_MASK);
+      !is_private && named > 3 && tasks.contains(named)) {
+    wait.state = (value & FUTEX_WAITERS) != 0 ? State::lock : State::join;  // A robust mutex holds its owner's id.
+    wait.awaited = named;
+  } else if (operation == FUTEX_LOCK_PI || value == 2 || (value == 3 && operation == FUTEX_WAIT_BITSET)) {
+    wait.state = State::lock;
+  } else if (operation == FUTEX_WAIT_BITSET && (has_timeout || (flags & FUTEX_CLOCK_REALTIME) != 0)) {
+    wait.state = State::condition;
+  }
+  return wait;
+}
+
+}  // namespace
+
+std::string_view name_of(State state) {
+  constexpr std::array kNames{"running", "sleep", "file",      "other", "pipe",  "socket",
+                              "poll",    "lock",  "condition", "join",  "child", "futex"};
+  return kNames[index(state)];
+}
+
+std::optional<BlockedCall> parse_blocked_call(std::string_view line) {
+  const auto fields = split(line);
+  if (fields.size() != 3 && fields.size() != 9) return std::nullopt;
+  const auto hexadecimal = [&](size_t at) { return parse_number<std::uint64_t>(fields[at].substr(2), 16).value_or(0); };
+  BlockedCall call{parse_number<long>(fields[0]).value_or(-1)};
+  for (size_t at = 1; at + 2 < fields.size(); ++at) call.arguments[at - 1] = hexadecimal(at);
+  call.registers.set(unwind::kStackPointer, hexadecimal(fields.size() - 2));
+  call.registers.set(unwind::kProgramCounter, hexadecimal(fields.size() - 1));
+  return call;
+}
+
+Wait classify(const BlockedCall& call, const Task& task, const std::map<pid_t, Task>& tasks) {
+  const auto& argument = call.arguments;
+  switch (call.number) {
+    case SYS_futex:
+      return classify_futex(call, tasks);
+    case SYS_nanosleep:
+    case SYS_clock_nanosleep:
+    case SYS_restart_syscall:
+    case kPause:
+    case SYS_rt_sigtimedwait:
+      return {State::sleep};
+    case kPoll:
+      return classify_poll(call, task, static_cast<int>(argument[2]) >= 0);
+    case SYS_ppoll:
+      return classify_poll(call, task, argument[2] != 0);
+    case kSelect:
+    case SYS_pselect6:
+      return {static_cast<int>(argument[0]) == 0 ? State::sleep : State::poll, argument[4] != 0};
+    case kEpollWait:
+    case SYS_epoll_pwait:
+      return {State::poll, static_cast<int>(argument[3]) >= 0};
+    case SYS_wait4:
+      return {State::child, false, std::max(0, static_cast<pid_t>(argument[0]))};
+    case SYS_waitid:
+      return {State::child, false, argument[0] == P_PID ? static_cast<pid_t>(argument[1]) : 0};
+    case kVfork:
+    case SYS_clone:
+    case SYS_clone3:
+    case SYS_rt_sigsuspend:  // Shells wait for children in sigsuspend.
+      return {State::child};
+    case SYS_read:
+    case SYS_write:
+    case SYS_readv:
+    case SYS_writev:
+    case SYS_sendfile:
+    case SYS_splice:
+      return {state_of_descriptor(task, argument[0])};
+    case SYS_accept:
+    case SYS_accept4:
+    case SYS_connect:
+    case SYS_recvfrom:
+    case SYS_recvmsg:
+    case SYS_recvmmsg:
+    case SYS_sendto:
+    case SYS_sendmsg:
+    case SYS_sendmmsg:
+      return {State::socket};
+    case SYS_flock:
+    case SYS_fcntl:
+    case SYS_semop:
+    case SYS_semtimedop:
+      return {State::lock};
+    case -1:
+    case SYS_pread64:
+    case SYS_pwrite64:
+    case SYS_preadv:
+    case SYS_pwritev:
+    case SYS_openat:
+    case SYS_close:
+    case SYS_fsync:
+    case SYS_fdatasync:
+    case SYS_sync:
+    case SYS_syncfs:
+    case SYS_msync:
+    case SYS_ftruncate:
+    case SYS_fallocate:
+    case SYS_newfstatat:
+    case SYS_getdents64:
+    case SYS_io_getevents:
+    case SYS_io_uring_enter:
+      return {State::file};
+    default:
+      return {State::other};
+  }
+}
+
+pid_t expected_waker(const Wait& wait, pid_t waiter, const agent::Ring& ring) {
+  constexpr std::uint64_t kMutexOwnerOffset = 8;
+  if (wait.awaited != 0 || wait.address == 0) return wait.awaited;
+  if (wait.state == State::lock)
+    return static_cast<pid_t>(read_int(waiter, wait.address + kMutexOwnerOffset).value_or(0));
+  // The futex is the start of a semaphore, or one of the last words of a condition variable.
+  for (const std::uint64_t offset : {0, 40, 44, 32, 36}) {
+    const agent::Waker& waker = ring.wakers[agent::hash_of_address<agent::kWakerBits>(wait.address - offset)];
+    if (waker.address_bits == static_cast<std::uint32_t>(wait.address - offset)) return waker.tid;
+  }
+  return 0;
+}
+
+}  // namespace whyslow::profilers

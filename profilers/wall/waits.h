@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "collectors/unwind/architecture.h"
+#include "profilers/agent/ring.h"
+#include "profilers/recording/tasks.h"
+
+namespace whyslow::profilers {
+
+// A line of /proc/PID/task/TID/syscall, for a thread that is blocked.
+struct BlockedCall {
+  long number = -1;  // -1 outside a system call, as in a page fault.
+  std::array<std::uint64_t, 6> arguments{};
+  unwind::Registers registers{};
+};
+
+std::optional<BlockedCall> parse_blocked_call(std::string_view line);
+
+enum class State { running, sleep, file, other, pipe, socket, poll, lock, condition, join, child, futex };
+
+std::string_view name_of(State state);
+// Whether the thread waits for something that another thread or process may have to do.
+inline bool waits_for_others(State state) { return state > State::other; }
+
+struct Wait {
+  State state = State::running;
+  bool has_timeout = false;
+  pid_t awaited = 0;          // The thread or child, where the call names it.
+  std::uint64_t address = 0;  // Of a futex.
+};
+
+Wait classify(const BlockedCall& call, const Task& task, const std::map<pid_t, Task>& tasks);
+
+// The thread that is expected to end the wait: a lock's owner now, or a condition's last signaller. 0 when unknown.
+pid_t expected_waker(const Wait& wait, pid_t waiter, const agent::Ring& ring);
+
+}  // namespace whyslow::profilers
