@@ -117,6 +117,12 @@ bool read_gbench_json(const JsonValue& root, ReportBuilder& builder) {
   Report& report = builder.report();
   report.time = context["date"].display();
   report.machine["cores"] = context["num_cpus"].display();
+  report.machine["host"] = context["host_name"].display();
+  std::string caches;  // The only sign of the processor's model.
+  for (const JsonValue& cache : context["caches"].items()) {
+    caches += (caches.empty() ? "" : ", ") + format_bytes(cache["size"].number_or(0));
+  }
+  report.machine["caches"] = caches;
   std::vector<gbench::Row> rows;
   for (const JsonValue& row : root["benchmarks"].items()) {
     const bool is_percentage = row["aggregate_unit"].display() == "percentage";

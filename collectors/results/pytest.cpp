@@ -14,6 +14,7 @@ bool read_pytest_json(const JsonValue& root, ReportBuilder& builder) {
   const JsonValue cpu = machine["cpu"];
   report.machine = {{"architecture", machine["machine"].display()},
                     {"cpu", cpu[cpu["brand_raw"] ? "brand_raw" : "brand"].display()},
+                    {"host", machine["node"].display()},
                     {"cores", cpu["count"].display()}};
   report.runtime = trim(machine["python_implementation"].display() + " " + machine["python_version"].display());
   report.time = root["datetime"].display();

@@ -84,6 +84,7 @@ struct Case {
   std::vector<std::string> notes;
   Explanation explanation;  // In JSON its fields are the case's.
   std::vector<ProfileSummary> profiles;
+  std::map<std::string, std::string> machine;  // After a merge, where it is not the result's.
 };
 
 struct SideDescription {
@@ -99,8 +100,9 @@ struct SideDescription {
 };
 
 struct Culprit {
-  std::string commit;
+  std::string commit;  // Empty for the uncommitted changes.
   std::string subject;
+  std::vector<std::string> untested;  // Commits just before it that do not build or run, and are as suspect.
 };
 
 // One part of a suite that was spread over several workers.
@@ -122,6 +124,7 @@ struct Result {
   std::vector<Case> cases;
   std::vector<Growth> growth;
   std::optional<std::vector<Culprit>> culprits;
+  std::vector<int> missing_shards;
 };
 
 // A result that says when and on which machine it was made.

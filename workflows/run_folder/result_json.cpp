@@ -136,6 +136,7 @@ void fields(Case& entry, auto&& field) {
   field("remarks", entry.explanation.remarks);
   field("renames", entry.explanation.renames);
   field("profiles", entry.profiles);
+  field("machine", entry.machine);
 }
 
 void fields(Growth::Fit& fit, auto&& field) {
@@ -168,6 +169,7 @@ void fields(SideDescription& side, auto&& field) {
 void fields(Culprit& culprit, auto&& field) {
   field("commit", culprit.commit);
   field("subject", culprit.subject);
+  field("untested", culprit.untested);
 }
 
 void fields(Shard& shard, auto&& field) {
@@ -184,6 +186,7 @@ void fields(Result& result, auto&& field) {
   field("threshold", result.threshold);
   field("error_budget", result.error_budget);
   field("shard", result.shard);
+  field("missing_shards", result.missing_shards);
   field("sides", result.sides);
   field("warnings", result.warnings);
   field("cases", required(result.cases));
