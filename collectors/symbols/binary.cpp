@@ -19,7 +19,8 @@ std::string content_identity(const ElfFile& file, const std::optional<ElfFile>& 
   } else if (id.size() < kShortestHashDigits) {
     struct stat status {};
     fstat(file.descriptor(), &status);
-    id = fmt::format("file{:x}.{:x}.{}.{}", status.st_dev, status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+    id =
+        fmt::format("file{:x}.{:x}.{}.{}", status.st_dev, status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
   }
   return fmt::format("{}-{}-{}", id, file.image().size(), debug_file ? debug_file->image().size() : 0);
 }

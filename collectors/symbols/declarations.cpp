@@ -36,7 +36,9 @@ std::string_view linkage_name(Dwarf_Die entry) {
   return name.empty() ? text_attribute(entry, DW_AT_MIPS_linkage_name) : name;
 }
 
-bool is_class_tag(int tag) { return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type; }
+bool is_class_tag(int tag) {
+  return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
+}
 
 bool is_in_cpp_unit(Dwarf_Die entry) {
   Dwarf_Die unit;
@@ -141,8 +143,9 @@ std::string Declarations::qualified_name(Dwarf_Die entry, int depth) {
   if (parent_tag == DW_TAG_compile_unit || parent_tag == DW_TAG_partial_unit || parent_tag == DW_TAG_type_unit) {
     return name;
   }
-  const bool is_extern_c = is_function && parent_tag == DW_TAG_namespace && dwarf_hasattr(&entry, DW_AT_external) != 0 &&
-                           !contains(name, "<") && !name.starts_with("operator");
+  const bool is_extern_c = is_function && parent_tag == DW_TAG_namespace &&
+                           dwarf_hasattr(&entry, DW_AT_external) != 0 && !contains(name, "<") &&
+                           !name.starts_with("operator");
   const std::string outer = is_extern_c ? "" : qualified_name(*parent, depth + 1);
   return outer.empty() || name.empty() ? outer + name : outer + "::" + name;
 }

@@ -69,7 +69,8 @@ std::optional<std::string> plain_type(std::string_view type) {
 std::optional<std::string> plain_argument(std::string_view argument) {
   if (argument.starts_with('(') && !argument.starts_with("(char)")) argument.remove_prefix(end_of_group(argument, 0));
   if (argument.empty() || argument.starts_with('&')) return std::nullopt;
-  if (const auto number = argument.substr(0, argument.find_last_not_of("ul") + 1); parse_number<long>(number) || parse_number<unsigned long>(number)) {
+  if (const auto number = argument.substr(0, argument.find_last_not_of("ul") + 1);
+      parse_number<long>(number) || parse_number<unsigned long>(number)) {
     return std::string(number);
   }
   return plain_type(argument);

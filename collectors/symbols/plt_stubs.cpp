@@ -19,8 +19,8 @@ SlotNames read_slot_names(const ElfFile& binary, const SymbolTable& known) {
       const int symbol_number = GELF_R_SYM(relocation.r_info);
       if (type == R_X86_64_IRELATIVE || type == R_AARCH64_IRELATIVE) {
         if (const Symbol* chooser = known.function_at(relocation.r_addend)) names[relocation.r_offset] = chooser->text;
-      } else if (GElf_Sym symbol; symbol_number != 0 && table != nullptr &&
-                                  gelf_getsym(symbols, symbol_number, &symbol) != nullptr) {
+      } else if (GElf_Sym symbol;
+                 symbol_number != 0 && table != nullptr && gelf_getsym(symbols, symbol_number, &symbol) != nullptr) {
         const char* name = elf_strptr(binary.handle(), table->header.sh_link, symbol.st_name);
         if (name != nullptr) names[relocation.r_offset] = name;
       }

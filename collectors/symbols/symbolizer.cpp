@@ -58,7 +58,8 @@ std::vector<InlineChain> Symbolizer::resolve(std::span<const std::uint64_t> addr
   const std::scoped_lock locked(lock);
   std::vector<InlineChain> chains(addresses.size());
   if (!binary) return chains;
-  for (std::size_t at = 0; at < addresses.size(); ++at) chains[at] = binary->map_at(addresses[at]).chain_at(addresses[at]);
+  for (std::size_t at = 0; at < addresses.size(); ++at)
+    chains[at] = binary->map_at(addresses[at]).chain_at(addresses[at]);
   binary->save();
   return chains;
 }

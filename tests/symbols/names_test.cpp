@@ -42,7 +42,8 @@ TEST(FunctionName, WithoutTemplateArguments) {
 }
 
 TEST(FunctionName, AnyTextEndsAndKeepsItsFirstWord) {
-  const std::array<std::string_view, 14> pieces{"<", ">", "(", ")", "::", "{", "}", "[", "]", "operator", " ", ",", "x", "1"};
+  const std::array<std::string_view, 14> pieces{"<", ">", "(",        ")", "::", "{", "}",
+                                                "[", "]", "operator", " ", ",",  "x", "1"};
   std::mt19937 random(1);
   for (int round = 0; round < 5000; ++round) {
     std::string name = "first::";

@@ -70,8 +70,9 @@ class SymbolizerTest : public testing::FolderTest {
       std::string text;
       for (const SourceFrame& frame : chain) {
         (text.empty() ? seen.outermost : seen.inlined).insert(frame.function);
-        text += (text.empty() ? "" : " > ") + frame.function + ' ' + replace_all(frame.file, folder.path().native(), "$") +
-                ':' + std::to_string(frame.line) + '@' + std::to_string(frame.start_line);
+        text += (text.empty() ? "" : " > ") + frame.function + ' ' +
+                replace_all(frame.file, folder.path().native(), "$") + ':' + std::to_string(frame.line) + '@' +
+                std::to_string(frame.start_line);
       }
       seen.chains.insert(text);
     }
@@ -127,7 +128,8 @@ TEST_F(SymbolizerTest, TheDebugFileOfAnotherBuildIsIgnored) {
 }
 
 TEST_F(SymbolizerTest, KeptAnswersServeACopyAndSurviveDamage) {
-  sh("g++ -g -gsplit-dwarf -O2 names.cpp -o program; for n in 1 2 3 4; do cp program copy$n; done; mkdir away; mv *.dwo away");
+  sh("g++ -g -gsplit-dwarf -O2 names.cpp -o program; for n in 1 2 3 4; do cp program copy$n; done; mkdir away; mv "
+     "*.dwo away");
   EXPECT_THAT(survey("copy1").inlined, IsEmpty());
   sh("mv away/*.dwo .");
   const Seen first = survey("program");

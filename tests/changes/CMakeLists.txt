@@ -1,0 +1,1 @@
+whyslow_test(changes whyslow_changes)

@@ -1,0 +1,116 @@
+#include "workflows/changes/find_changes.h"
+
+#include <algorithm>
+
+#include "collectors/symbols/names.h"
+#include "support/text.h"
+#include "workflows/changes/function_list.h"
+#include "workflows/revisions/edits.h"
+
+namespace whyslow::changes {
+namespace {
+
+constexpr std::size_t kMostBlamedEdits = 60;
+constexpr std::size_t kLongestKeptLine = 400;
+
+// What a caller writes: "next" for "Lexer<char>::next", "Parser" for Java's "a.Parser.<init>".
+std::string called_name(const std::string& name) {
+  const std::string plain = replace_all(symbols::without_template_arguments(name), ".<init>", "");
+  return plain.substr(plain.find_last_of(":.$") + 1);
+}
+
+void find_callers(std::vector<ListedFunction>& functions) {
+  std::map<std::string_view, std::vector<const Definition*>> mentioned_by;
+  for (const ListedFunction& listed : functions) {
+    const Definition& definition = listed.function.latest();
+    for (const std::string& word : definition.identifiers) mentioned_by[word].push_back(&definition);
+  }
+  for (ListedFunction& listed : functions) {
+    Function& function = listed.function;
+    const bool is_touched = function.source == SourceChange::added || function.source == SourceChange::removed ||
+                            !function.edits.empty() || !function.uses.empty() || function.code == CodeChange::differs;
+    if (!is_touched) continue;
+    const std::string& name = function.latest().name;
+    const std::string called = called_name(name);
+    std::set<std::string> callers = listed.hosts;
+    if (called == symbols::kLambda && name.size() > called.size() + 2)
+      callers.insert(name.substr(0, name.size() - called.size() - 2));
+    if (const auto found = mentioned_by.find(called); found != mentioned_by.end()) {
+      for (const Definition* caller : found->second) {
+        // A function's own name is in its signature.
+        if (called_name(caller->name) != called) callers.insert(caller->name);
+      }
+    }
+    callers.erase(name);
+    function.callers.assign(callers.begin(), callers.end());
+  }
+}
+
+// Asking git is slow, so the edits that an explanation is most likely to show go first.
+void find_commits(Changes& changes, const revisions::Side& base, const revisions::Side& head) {
+  std::vector<std::size_t> wanted;
+  for (const Function& function : changes.functions) {
+    if (!function.edits.empty()) wanted.push_back(function.edits.front());
+    if (!function.uses.empty()) wanted.push_back(function.uses.front());
+  }
+  for (std::size_t at = 0; at < changes.edits.size(); ++at) {
+    if (changes.edits[at].build_file && !changes.edits[at].cosmetic) wanted.push_back(at);
+  }
+  for (const Function& function : changes.functions) {
+    wanted.insert(wanted.end(), function.edits.begin(), function.edits.end());
+    wanted.insert(wanted.end(), function.uses.begin(), function.uses.end());
+  }
+  for (std::size_t at = 0; at < changes.edits.size(); ++at) {
+    if (!changes.edits[at].cosmetic) wanted.push_back(at);
+  }
+  std::set<std::size_t> done;
+  for (const std::size_t at : wanted) {
+    if (done.size() >= kMostBlamedEdits) break;
+    if (!done.insert(at).second) continue;
+    Edit& edit = changes.edits[at];
+    const auto commit = edit.head.count > 0 ? revisions::commit_that_added(base, head, edit.head.file, edit.line)
+                                            : revisions::commit_that_removed(base, head, edit.base.file, edit.line);
+    if (!commit) continue;
+    edit.commit = commit->hash;
+    edit.subject = commit->subject;
+  }
+}
+
+SourceLines profiled_lines(const ProfiledCode& profiled, const Sources& sources, Which side) {
+  SourceLines lines;
+  for (const ProfiledFunction& function : profiled.functions) {
+    const SourceFile* file = sources.file_of(side, function);
+    if (file == nullptr) continue;
+    for (const int line : function.lines) lines[file->path()][line] = file->line(line).substr(0, kLongestKeptLine);
+  }
+  return lines;
+}
+
+}  // namespace
+
+Changes find_changes(const ProfiledSide& base, const ProfiledSide& head) {
+  const Both<ProfiledCode> profiled{profiled_code(base.profiles, base.side.root),
+                                    profiled_code(head.profiles, head.side.root)};
+  Sources sources(base.side, head.side, profiled);
+  std::vector<FilePair> changed;
+  for (const ChangedFile& file : sources.changed()) changed.push_back(file.files);
+  const Matching matching(changed);
+  SourceEdits edits = find_edits(sources, matching);
+  follow_declarations(edits, sources, matching);
+  std::vector<ListedFunction> functions = list_functions(profiled, sources, matching, edits);
+
+  Changes changes{.knows_source = sources.is_complete(),
+                  .edits = std::move(edits.edits),
+                  .base_lines = profiled_lines(profiled[kBase], sources, kBase),
+                  .head_lines = profiled_lines(profiled[kHead], sources, kHead),
+                  .base_root = base.side.root,
+                  .head_root = head.side.root,
+                  .remarks = sources.remarks()};
+  compare_programs(functions, profiled, changes);
+  find_callers(functions);
+  for (ListedFunction& listed : functions) changes.functions.push_back(std::move(listed.function));
+  if (base.side.repository && head.side.repository) find_commits(changes, base.side, head.side);
+  return changes;
+}
+
+}  // namespace whyslow::changes

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+// The words and signs of languages with braces, without comments and spaces.
+namespace whyslow::changes {
+
+enum class Language { other, c, cpp, java, rust, go };
+
+Language language_of(std::string_view path);
+
+struct Token {
+  enum class Kind { word, literal, sign };
+  std::string_view text;
+  int line = 0;
+  Kind kind = Kind::sign;
+
+  bool is(std::string_view word_or_sign) const { return kind != Kind::literal && text == word_or_sign; }
+  bool is_word() const { return kind == Kind::word; }
+  // A word that is no keyword.
+  bool is_identifier() const;
+};
+
+using Tokens = std::vector<Token>;
+
+struct TokenizedSource {
+  Tokens code;
+  std::vector<Tokens> directives;  // Of the preprocessor, each from its "#".
+};
+
+// Where the branches of an #if open or close the same bracket, only the first branch's counts as a sign.
+TokenizedSource tokenize(std::string_view text, Language language);
+
+bool is_word_byte(char byte);
+// Whether `word` is one of the space-separated `words`.
+bool is_one_of(std::string_view word, std::string_view words);
+// Like a macro: "MAX_SIZE".
+bool is_upper_case(std::string_view word);
+
+}  // namespace whyslow::changes
