@@ -23,27 +23,23 @@ std::string outline_of(const std::string& path, const std::string& text) {
 }
 
 TEST(Outline, OfCpp) {
-  EXPECT_EQ(outline_of("a.cpp", R"cpp(namespace a::b {
-                                      namespace {
-                                      template <class T, int N = 2>
-                                      struct alignas(64) Box : Base<T> {
-                                       public:
-                                        Box() : x{1}, y(2) {}
-                                        bool operator<(const Box&) const { return "}"[0] == '}'; }
-                                        void declared(int = 3) const;
-                                        int x, y = f(1, 2);
-                                      };
-                                      }  // namespace
-                                      }  // namespace a::b
-                                      template <class T>
-                                      auto Box<T>::get(int n) noexcept(true) -> std::vector<T> {  // }
-                                        return sorted([&](int v) { return v; }, R"x(})x");
-                                      }
-                                      enum class Colour : char { red = 1, green };
-                                      using Map = std::map<int, int>;
-                                      constexpr long kSize{1'000};
-                                      std::vector<int> table(100);
-                                      Box::~Box() {})cpp"),
+  EXPECT_EQ(outline_of("a.cpp", R"source(namespace a::b { namespace {
+template <class T, int N = 2> struct alignas(64) Box : Base<T> {
+ public:
+  Box() : x{1}, y(2) {}
+  bool operator<(const Box&) const { return "}"[0] == '}'; }
+  void declared(int = 3) const;
+  int x, y = f(1, 2);
+};
+} }
+template <class T> auto Box<T>::get(int n) noexcept(true) -> std::vector<T> {  // }
+  return sorted([&](int v) { return v; }, R"x(})x");
+}
+enum class Colour : char { red = 1, green };
+using Map = std::map<int, int>;
+constexpr long kSize{1'000};
+std::vector<int> table(100);
+Box::~Box() {})source"),
             "=Box; a::b::Box::Box 4-4; a::b::Box::operator< 5-5; =x=y; Box::get 10-12; Box::get::{lambda} 11-11; "
             "=Colour=red=green; =Map; =kSize; =table; Box::~Box 17-17; ");
 }
