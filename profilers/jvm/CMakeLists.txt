@@ -1,0 +1,1 @@
+whyslow_library(jvm whyslow_formats whyslow_launch)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "collectors/profile/capture.h"
+#include "profilers/jvm/sources.h"
+#include "profilers/jvm/trace.h"
+
+namespace whyslow::jvm {
+
+struct Accounts {
+  Captures captures;  // Of all four kinds.
+  Decisions decisions;
+  bool is_jmh_fork = false;
+  double elapsed_ns = 0;  // The total of the type `elapsed`.
+};
+
+// The phase at a time of the trace.
+using PhaseAt = std::function<std::string_view(double)>;
+
+// The costs of the benchmark's part of the trace.
+Accounts account_for(Trace trace, Sources& sources, const PhaseAt& phase_at);
+
+}  // namespace whyslow::jvm

@@ -1,0 +1,73 @@
+#include "profilers/jvm/holdup.h"
+
+namespace whyslow::jvm {
+
+const std::vector<Holdup::Part>& Holdup::at(double time) {
+  running_.clear();
+  self_waking_.clear();
+  for (std::uint32_t id = 0; id < parts_.size(); ++id) {
+    const Thread& thread = trace_.threads[id];
+    Part& part = parts_[id] = {.alive = thread.life.contains(time)};
+    if (!part.alive) continue;
+    part.wait = span_at(thread.waits, time);
+    if (part.wait == nullptr) {
+      if (!scope_.is_jmh_fork() || id != trace_.main_thread) running_.push_back(id);
+    } else if (!part.wait->depends_on_thread() && scope_.includes(id, part.wait->stack)) {
+      self_waking_.push_back(id);
+    }
+  }
+
+  const std::vector<std::uint32_t>& timed = scope_.timed_threads();
+  const double share = 1.0 / static_cast<double>(std::max<std::size_t>(1, timed.size()));
+  unaccounted_ = 0;
+  in_benchmark_ = !scope_.is_jmh_fork();
+  if (in_benchmark_ && (timed.empty() || !parts_[timed.front()].alive)) {
+    // The JVM runs on after main has returned, until its other threads end.
+    if (!pass_to_likely_wakers(Wait{trace_.program}, 1, &Part::elapsed)) unaccounted_ = 1;
+  }
+  for (const std::uint32_t id : timed) {
+    const Part& part = parts_[id];
+    if (!part.alive || (part.wait != nullptr && !scope_.includes(id, part.wait->stack))) continue;
+    in_benchmark_ = true;
+    pass(id, share, &Part::elapsed);
+  }
+  for (std::uint32_t id = 0; id < parts_.size(); ++id) {
+    const Wait* wait = parts_[id].wait;
+    if (wait != nullptr && wait->state == Wait::State::lock && scope_.includes(id, wait->stack))
+      pass(id, 1, &Part::held);
+  }
+  return parts_;
+}
+
+void Holdup::pass(std::uint32_t thread, double amount, double Part::*account) {
+  constexpr int kLongestChain = 8;  // A previous owner may itself be in the queue, so chains can loop.
+  for (int step = 0; parts_[thread].wait != nullptr && parts_[thread].wait->depends_on_thread(); ++step) {
+    const Wait& wait = *parts_[thread].wait;
+    if (step < kLongestChain && wait.waker != kNoThread && parts_[wait.waker].alive) {
+      thread = wait.waker;
+    } else if (pass_to_likely_wakers(wait, amount, account)) {
+      return;
+    } else {
+      break;
+    }
+  }
+  parts_[thread].*account += amount;
+}
+
+bool Holdup::pass_to_likely_wakers(const Wait& wait, double amount, double Part::*account) {
+  const auto choose = [&](const std::vector<std::uint32_t>& threads, bool must_share_lock) {
+    for (const std::uint32_t id : threads) {
+      const Wait* own = parts_[id].wait;
+      const bool shares_lock = std::ranges::count(trace_.threads[id].locks, wait.lock) > 0;
+      if ((own == nullptr || own->end <= wait.end) && (shares_lock || !must_share_lock)) chosen_.push_back(id);
+    }
+    return !chosen_.empty();
+  };
+  chosen_.clear();
+  const bool by_lock = wait.state == Wait::State::lock && (choose(running_, true) || choose(self_waking_, true));
+  if (!by_lock && !choose(running_, false) && !choose(self_waking_, false)) return false;
+  for (const std::uint32_t id : chosen_) parts_[id].*account += amount / static_cast<double>(chosen_.size());
+  return true;
+}
+
+}  // namespace whyslow::jvm

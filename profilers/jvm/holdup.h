@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "profilers/jvm/scope.h"
+
+namespace whyslow::jvm {
+
+// Who holds whom up at one instant. A thread that waits for another passes its part on. Where the JVM does not say for
+// which, the part is split among those that might: the running threads, or else those that wake by themselves first.
+class Holdup {
+ public:
+  struct Part {
+    bool alive = false;
+    const Wait* wait = nullptr;  // Null while it runs.
+    double elapsed = 0;          // Its share of the benchmark's time.
+    double held = 0;             // The number of threads that wait for its locks.
+  };
+
+  Holdup(const Trace& trace, Scope& scope) : trace_(trace), scope_(scope), parts_(trace.threads.size()) {}
+
+  // By thread; valid until the next call.
+  const std::vector<Part>& at(double time);
+  // The share of that instant that no thread accounts for.
+  double unaccounted() const { return unaccounted_; }
+  // Whether a timed thread was inside the benchmark, as far as its waits tell.
+  bool in_benchmark() const { return in_benchmark_; }
+
+ private:
+  // Gives the amount to the thread, or to those that it waits for.
+  void pass(std::uint32_t thread, double amount, double Part::*account);
+  // False if there are none.
+  bool pass_to_likely_wakers(const Wait& wait, double amount, double Part::*account);
+
+  const Trace& trace_;
+  Scope& scope_;
+  std::vector<Part> parts_;
+  std::vector<std::uint32_t> running_;
+  std::vector<std::uint32_t> self_waking_;
+  std::vector<std::uint32_t> chosen_;
+  double unaccounted_ = 0;
+  bool in_benchmark_ = false;
+};
+
+}  // namespace whyslow::jvm

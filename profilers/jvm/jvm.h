@@ -1,0 +1,18 @@
+#pragma once
+
+#include "profilers/jvm/compilations.h"
+#include "profilers/jvm/java_command.h"
+#include "profilers/recording/request.h"
+
+namespace whyslow::jvm {
+
+struct JavaRecording : profilers::Recording {
+  Decisions decisions;
+  bool found_jvm = false;  // Otherwise the captures are unavailable.
+};
+
+// Runs a command for which runs_java is true once, under Flight Recorder, which serves all kinds together. The profiles
+// of several JVMs are added up; if some are forks of JMH, only those count, and `timed_ns` is set.
+JavaRecording record(const profilers::Request& request, double expected_ns = 0);
+
+}  // namespace whyslow::jvm

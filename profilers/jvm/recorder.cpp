@@ -1,0 +1,154 @@
+#include "profilers/jvm/recorder.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <fstream>
+
+#include "support/failure.h"
+#include "support/text.h"
+
+namespace whyslow::jvm {
+namespace {
+
+constexpr std::string_view kBackendName = "jfr";
+constexpr int kRecordedDepth = 2048;          // The most that HotSpot allows.
+constexpr double kShortestDumpPeriodMs = 10;  // Likewise.
+constexpr double kMostDumps = 2000;
+
+// Only these events are recorded. The JDK's own settings would add environment variables, system properties and the
+// command lines of other processes.
+std::string recorder_settings(double sampling_period_ns, double expected_ns) {
+  std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<configuration version=\"2.0\" label=\"whyslow\">\n";
+  const auto enable = [&](std::initializer_list<std::string_view> events,
+                          const std::map<std::string, std::string>& settings) {
+    for (const std::string_view event : events) {
+      text += fmt::format(R"(<event name="jdk.{}"><setting name="enabled">true</setting>)", event);
+      for (const auto& [name, value] : settings) text += fmt::format(R"(<setting name="{}">{}</setting>)", name, value);
+      text += "</event>\n";
+    }
+  };
+  const double dump_period_ms = std::max(kShortestDumpPeriodMs, expected_ns / 1e6 / kMostDumps);
+  enable({"ExecutionSample", "NativeMethodSample"}, {{"period", fmt::format("{:.0f} ms", sampling_period_ns / 1e6)}});
+  enable({"ThreadDump"}, {{"period", fmt::format("{:.0f} ms", dump_period_ms)}});
+  // A thread cannot go to sleep and wake again in much less than this.
+  enable({"JavaMonitorEnter", "JavaMonitorWait", "ThreadPark", "ThreadSleep", "SystemGC", "ZAllocationStall"},
+         {{"stackTrace", "true"}, {"threshold", "5 us"}});
+  enable({"ObjectAllocationInNewTLAB", "ObjectAllocationOutsideTLAB"}, {{"stackTrace", "true"}});
+  enable({"GarbageCollection", "GCPhasePause", "Compilation"}, {{"threshold", "0 ms"}});
+  enable({"CompilerInlining", "ThreadStart", "ThreadEnd", "Shutdown", "DataLoss"}, {{"stackTrace", "false"}});
+  return text + "</configuration>\n";
+}
+
+std::vector<fs::path> sorted_entries(const fs::path& folder) {
+  std::vector<fs::path> entries{fs::directory_iterator(folder), fs::directory_iterator()};
+  std::ranges::sort(entries);
+  return entries;
+}
+
+// A chunk's header has its start at this place, with the high byte first.
+std::string start_time_bytes(const fs::path& recording) {
+  std::string bytes(8, '\0');
+  std::ifstream(recording).seekg(32).read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  return bytes;
+}
+
+void keep_recording(const fs::path& recording, const fs::path& folder) {
+  fs::create_directories(folder);
+  fs::path kept = folder / "recording.jfr";
+  for (int number = 2; fs::exists(kept); ++number) kept = folder / fmt::format("recording-{}.jfr", number);
+  fs::copy_file(recording, kept);
+}
+
+template <typename Clock>
+std::int64_t now_on() {
+  return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
+}
+
+}  // namespace
+
+FlightRecorder::FlightRecorder(const profilers::Request& request, double expected_ns) : request_(request) {
+  if (!request.event.empty() || request.backend != profilers::Backend::automatic) {
+    throw Failure("a JVM is profiled by Flight Recorder, so --backend and --event do not apply: leave them out");
+  }
+  write_file(folder_ / "settings.jfc", recorder_settings(sampling_period_ns(), expected_ns));
+  fs::create_directory(folder_ / "finished");
+  fs::create_directory(folder_ / "chunks");
+}
+
+double FlightRecorder::sampling_period_ns() const { return 1e6 * std::max(1, 1000 / request_.samples_per_second); }
+
+std::vector<std::string> FlightRecorder::jvm_options() const {
+  const std::string folder = folder_.path();
+  return {
+      "-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints", "-Xlog:jfr+startup=off",
+      fmt::format(R"(-XX:FlightRecorderOptions=stackdepth={},repository="{}/chunks")", kRecordedDepth, folder),
+      fmt::format(R"(-XX:StartFlightRecording=maxsize=0,settings="{0}/settings.jfc",filename="{0}/finished")", folder)};
+}
+
+// A JVM that ends in order joins its chunks into a file named hotspot-pid-PID-..., and removes them. One that is killed
+// leaves them in a folder named DATE_PID.
+std::vector<fs::path> FlightRecorder::gather_recordings() const {
+  std::vector<fs::path> recordings = sorted_entries(folder_ / "finished");
+  for (const fs::path& chunks : sorted_entries(folder_ / "chunks")) {
+    const std::string name = chunks.filename();
+    const std::string process = fmt::format("-pid-{}-", name.substr(name.rfind('_') + 1));
+    std::erase_if(recordings, [&](const fs::path& file) { return contains(file.filename().string(), process); });
+    std::vector<fs::path> files = sorted_entries(chunks);
+    std::ranges::stable_sort(files, {}, start_time_bytes);
+    std::ofstream joined(recordings.emplace_back(folder_ / (name + ".jfr")));
+    for (const fs::path& file : files) joined << std::ifstream(file).rdbuf();
+  }
+  std::ranges::stable_sort(recordings, {}, start_time_bytes);
+  return recordings;
+}
+
+std::vector<Accounts> FlightRecorder::collect() const {
+  const std::vector<fs::path> recordings = gather_recordings();
+  if (recordings.empty()) return {};
+  Sources sources(request_.command);
+  std::vector<Accounts> all;
+  for (const fs::path& recording : recordings) {
+    if (!request_.keep_folder.empty()) keep_recording(recording, request_.keep_folder);
+    try {
+      all.push_back(account_for_recording(recording, sources));
+    } catch (const Failure& unreadable) {
+      all.push_back({unavailable(request_.kinds, replace_all(unreadable.what(), recording.string(), "the recording"))});
+    }
+  }
+  return all;
+}
+
+Accounts FlightRecorder::account_for_recording(const fs::path& recording, Sources& sources) const {
+  Trace trace = read_trace(recording, sampling_period_ns());
+  std::vector<std::string> notes;
+  if (!trace.finished) notes.emplace_back("The JVM did not end in order, so up to a second is missing at the end.");
+  if (trace.lost_bytes > 0)
+    notes.emplace_back("Flight Recorder lost events, because it could not write them fast enough.");
+  const std::int64_t monotonic_origin =
+      trace.origin_ns - now_on<std::chrono::system_clock>() + now_on<std::chrono::steady_clock>();
+  Accounts accounts = account_for(std::move(trace), sources, [&](double time) {
+    return request_.phase_at ? request_.phase_at(monotonic_origin + static_cast<std::int64_t>(time))
+                             : std::string_view();
+  });
+  std::erase_if(accounts.captures, [&](const auto& entry) { return !request_.kinds.contains(entry.first); });
+  for (auto& [kind, capture] : accounts.captures) {
+    capture.quality.backend = kBackendName;
+    capture.quality.notes = notes;
+    if (capture.quality.lost_samples > capture.quality.samples / 10) {
+      capture.quality.notes.emplace_back(
+          "Flight Recorder cannot sample the JVM's own code, such as array copies. That time is drawn as [unsampled], "
+          "below the callers that allocations and thread dumps point to.");
+    }
+  }
+  return accounts;
+}
+
+Captures unavailable(const std::set<ProfileKind>& kinds, const std::string& reason) {
+  Captures captures;
+  for (const ProfileKind kind : kinds)
+    captures[kind].quality = {.backend = std::string(kBackendName), .unavailable = reason};
+  return captures;
+}
+
+}  // namespace whyslow::jvm

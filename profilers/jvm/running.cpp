@@ -1,0 +1,182 @@
+#include "profilers/jvm/running.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace whyslow::jvm {
+namespace {
+
+// Filling fresh memory runs at about 10 GB/s on one core. Only time that the sampler missed is charged so.
+constexpr double kArrayNsPerByte = 0.1;
+// Where samples are late instead of lost, nothing bounds that estimate, so only this part of it is trusted.
+constexpr double kSureArrayPart = 0.7;
+// A sampler that misses nothing still falls short by up to this much on a busy machine.
+constexpr double kSamplerJitter = 0.08;
+// A thread stops at the first safepoint after a stub, which may be in a method that its caller calls next.
+constexpr int kFramesAboveSafepoint = 2;
+
+double total_weight(const std::vector<Clue>& clues) {
+  double sum = 0;
+  for (const Clue& clue : clues) sum += clue.weight;
+  return sum;
+}
+
+bool is_file_call(std::string_view method) { return method.starts_with("java.io.") || method.starts_with("sun.nio."); }
+
+template <typename Span>
+double overlap_of(const std::vector<Span>& spans, Interval within) {
+  double sum = 0;
+  for (const Span& span : spans)
+    sum += std::max(0.0, std::min(span.end, within.end) - std::max(span.start, within.start));
+  return sum;
+}
+
+class Sharing {
+ public:
+  Sharing(Trace& trace, const RunningTime& running) : trace_(trace), running_(running) {}
+
+  std::vector<Piece> share(double tick_ns) {
+    const double wall = running_.total.wall;
+    const double native = std::min(total_weight(running_.in_native), wall);
+    const double cpu_rate = running_.cpu / (wall - add_native(native));
+    const double in_java = wall - native;
+    const double seen = total_weight(running_.in_java) * tick_ns / std::max(cpu_rate, 0.01);
+    double missed = std::max(0.0, in_java - seen);
+    if (seen > 0 && missed > 0) missed *= std::clamp(missed / in_java / kSamplerJitter - 1, 0.0, 1.0);
+
+    const std::vector<Clue> arrays = unsampled_array_work(tick_ns);
+    const double array_estimate = total_weight(arrays) / std::max(cpu_rate, 0.01);
+    const double array_bound = trace_.samples_at_safepoints ? kSureArrayPart * std::min(array_estimate, in_java) : 0;
+    missed = std::max(missed, array_bound);
+    const double in_arrays = std::min(array_estimate, missed);
+    add(running_.in_java, in_java - missed, Piece::Kind::sampled);
+    add(arrays, in_arrays, Piece::Kind::unsampled);
+    add(seen_only_at_safepoints(), missed - in_arrays, Piece::Kind::unsampled);
+
+    fit_to_total(&Costs::elapsed);
+    fit_to_total(&Costs::held);
+    for (Piece& piece : pieces_)
+      piece.cpu = piece.kind == Piece::Kind::blocked_on_file ? 0 : piece.costs.wall * cpu_rate;
+    return std::move(pieces_);
+  }
+
+ private:
+  void add(const std::vector<Clue>& clues, double time, Piece::Kind kind) {
+    if (time <= 0) return;
+    const double weights = total_weight(clues);
+    if (weights <= 0) pieces_.push_back({.kind = Piece::Kind::unsampled, .costs = {time, 0, 0}});
+    for (const Clue& clue : clues) {
+      if (clue.weight <= 0) continue;
+      const double wall = time * clue.weight / weights;
+      pieces_.push_back({clue.thread, clue.stack, kind, {wall, wall * clue.rates.elapsed, wall * clue.rates.held}});
+    }
+  }
+
+  // A read or write either works in the kernel or blocks, and only the thread's CPU time tells which. Returns the time
+  // that was blocked.
+  double add_native(double native) {
+    if (native <= 0) return 0;
+    std::vector<Clue> in_files, elsewhere;
+    for (const Clue& clue : running_.in_native) {
+      (is_file_call(trace_.function_of(clue.stack)) ? in_files : elsewhere).push_back(clue);
+    }
+    const double file_time = native * total_weight(in_files) / total_weight(running_.in_native);
+    const double blocked = std::clamp(running_.total.wall - running_.cpu, 0.0, 0.999 * file_time);
+    add(elsewhere, elsewhere.empty() ? 0 : native - file_time, Piece::Kind::sampled);
+    add(in_files, file_time - blocked, Piece::Kind::kernel);
+    add(in_files, blocked, Piece::Kind::blocked_on_file);
+    return blocked;
+  }
+
+  // The time that large arrays must have taken to fill, beyond the samples on the line that allocates them.
+  std::vector<Clue> unsampled_array_work(double tick_ns) const {
+    absl::flat_hash_map<StackId, double> estimate, sampled;
+    for (const Clue& clue : running_.large_arrays) estimate[clue.stack] += clue.weight * kArrayNsPerByte;
+    for (const Clue& clue : running_.in_java) sampled[clue.stack] += clue.weight * tick_ns;
+    std::vector<Clue> work = running_.large_arrays;
+    for (Clue& clue : work)
+      clue.weight *= kArrayNsPerByte * std::max(0.0, 1 - sampled[clue.stack] / estimate[clue.stack]);
+    return work;
+  }
+
+  // Thread dumps, weighted by how much more often they show a method than the pieces so far account for.
+  std::vector<Clue> seen_only_at_safepoints() {
+    absl::flat_hash_map<std::string_view, double> dumped, accounted;
+    const double dump_ns = running_.total.wall / total_weight(running_.at_safepoint);
+    for (const Clue& clue : running_.at_safepoint) dumped[trace_.function_of(clue.stack)] += clue.weight * dump_ns;
+    for (const Piece& piece : pieces_) accounted[trace_.function_of(piece.stack)] += piece.costs.wall;
+    std::vector<Clue> surplus = running_.at_safepoint;
+    for (Clue& clue : surplus) {
+      const std::string_view function = trace_.function_of(clue.stack);
+      clue.weight *= std::max(0.0, 1 - accounted[function] / dumped[function]);
+      if (clue.weight > 0) clue.stack = likely_stub_call(clue.stack);
+    }
+    return surplus;
+  }
+
+  StackId likely_stub_call(StackId dumped) {
+    Profile& stacks = trace_.stacks;
+    StackId stack = dumped;
+    for (int above = 0; above <= kFramesAboveSafepoint && stack != StackId::root; ++above) {
+      const auto way = trace_.compilations.way_to_stub(stacks, stacks.frame(stacks.node(stack).frame).function);
+      if (way) {
+        if (above > 0) stack = without_line(stack);
+        for (const StringId callee : *way) stack = stacks.push(stack, stacks.intern(Frame{.function = callee}));
+        return stack;
+      }
+      stack = stacks.node(stack).parent;
+    }
+    return dumped;
+  }
+
+  StackId without_line(StackId stack) {
+    const StackNode node = trace_.stacks.node(stack);
+    return trace_.stacks.push(node.parent, trace_.stacks.intern(Frame{trace_.stacks.frame(node.frame).function}));
+  }
+
+  // The clues give only the proportions; the total is known more exactly.
+  void fit_to_total(double Costs::*cost) {
+    const double mean_rate = running_.total.*cost / running_.total.wall;
+    double sum = 0;
+    for (Piece& piece : pieces_) {
+      if (piece.thread == kNoThread) piece.costs.*cost = piece.costs.wall * mean_rate;
+      sum += piece.costs.*cost;
+    }
+    for (Piece& piece : pieces_) {
+      piece.costs.*cost = sum > 0 ? piece.costs.*cost * running_.total.*cost / sum : piece.costs.wall * mean_rate;
+    }
+  }
+
+  Trace& trace_;
+  const RunningTime& running_;
+  std::vector<Piece> pieces_;
+};
+
+}  // namespace
+
+std::vector<Piece> share_running_time(Trace& trace, const RunningTime& running, double tick_ns) {
+  return running.total.wall > 0 ? Sharing(trace, running).share(tick_ns) : std::vector<Piece>();
+}
+
+double cpu_ratio(const Trace& trace, const Thread& thread, Interval within) {
+  if (thread.cpu.size() < 2) return 1;
+  within = {std::max(within.start, thread.cpu.front().time), std::min(within.end, thread.cpu.back().time)};
+  double runnable = within.length() - overlap_of(thread.waits, within);
+  for (const Interval& pause : trace.pauses) {
+    if (within.contains(pause.start) && span_at(thread.waits, pause.start) == nullptr) runnable -= pause.length();
+  }
+  return runnable > 0 ? std::min(1.0, cpu_used(thread.cpu, within) / runnable) : 1;
+}
+
+double cpu_used(const std::vector<CpuReading>& readings, Interval within) {
+  const auto used_by = [&](double time) {
+    const auto next = std::ranges::upper_bound(readings, time, {}, &CpuReading::time);
+    if (next == readings.begin()) return next->cpu;
+    const CpuReading& before = *std::prev(next);
+    if (next == readings.end()) return before.cpu;
+    return std::lerp(before.cpu, next->cpu, (time - before.time) / (next->time - before.time));
+  };
+  return readings.empty() ? 0 : std::max(0.0, used_by(within.end) - used_by(within.start));
+}
+
+}  // namespace whyslow::jvm

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "workflows/harness/harness.h"
+
+namespace whyslow::harness {
+
+// Any program on a JVM. It is scored like other programs, and profiled by Flight Recorder.
+std::unique_ptr<Harness> make_java();
+
+// The jars and class files on the command's class path.
+std::vector<fs::path> java_code_files(const launch::Command& command);
+
+// Keys of ScoredRun::usage: two totals of one process, and bytes for each operation.
+inline constexpr const char* kCollectionsUsage = "gc_count";
+inline constexpr const char* kPauseUsage = "gc_time";
+inline constexpr const char* kAllocationUsage = "allocated_bytes";
+
+}  // namespace whyslow::harness

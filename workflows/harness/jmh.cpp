@@ -1,0 +1,239 @@
+#include "workflows/harness/jmh.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "profilers/jvm/java_command.h"
+#include "profilers/jvm/recorder.h"
+#include "support/failure.h"
+#include "support/text.h"
+#include "workflows/harness/java.h"
+#include "workflows/harness/java_archive.h"
+#include "workflows/harness/jmh_arguments.h"
+#include "workflows/harness/jmh_list.h"
+#include "workflows/harness/jmh_scores.h"
+#include "workflows/harness/reported.h"
+
+namespace whyslow::harness {
+namespace {
+
+constexpr std::string_view kJmhMainClass = "org.openjdk.jmh.Main";
+// Tells apart the cases of a benchmark that has several modes. No Java field can have this name.
+constexpr const char* kJmhModeParameter = "jmh.mode";
+
+std::vector<Selection> combinations(const Selection& start, const std::map<std::string, std::vector<std::string>>& params) {
+  std::vector<Selection> cases{start};
+  for (const auto& [name, values] : params) {
+    std::vector<Selection> longer;
+    for (const Selection& shorter : cases) {
+      for (const std::string& value : values) longer.emplace_back(shorter).params[name] = value;
+    }
+    if (!values.empty()) cases = std::move(longer);
+  }
+  return cases;
+}
+
+// A worker's time for each operation is T times the elapsed time for each, where T workers run together.
+void count_each_worker(Captures& captures, double workers) {
+  const auto wall = captures.find(ProfileKind::wall);
+  const auto elapsed = wall == captures.end() ? std::nullopt : wall->second.profile.find_type(sample_type::elapsed.name);
+  if (!elapsed) return;
+  Profile& profile = wall->second.profile;
+  for (std::size_t at = 0; at < profile.samples().size(); ++at) {
+    profile.add(profile.samples()[at], *elapsed, profile.value(at, *elapsed) * (workers - 1));
+  }
+}
+
+class Jmh : public Harness {
+ public:
+  std::vector<Selection> list_cases(const Invocation& invocation) override {
+    JmhArguments arguments = users_arguments(invocation);
+    arguments.remove({"prof"});
+    arguments.add("-", "-l");
+    const launch::Captured listing = launch::capture(command_with(invocation, arguments));
+    if (!listing.outcome.ok()) {
+      write_file(invocation.command.errors, listing.errors + listing.output);
+      throw Failure(fmt::format("JMH {} when asked for its benchmarks\n{}", listing.outcome.describe(),
+                                last_lines(invocation.command.errors)),
+                    ExitStatus::benchmark_failed);
+    }
+    std::vector<Selection> cases;
+    for (const std::string_view line : split(listing.output, "\r\n")) {
+      if (!annotated(invocation).contains(std::string(line))) continue;
+      JmhBenchmark benchmark = configured(invocation, std::string(line));
+      if (benchmark.modes.size() > 1) benchmark.params[kJmhModeParameter] = benchmark.modes;
+      for (Selection& one : combinations({std::string(line)}, benchmark.params)) {
+        if (std::ranges::count(cases, one) == 0) cases.push_back(std::move(one));
+      }
+    }
+    return cases;
+  }
+
+  ScoredRun score(const Invocation& invocation) override {
+    JmhArguments arguments = arguments_for_fork(invocation);
+    const auto profilers = arguments.values("prof");
+    const bool user_wants_gc = std::ranges::any_of(profilers, [](auto& name) { return name == "gc" || name.starts_with("gc:"); });
+    // It reads the JVM's counters between iterations, and so costs the benchmark nothing.
+    if (!user_wants_gc) arguments.add("prof", "gc");
+    ScoredRun run{.outcome = launch::run(command_with(invocation, arguments))};
+    last_run_ns_ = run.outcome.elapsed_ns;
+    if (run.outcome.ok()) add_jmh_scores(read_fork(invocation), user_wants_gc, run);
+    return run;
+  }
+
+  std::optional<std::vector<fs::path>> code_files(const launch::Command& command) override {
+    return java_code_files(command);
+  }
+
+  std::vector<std::set<ProfileKind>> profile_groups(const std::set<ProfileKind>& kinds,
+                                                    profilers::Backend /*backend*/) const override {
+    return {kinds};
+  }
+
+  ProfiledRun profile(const Invocation& invocation, profilers::Request request) override {
+    request.command = invocation.command;
+    const jvm::FlightRecorder recorder(request, last_run_ns_);
+    JmhArguments arguments = arguments_for_fork(invocation);
+    // The option replaces the annotation's value, which must therefore be repeated.
+    arguments.remove({"jvmArgsAppend", "prof"});
+    for (const auto& list : {configured(invocation, invocation.selection.name).appended_jvm_arguments, recorder.jvm_options()}) {
+      for (const std::string& argument : list) arguments.add("jvmArgsAppend", argument);
+    }
+    ProfiledRun run{.outcome = launch::run(command_with(invocation, arguments))};
+    const JmhFork fork = run.outcome.ok() ? read_fork(invocation) : JmhFork();
+    std::vector<jvm::Accounts> jvms = recorder.collect();
+    if (fork.number >= jvms.size()) {
+      run.captures = jvm::unavailable(request.kinds, "JMH's fork left no recording; that needs OpenJDK 17 or later");
+      return run;
+    }
+    jvm::Accounts& accounts = jvms[fork.number];
+    run.captures = std::move(accounts.captures);
+    run.decisions = std::move(accounts.decisions);
+    run.elapsed_ns = accounts.elapsed_ns;
+    count_operations(fork, run);
+    return run;
+  }
+
+ private:
+  static jvm::JavaCommand java_of(const launch::Command& command) {
+    auto java = jvm::parse_java_command(command);
+    if (!java) throw Failure("the jmh harness needs a command that starts with java, such as: java -jar benchmarks.jar");
+    return std::move(*java);
+  }
+
+  static JmhArguments users_arguments(const Invocation& invocation) {
+    const launch::Command& command = invocation.command;
+    JmhArguments arguments(std::span(command.words).subspan(java_of(command).first_argument));
+    arguments.remove({"o", "v", "rf", "rff", "f", "wf", "foe"});
+    return arguments;
+  }
+
+  static launch::Command command_with(const Invocation& invocation, const JmhArguments& arguments) {
+    launch::Command command = invocation.command;
+    command.words.resize(java_of(command).first_argument);
+    for (std::string& word : arguments.words()) command.words.push_back(std::move(word));
+    return command;
+  }
+
+  static fs::path result_file(const Invocation& invocation) { return invocation.scratch / "result.json"; }
+
+  static JmhFork read_fork(const Invocation& invocation) {
+    std::map<std::string, std::string> params = invocation.selection.params;
+    params.erase(kJmhModeParameter);
+    return read_jmh_fork(result_file(invocation), invocation.command.output, params);
+  }
+
+  // JMH reports no count of operations, but its score for this very fork gives one.
+  static void count_operations(const JmhFork& fork, ProfiledRun& run) {
+    ScoredRun scored;
+    add_jmh_scores(fork, false, scored);
+    const auto each = scored.scores.empty() ? std::nullopt : nanoseconds_per_operation(scored.scores.front());
+    if (!each) return add_note(run.captures, "JMH gave no score, so the profile is of the iterations as far as they ran.");
+    if (run.elapsed_ns <= 0) return add_note(run.captures, "The measurement iterations were too short to be sampled.");
+    if (scored.scores.front().better == Better::lower) {
+      count_each_worker(run.captures, fork.workers);
+      run.elapsed_ns *= fork.workers;
+    }
+    run.operations = run.elapsed_ns / *each;
+  }
+
+  const JmhBenchmarks& annotated(const Invocation& invocation) {
+    if (!annotated_.empty()) return annotated_;
+    for (const fs::path& entry : java_of(invocation.command).class_path) {
+      add_jmh_list(read_resource(entry, kJmhListResource).value_or(""), entry.string(), annotated_);
+    }
+    return annotated_;
+  }
+
+  // The annotations, as the command line overrides them.
+  JmhBenchmark configured(const Invocation& invocation, const std::string& name) {
+    const auto found = annotated(invocation).find(name);
+    JmhBenchmark benchmark = found == annotated_.end() ? JmhBenchmark() : found->second;
+    const JmhArguments arguments = users_arguments(invocation);
+    if (!arguments.values("bm").empty()) benchmark.modes.clear();
+    for (const std::string& list : arguments.values("bm")) {
+      for (const std::string_view mode : split(list, ",")) add_jmh_modes(mode, benchmark.modes);
+    }
+    std::set<std::string> overridden;
+    for (const std::string& setting : arguments.values("p")) {
+      const auto param = benchmark.params.find(setting.substr(0, setting.find('=')));
+      if (param == benchmark.params.end() || !contains(setting, "=")) continue;
+      if (overridden.insert(param->first).second) param->second.clear();
+      const std::string_view values = std::string_view(setting).substr(param->first.size() + 1);
+      if (values.empty()) param->second.emplace_back();
+      for (const std::string_view value : split(values, ",")) param->second.emplace_back(value);
+    }
+    if (const auto appended = arguments.values("jvmArgsAppend"); !appended.empty()) {
+      benchmark.appended_jvm_arguments = jvm_arguments_in(appended);
+    }
+    return benchmark;
+  }
+
+  static JmhArguments arguments_for_fork(const Invocation& invocation) {
+    JmhArguments arguments = users_arguments(invocation);
+    const Selection& selection = invocation.selection;
+    // Bulk warm-up runs all that the user's patterns select.
+    if (const auto warm_up = arguments.values("wm"); !warm_up.empty() && warm_up.back().starts_with("BULK")) {
+      const auto patterns = arguments.values("");
+      for (const std::string& pattern : patterns.empty() ? std::vector<std::string>{".*"} : patterns) arguments.add("wmb", pattern);
+    }
+    arguments.remove({"", "e", "p"});
+    arguments.add("", fmt::format(R"(^\Q{}\E$)", selection.name));
+    for (const auto& [name, value] : selection.params) {
+      if (name == kJmhModeParameter) {
+        arguments.remove({"bm"});
+        arguments.add("bm", value);
+      } else if (!contains(value, ",")) {  // JMH would split it. Without the option it runs each annotated value.
+        arguments.add("p", fmt::format("{}={}", name, value));
+      }
+    }
+    arguments.add("f", "1");
+    arguments.add("wf", "0");
+    arguments.add("rf", "json");
+    arguments.add("rff", result_file(invocation));
+    return arguments;
+  }
+
+  JmhBenchmarks annotated_;
+  double last_run_ns_ = 0;
+};
+
+}  // namespace
+
+bool is_jmh(const launch::Command& command) {
+  const auto java = jvm::parse_java_command(command);
+  if (!java || java->class_path.empty()) return false;
+  bool starts_jmh = java->main_class == kJmhMainClass;
+  if (java->main_class.empty()) {
+    const std::string manifest = read_resource(java->class_path.front(), "META-INF/MANIFEST.MF").value_or("");
+    starts_jmh = std::ranges::count(split(manifest, "\r\n"), fmt::format("Main-Class: {}", kJmhMainClass)) > 0;
+  }
+  return starts_jmh && std::ranges::any_of(java->class_path, [](const fs::path& entry) {
+           return read_resource(entry, kJmhListResource).has_value();
+         });
+}
+
+std::unique_ptr<Harness> make_jmh() { return std::make_unique<Jmh>(); }
+
+}  // namespace whyslow::harness
