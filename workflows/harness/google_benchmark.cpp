@@ -158,8 +158,10 @@ class GoogleBenchmark : public Harness {
 
   // The flag counts for one thread in one repetition.
   static std::optional<std::uint64_t> iterations_of(const results::Score& score) {
-    const auto setting = score.settings.find("threads");
-    const double threads = setting == score.settings.end() ? 1 : parse_number<double>(setting->second).value_or(1);
+    constexpr std::string_view kThreads = "/threads:";
+    const std::size_t at = score.name.rfind(kThreads);
+    const double threads =
+        at == std::string::npos ? 1 : parse_number<int>(score.name.substr(at + kThreads.size())).value_or(1);
     if (score.values.empty() || score.operations < threads * score.values.size()) return std::nullopt;
     return score.operations / threads / score.values.size();
   }

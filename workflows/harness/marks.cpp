@@ -32,7 +32,8 @@ std::string_view take_word(std::string_view& rest) {
 // printf writes a decimal comma in many locales.
 std::optional<double> mark_number(std::string_view word) {
   const auto number = parse_number<double>(replace_all(std::string(word), ",", "."));
-  return number && std::isfinite(*number) ? number : std::nullopt;
+  constexpr double kLargest = 1e100;  // Sums and products of these stay finite.
+  return number && std::abs(*number) < kLargest ? number : std::nullopt;
 }
 
 // A count that may be left out is 1.

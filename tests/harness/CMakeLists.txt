@@ -1,0 +1,1 @@
+whyslow_test(harness whyslow_harness)

@@ -1,0 +1,92 @@
+#include <algorithm>
+
+#include "tests/measure/comparing.h"
+#include "workflows/measure/workloads.h"
+
+namespace whyslow {
+namespace {
+
+class GoogleBenchmarkCases : public Comparing {
+ protected:
+  void compare_fixture(const std::string& flags, const std::vector<std::string>& options) {
+    const std::string program = built_program("gbench_fixture") + " " + flags;
+    compare(program, "SLOW=1 " + program, options);
+  }
+};
+
+TEST_F(GoogleBenchmarkCases, AreListedAndRunOneAtATime) {
+  compare_fixture("--benchmark_min_time=0.005", {"--runs", "4", "--filter", "spin|fails|new|loading"});
+  EXPECT_EQ(status, 3) << ran.errors;
+  EXPECT_EQ(std::ranges::count(result.cases, false, &Case::secondary), 3);
+  const Case& spin = named("BM_spin<f(int*)[2]{}>/8/real_time");
+  EXPECT_GE(spin.head->median, 200e3);
+  EXPECT_LT(spin.base->median, spin.head->median);
+  EXPECT_EQ(named("BM_fails").head->status, Status::incorrect);
+  EXPECT_THAT(named("BM_fails").head->detail, HasSubstr("wrong checksum"));
+  EXPECT_EQ(named("BM_new").base->status, Status::missing);
+
+  const bool takes_a_count = ::testing::Value(sh(built_program("gbench_fixture") + " --help"), HasSubstr("<integer>x"));
+  EXPECT_EQ(named("count").base->samples == named("count").head->samples, takes_a_count);
+}
+
+TEST_F(GoogleBenchmarkCases, KeepTheUsersFlags) {
+  compare_fixture(
+      "--benchmark_min_time=0.002 --benchmark_filter=spin --benchmark_repetitions=3 "
+      "--benchmark_report_aggregates_only=true",
+      {"--runs", "2"});
+  EXPECT_EQ(status, 0) << ran.errors;
+  EXPECT_EQ(std::ranges::count(result.cases, false, &Case::secondary), 1);
+  EXPECT_EQ(entry().head->samples.size(), 2U);
+}
+
+TEST_F(GoogleBenchmarkCases, AreNamedWhenTheFilterMatchesNone) {
+  compare_fixture("", {"--filter", "nothing"});
+  EXPECT_EQ(status, 2);
+  EXPECT_THAT(ran.errors, HasSubstr("BM_fixture"));
+}
+
+class ProfiledPart : public testing::FolderTest {
+ protected:
+  void profile(const std::string& program, const std::string& filter) {
+    const Settings settings{.benchmarks = {{.command = {built_program(program)}}}, .filter = filter};
+    const auto workloads = plan_workloads(settings, {{"head"}}, folder.path());
+    run = workloads.at(0).runners.at(0)->profile({.kinds = {ProfileKind::cpu}});
+  }
+
+  // Of the whole profile, or of one phase.
+  double share_of(std::string_view function, std::string_view phase = {}) const {
+    const Profile& cpu = run.captures.at(ProfileKind::cpu).profile;
+    double inside = 0;
+    double total = 0;
+    for (std::size_t number = 0; number < cpu.samples().size(); ++number) {
+      const Sample& sample = cpu.samples()[number];
+      if (!phase.empty() && cpu.label(sample.labels, label::phase) != phase) continue;
+      total += cpu.value(number, 0);
+      const auto is_wanted = [&](FrameId frame) { return cpu.function(frame) == function; };
+      if (std::ranges::any_of(cpu.frames_of(sample.stack), is_wanted)) inside += cpu.value(number, 0);
+    }
+    return inside / total;
+  }
+
+  harness::ProfiledRun run;
+};
+
+TEST_F(ProfiledPart, OfGoogleBenchmarkIsTheTimedLoop) {
+  profile("gbench_fixture", "BM_fixture");
+  EXPECT_GT(share_of("timed_work"), 0.8);
+  EXPECT_LT(share_of("make_fixture"), 0.1);
+  EXPECT_GE(run.elapsed_ns / run.operations, 1e6);
+  EXPECT_GT(run.operations, 20);
+}
+
+TEST_F(ProfiledPart, OfAMarkedProgramIsItsRegionInPhases) {
+  profile("marked_fixture", "");
+  EXPECT_EQ(run.operations, 40);
+  EXPECT_LT(share_of("load_fixture"), 0.1);
+  EXPECT_GT(share_of("parse_input", "parse"), 0.7);
+  EXPECT_GT(share_of("emit_output", "emit"), 0.7);
+  EXPECT_FALSE(run.phase_ns.contains("load"));
+}
+
+}  // namespace
+}  // namespace whyslow

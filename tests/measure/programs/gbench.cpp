@@ -1,0 +1,42 @@
+// With SLOW set it is the head: BM_spin takes 20 times as long, BM_fails fails and BM_new exists.
+#include <benchmark/benchmark.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "spin.h"
+
+SPINNER(make_fixture)
+SPINNER(timed_work)
+
+namespace {
+
+bool is_head() { return std::getenv("SLOW") != nullptr; }
+
+void spin(benchmark::State& state) {
+  for ([[maybe_unused]] auto iteration : state) timed_work(is_head() ? 200 : 10);
+  state.counters["count"] = static_cast<double>(state.iterations());
+}
+
+void with_fixture(benchmark::State& state) {
+  make_fixture(30'000);
+  for ([[maybe_unused]] auto iteration : state) timed_work(1000);
+}
+
+void fails(benchmark::State& state) {
+  if (is_head()) state.SkipWithError("wrong checksum");
+  for ([[maybe_unused]] auto iteration : state) timed_work(10);
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+  std::puts("loading the test data");
+  benchmark::RegisterBenchmark("BM_spin<f(int*)[2]{}>", spin)->Arg(8)->UseRealTime();
+  benchmark::RegisterBenchmark("BM_fixture", with_fixture);
+  benchmark::RegisterBenchmark("BM_fails", fails);
+  if (is_head()) benchmark::RegisterBenchmark("BM_new", spin);
+  benchmark::Initialize(&count, words);
+  if (benchmark::ReportUnrecognizedArguments(count, words)) return 1;
+  benchmark::RunSpecifiedBenchmarks();
+}

@@ -1,0 +1,196 @@
+#include "workflows/commands/options.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/program_options/value_semantic.hpp>
+
+#include "support/text.h"
+#include "workflows/config/command_line.h"
+#include "workflows/config/suite.h"
+#include "workflows/harness/harness.h"
+#include "workflows/measure/filter.h"
+
+namespace whyslow::commands {
+namespace {
+
+using OptionValues = std::vector<std::string>;
+
+po::value_semantic* one_value(const char* name) { return po::value<std::string>()->value_name(name); }
+po::value_semantic* many_values(const char* name) { return po::value<OptionValues>()->value_name(name); }
+
+template <typename Parser>
+auto parse_value(const std::string& option, const std::string& text, Parser parse) {
+  try {
+    return parse(text);
+  } catch (const Failure& failure) {
+    throw Failure(fmt::format("--{}: {}", option, failure.what()));
+  }
+}
+
+template <typename Value, typename Parser = std::identity>
+void override_with(const Arguments& arguments, const std::string& option, Value& value, Parser parse = {}) {
+  if (arguments.has(option)) value = parse_value(option, arguments.get(option), parse);
+}
+
+int parse_runs(std::string_view text) {
+  constexpr int kMostRuns = 100'000;
+  const int runs = parse_number<int>(trim(text)).value_or(0);
+  if (runs < 1 || runs > kMostRuns) throw Failure(fmt::format("'{}' is not a number from 1 to {}", text, kMostRuns));
+  return runs;
+}
+
+void override_benchmark(const Arguments& arguments, Benchmark& benchmark) {
+  override_with(arguments, "setup", benchmark.setup);
+  override_with(arguments, "check", benchmark.check);
+  override_with(arguments, "cleanup", benchmark.cleanup);
+  override_with(arguments, "harness", benchmark.harness);
+  override_with(arguments, "runs", benchmark.runs, parse_runs);
+  override_with(arguments, "budget", benchmark.budget, parse_duration);
+  override_with(arguments, "timeout", benchmark.timeout, parse_duration);
+  override_with(arguments, "threshold", benchmark.threshold, parse_threshold);
+  if (arguments.has("budget") && !arguments.has("runs")) benchmark.runs.reset();
+  if (benchmark.timeout <= Seconds{}) throw Failure("--timeout: no run can end in no time; give a limit such as 10m");
+  if (!benchmark.harness.empty()) harness::harness_for({}, benchmark.harness);
+}
+
+// In a suite, a parameter goes to the benchmarks that use it.
+void override_parameters(const Arguments& arguments, Settings& settings) {
+  std::set<std::string> names;
+  for (const std::string& text : arguments.get<OptionValues>("param")) {
+    const Parameter parameter = parse_value("param", text, parse_parameter);
+    if (!names.insert(parameter.name).second) {
+      throw Failure(fmt::format("--param {0} is given twice: list its values once, as {0}=a,b", parameter.name));
+    }
+    if (contains(settings.build, "{" + parameter.name + "}") &&
+        !contains(settings.build, "${" + parameter.name + "}")) {
+      throw Failure(
+          fmt::format("--build cannot use {{{}}}, since each side is built once: use --setup", parameter.name));
+    }
+    const auto is_user = [&](const Benchmark& benchmark) { return uses(benchmark, parameter); };
+    const bool has_user = std::ranges::any_of(settings.benchmarks, is_user);
+    for (Benchmark& benchmark : settings.benchmarks) {
+      if (has_user && !is_user(benchmark)) continue;
+      const auto known = std::ranges::find(benchmark.params, parameter.name, &Parameter::name);
+      (known != benchmark.params.end() ? *known : benchmark.params.emplace_back()) = parameter;
+    }
+  }
+  for (const Benchmark& benchmark : settings.benchmarks) combinations_of(benchmark);  // Fails now, before any build.
+}
+
+Benchmark two_commands(const Arguments& arguments) {
+  if (!arguments.has("base-cmd") || !arguments.has("head-cmd")) throw Failure("--base-cmd and --head-cmd go together");
+  for (const char* option : {"base", "head", "revert", "build", "overlay", "suite", "config"}) {
+    if (arguments.has(option)) {
+      throw Failure(
+          fmt::format("--{} is for revisions; --base-cmd and --head-cmd run programs that are built", option));
+    }
+  }
+  if (!arguments.command.empty()) throw Failure("--base-cmd and --head-cmd leave no use for a command after --");
+  return {.command = parse_value("head-cmd", arguments.get("head-cmd"), parse_command),
+          .base_command = parse_value("base-cmd", arguments.get("base-cmd"), parse_command)};
+}
+
+void choose_revisions(const Arguments& arguments, SideCount needed, Settings& settings) {
+  if (arguments.has("suite") && !arguments.command.empty()) {
+    throw Failure("--suite names benchmarks, which leaves no use for a command after --");
+  }
+  Benchmark typed = apply_suite(settings, arguments.get("suite"), arguments.get("config"));
+  typed.command = arguments.command;
+  if (!typed.command.empty()) settings.benchmarks = {typed};
+  override_with(arguments, "base", settings.base);
+  override_with(arguments, "revert", settings.revert);
+  override_with(arguments, "build", settings.build);
+  settings.heads = arguments.get<OptionValues>("head", settings.heads);
+  settings.overlay = arguments.get<OptionValues>("overlay", settings.overlay);
+
+  const bool may_be_alone = needed == SideCount::one_or_two && settings.heads.size() < 2 && !arguments.has("base");
+  if (settings.base.empty() && settings.revert.empty() && !may_be_alone) {
+    throw Failure("say what to compare: --base REV -- COMMAND, or --base-cmd 'COMMAND' --head-cmd 'COMMAND'");
+  }
+  if (settings.benchmarks.empty()) {
+    throw Failure("no benchmark is given: put its command after --, or write a whyslow.toml with 'whyslow init'");
+  }
+}
+
+}  // namespace
+
+void declare_measuring_options(po::options_description& options) {
+  const std::string harnesses =
+      fmt::format("how to drive the benchmark: {} (default: recognised)", fmt::join(harness::harness_names(), ", "));
+  // clang-format off
+  options.add_options()
+      ("base", one_value("REV"), "the revision to compare against; 'main...' is the merge base")
+      ("head", many_values("REV"), "the revision to judge; repeat it for several (default: the working tree)")
+      ("revert", one_value("COMMIT"), "take this commit out of the head")
+      ("build", one_value("SHELL"), "builds each side, at the root of its private copy")
+      ("overlay", many_values("PATH"), "working-tree files to put on both sides; may be repeated")
+      ("base-cmd", one_value("CMD"), "a program that is already built, in place of --base")
+      ("head-cmd", one_value("CMD"), "the program to judge against it")
+      ("suite", one_value("NAME"), "a suite of whyslow.toml")
+      ("config", one_value("FILE"), "the suite file (default: the nearest whyslow.toml)")
+      ("name", one_value("NAME"), "what to call the benchmark (default: its command)")
+      ("filter", one_value("REGEX"), "only the cases whose name matches")
+      ("param", many_values("NAME=A,B"), "fills {NAME}; each combination of values is a case")
+      ("shard", one_value("I/N"), "only the I-th of N parts of the cases")
+      ("setup", one_value("SHELL"), "runs before each run, outside the measurement")
+      ("check", one_value("SHELL"), "must pass after each run, whose output is its input")
+      ("cleanup", one_value("SHELL"), "runs after each run")
+      ("harness", one_value("NAME"), harnesses.c_str())
+      ("runs", one_value("N"), "runs a side (default: until the verdict is clear)")
+      ("budget", one_value("TIME"), "of measuring, for each case (default: 60s)")
+      ("timeout", one_value("TIME"), "of each run (default: 10m)")
+      ("threshold", one_value("N%"), "the smallest change that matters (default: 2%)")
+      ("fail-on-regression", "exit with 1 when a whole interval is past the threshold, or the head fails")
+      ("format", one_value("NAME"), "of standard output: table, markdown, json or csv (default: table)")
+      ("output,o", one_value("DIR"), "the run folder (default: whyslow-out)");
+  // clang-format on
+}
+
+void declare_profiling_options(po::options_description& options) {
+  // clang-format off
+  options.add_options()
+      ("kind", one_value("LIST"), "the profiles to take, of cpu,wall,lock,alloc (default: all four)")
+      ("backend", one_value("NAME"), "auto, perf, timer or gperftools (default: auto)")
+      ("event", one_value("NAME"), "a perf event for the cpu profile, such as cache-misses");
+  // clang-format on
+}
+
+void apply_profiling_options(const Arguments& arguments, Settings& settings) {
+  override_with(arguments, "output", settings.output);
+  override_with(arguments, "kind", settings.kinds, parse_kinds);
+  override_with(arguments, "backend", settings.backend, parse_backend);
+  override_with(arguments, "event", settings.event);
+}
+
+void apply_judging_options(const Arguments& arguments, Settings& settings) {
+  apply_profiling_options(arguments, settings);
+  override_with(arguments, "filter", settings.filter);
+  const CaseFilter checked(settings.filter);
+  settings.fail_on_regression = settings.fail_on_regression || arguments.has("fail-on-regression");
+  for (Benchmark& benchmark : settings.benchmarks) override_benchmark(arguments, benchmark);
+}
+
+Settings settings_from(const Arguments& arguments, SideCount needed) {
+  if (!arguments.operands.empty()) {
+    throw Failure(
+        fmt::format("unexpected word '{}'. The benchmark's command goes after --, and an option's value "
+                    "that has spaces goes in quotes.",
+                    arguments.operands.front()));
+  }
+  Settings settings;
+  if (arguments.has("base-cmd") || arguments.has("head-cmd")) {
+    settings.benchmarks = {two_commands(arguments)};
+  } else {
+    choose_revisions(arguments, needed, settings);
+  }
+  if (arguments.has("name") && settings.benchmarks.size() > 1)
+    throw Failure("--name is for one benchmark, not a suite");
+  override_with(arguments, "name", settings.benchmarks.front().name);
+  override_with(arguments, "shard", settings.shard, parse_shard);
+  apply_judging_options(arguments, settings);
+  override_parameters(arguments, settings);
+  return settings;
+}
+
+}  // namespace whyslow::commands
