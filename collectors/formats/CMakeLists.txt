@@ -1,1 +1,3 @@
-whyslow_library(formats whyslow_profile ZLIB::ZLIB PkgConfig::re2 nlohmann_json::nlohmann_json)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
+whyslow_library(formats whyslow_profile whyslow_unwind ZLIB::ZLIB PkgConfig::re2 nlohmann_json::nlohmann_json)
+target_link_libraries(whyslow_formats PRIVATE PkgConfig::zstd)

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "collectors/formats/filter.h"
+#include "collectors/formats/jfr.h"
 #include "collectors/formats/reader.h"
 #include "support/failure.h"
 #include "support/text.h"
@@ -22,7 +23,15 @@ struct Format {
 
 // Those with a signature come first, and the loosest last.
 constexpr std::array kFormats{
+    Format{"JFR", is_jfr, read_jfr},
+    Format{"perf.data", is_perf_data, read_perf_data},
+    Format{"gperftools cpu", is_gperftools_cpu, read_gperftools_cpu},
     Format{"pprof", is_pprof, read_pprof},
+    Format{"speedscope", is_speedscope, read_speedscope},
+    Format{"cpuprofile", is_cpuprofile, read_cpuprofile},
+    Format{"gperftools heap", is_gperftools_heap, read_gperftools_heap},
+    Format{"gperftools contention", is_gperftools_contention, read_gperftools_contention},
+    Format{"perf script", is_perf_script, read_perf_script},
     Format{"folded", is_folded, read_folded},
 };
 

@@ -45,5 +45,7 @@ std::string to_speedscope(const Profile& profile, std::string_view title);
 
 // What stands for the stack of a sample that has none.
 inline constexpr std::string_view kNoStack = "[no stack]";
+// The module of a frame that is a thread's name, as at the root of the stacks that perf recorded.
+inline constexpr std::string_view kThreadModule = "[thread]";
 
 }  // namespace whyslow::formats

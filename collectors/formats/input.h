@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <ctime>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -16,6 +17,9 @@ class Source {
   virtual ~Source() = default;
   // Stores at most `room` bytes, which is at least 4, and returns their number: 0 only at the end.
   virtual std::size_t read(char* into, std::size_t room) = 0;
+  // The descriptor of a regular file whose bytes these are, from its start; otherwise -1.
+  virtual int regular_file() const { return -1; }
+  virtual std::optional<std::time_t> modified() const { return std::nullopt; }
 };
 
 // Buffered reading from front to back. A view that a call returns is valid until the next call that reads.
@@ -26,6 +30,9 @@ class Input {
   const std::string& name() const { return name_; }
   std::uint64_t offset() const { return buffer_offset_ + start_; }
   std::uint64_t line_number() const { return line_number_; }
+  int regular_file() const { return source_->regular_file(); }
+  // When the file was last written, where that is known.
+  std::optional<std::time_t> modified() const { return source_->modified(); }
 
   // The next `count` bytes, or fewer at the end, without consuming them. Memory grows only as bytes arrive.
   std::string_view peek(std::size_t count) {
@@ -80,5 +87,7 @@ class Input {
 // These undo gzip and UTF-16, and drop a byte order mark. "-" is standard input.
 Input open_input(const std::filesystem::path& path);
 Input memory_input(std::string_view bytes, std::string name);
+// The rest of `input`, as a regular file without a name.
+Input spooled(Input& input);
 
 }  // namespace whyslow::formats

@@ -16,9 +16,6 @@ namespace {
 using protozero::pbf_reader;
 using protozero::pbf_wire_type;
 
-constexpr std::size_t kMostSampleTypes = 256;
-constexpr std::size_t kMostLabels = 256;
-
 std::string_view bytes_of(pbf_reader& message) {
   if (message.wire_type() != pbf_wire_type::length_delimited) throw protozero::unknown_pbf_wire_type_exception();
   const protozero::data_view view = message.get_view();
@@ -111,8 +108,8 @@ class MessageReader {
       const Numbers numbers = numbers_of(bytes);
       message_.functions[numbers[function::id]] = numbers;
     }
-    if (message_.sample_types.size() > kMostSampleTypes) {
-      input_.fail(fmt::format("there are more sample types than the limit of {}", kMostSampleTypes));
+    if (message_.sample_types.size() > limit::kSampleTypes) {
+      input_.fail(fmt::format("there are more sample types than the limit of {}", limit::kSampleTypes));
     }
   }
 
@@ -137,10 +134,10 @@ class MessageReader {
         append_varints(message, location_ids_);
       } else if (message.tag() == sample::value) {
         append_varints(message, value_varints_);
-      } else if (message.tag() == sample::label && labels_.size() < kMostLabels) {
+      } else if (message.tag() == sample::label && labels_.size() < limit::kSampleTypes) {
         labels_.push_back(numbers_of(bytes_of(message)));
       } else if (message.tag() == sample::label) {
-        input_.fail_at(offset_, fmt::format("a sample has more labels than the limit of {}", kMostLabels));
+        input_.fail_at(offset_, fmt::format("a sample has more labels than the limit of {}", limit::kSampleTypes));
       } else if (message.tag() == sample::exact_value) {
         exact = bytes_of(message);
       } else {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <protozero/varint.hpp>
 
+#include "collectors/formats/binaries.h"
+#include "collectors/formats/limits.h"
 #include "collectors/formats/pprof_fields.h"
 #include "collectors/formats/pprof_message.h"
 #include "collectors/formats/reader.h"
@@ -74,6 +76,7 @@ class PprofReader {
     for (const pprof::Numbers& mapping : message_.mappings) {
       modules[mapping[pprof::mapping::id]] = interned(mapping[pprof::mapping::filename]);
     }
+    std::vector<const pprof::Location*> bare;
     for (const pprof::Location& location : message_.locations) {
       std::vector<FrameId>& frames = frames_at_[location.fields[pprof::location::id]];
       frames.clear();
@@ -83,8 +86,36 @@ class PprofReader {
         frame.inlined = !frames.empty();
         frames.push_back(profile_.intern(frame));
       }
-      if (frames.empty()) frames = {reading_.frame_named(fmt::format("[{:#x}]", location.fields[pprof::location::address]))};
+      if (frames.empty()) bare.push_back(&location);
     }
+    if (!bare.empty()) name_bare_locations(bare);
+  }
+
+  void name_bare_locations(const std::vector<const pprof::Location*>& bare) {
+    if (message_.mappings.size() > limit::kMappings) {
+      reading_.input.fail(fmt::format("there are more mappings than the limit of {}", limit::kMappings));
+    }
+    // Profiles of several processes may use one address twice, so each mapping moves to a range of its own.
+    constexpr int kRangeBits = 40;
+    std::vector<MappedCode> mappings;
+    absl::flat_hash_map<std::uint64_t, std::uint64_t> shifts;
+    for (const pprof::Numbers& mapping : message_.mappings) {
+      const std::uint64_t start = mapping[pprof::mapping::memory_start];
+      const std::uint64_t size = mapping[pprof::mapping::memory_limit] - start;
+      const std::string& path = string_at(mapping[pprof::mapping::filename]);
+      if (path.empty() || size == 0 || size >> kRangeBits != 0) continue;
+      const std::uint64_t moved = 1ULL << 63 | mappings.size() << kRangeBits;
+      shifts[mapping[pprof::mapping::id]] = moved - start;
+      mappings.push_back({moved, moved + size, mapping[pprof::mapping::file_offset], path,
+                          string_at(mapping[pprof::mapping::build_id])});
+    }
+    std::vector<std::uint64_t> addresses;
+    addresses.reserve(bare.size());
+    for (const pprof::Location* location : bare) {
+      addresses.push_back(location->fields[pprof::location::address] + shifts[location->fields[pprof::location::mapping_id]]);
+    }
+    auto frames = name_addresses(reading_, mappings, addresses);
+    for (std::size_t at = 0; at < bare.size(); ++at) frames_at_[bare[at]->fields[pprof::location::id]] = std::move(frames[at]);
   }
 
   LabelsId labels_of(const std::vector<pprof::Numbers>& set) {

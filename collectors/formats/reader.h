@@ -47,6 +47,19 @@ class Reading : public ProfileFile {
   LabelsId last_run_labels_{};
 };
 
+// For readers that meet stacks before names. Copies the call tree of `numbered`, whose frames are only numbers, and
+// returns the new StackId for each old one. `frames_for` gives the frames that a number stands for.
+template <typename FramesFor>
+std::vector<StackId> copy_stacks(const Profile& numbered, Profile& named, FramesFor frames_for) {
+  std::vector<StackId> stacks(numbered.stack_count());
+  for (std::size_t id = 1; id < stacks.size(); ++id) {
+    const StackNode& node = numbered.node(static_cast<StackId>(id));
+    stacks[id] = stacks[index(node.parent)];
+    for (const FrameId frame : frames_for(node.frame)) stacks[id] = named.push(stacks[id], frame);
+  }
+  return stacks;
+}
+
 // The lines of a head, without a last one that the head's end may have cut.
 std::vector<std::string_view> whole_lines(std::string_view head);
 

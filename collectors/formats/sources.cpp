@@ -12,6 +12,7 @@
 #include "collectors/formats/limits.h"
 #include "support/descriptor.h"
 #include "support/failure.h"
+#include "support/files.h"
 #include "support/interrupt.h"
 
 namespace whyslow::formats {
@@ -21,7 +22,17 @@ constexpr std::string_view kGzipMark = "\x1f\x8b";
 
 class FileSource : public Source {
  public:
-  FileSource(Descriptor file, std::string name) : file_(std::move(file)), name_(std::move(name)) {}
+  FileSource(Descriptor file, std::string name) : file_(std::move(file)), name_(std::move(name)) {
+    struct stat status {};
+    if (fstat(file_.get(), &status) != 0 || !S_ISREG(status.st_mode)) return;
+    if (static_cast<std::uint64_t>(status.st_size) > limit::kFileBytes) {
+      throw Failure(fmt::format("{} is larger than the limit of {} GiB", name_, limit::kFileBytes >> 30));
+    }
+    if (lseek(file_.get(), 0, SEEK_CUR) == 0) modified_ = status.st_mtime;
+  }
+
+  int regular_file() const override { return modified_ ? file_.get() : -1; }
+  std::optional<std::time_t> modified() const override { return modified_; }
 
   std::size_t read(char* into, std::size_t room) override {
     for (;;) {
@@ -34,6 +45,7 @@ class FileSource : public Source {
  private:
   Descriptor file_;
   std::string name_;
+  std::optional<std::time_t> modified_;
 };
 
 class MemorySource : public Source {
@@ -57,6 +69,8 @@ class GzipSource : public Source {
   }
   GzipSource(const GzipSource&) = delete;
   ~GzipSource() override { inflateEnd(&stream_); }
+
+  std::optional<std::time_t> modified() const override { return packed_.modified(); }
 
   std::size_t read(char* into, std::size_t room) override {
     room = std::min<std::size_t>(room, 1 << 20);
@@ -146,12 +160,18 @@ Input decoded(Input input) {
 Input open_input(const std::filesystem::path& path) {
   const std::string name = path == "-" ? "standard input" : path.string();
   Descriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status {};
-  if (!file || fstat(file.get(), &status) != 0) throw system_failure("read " + name);
-  if (static_cast<std::uint64_t>(status.st_size) > limit::kFileBytes) {
-    throw Failure(fmt::format("{} is larger than the limit of {} GiB", name, limit::kFileBytes >> 30));
-  }
+  if (!file) throw system_failure("read " + name);
   return decoded(Input(std::make_unique<FileSource>(std::move(file), name), name));
+}
+
+Input spooled(Input& input) {
+  const TemporaryFolder folder;
+  const std::string path = folder / "input";
+  Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (!file) throw system_failure("write " + path);
+  while (!input.at_end()) write_all(file.get(), input.take_some(SIZE_MAX), path);
+  lseek(file.get(), 0, SEEK_SET);
+  return {std::make_unique<FileSource>(std::move(file), input.name()), input.name()};
 }
 
 Input memory_input(std::string_view bytes, std::string name) {

@@ -1,0 +1,208 @@
+// The text of `perf script`: a line for each sample, then its frames, leaf first.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "collectors/formats/limits.h"
+#include "collectors/formats/numbers.h"
+#include "collectors/formats/perf_script_lines.h"
+#include "collectors/formats/perf_threads.h"
+#include "collectors/formats/reader.h"
+#include "collectors/profile/capture.h"
+#include "support/text.h"
+
+namespace whyslow::formats {
+namespace {
+
+using perf_script::FrameLine;
+using perf_script::SampleLine;
+
+class PerfScriptReader {
+ public:
+  explicit PerfScriptReader(Reading& reading) : reading_(reading), profile_(reading.profile), roots_(reading) {}
+
+  void read() {
+    while (const auto line = reading_.input.next_line()) {
+      if (line->empty()) continue;
+      if (in_sample_ && is_blank(line->front())) {
+        if (!wanted_ && line->front() == '\t') continue;
+        if (const auto known = known_lines_.find(hash_key(*line)); known != known_lines_.end()) {
+          frames_.push_back(known->second);
+          continue;
+        }
+      }
+      read_new_line(*line);
+    }
+    finish_sample();
+    std::vector<std::string> others;
+    for (const auto& [event, count] : left_out_) {
+      others.push_back(event);
+      reading_.notes.push_back(fmt::format("left out {} samples of {}; read them with --event", count, event));
+    }
+    if (profile_.types().empty()) fail_unknown_type(reading_, others);
+  }
+
+ private:
+  static constexpr std::size_t kMostCachedBytes = 32 << 20;
+
+  static absl::string_view hash_key(std::string_view text) { return {text.data(), text.size()}; }
+
+  void read_new_line(std::string_view line) {
+    if (line.front() == '#' && (line.size() == 1 || is_blank(line[1]))) return;
+    const auto sample = in_sample_ && line.front() == '\t' ? std::nullopt : perf_script::parse_sample_line(line);
+    if (!reading_.input.line_was_ended()) check_last_line(line, sample);
+    if (sample && (sample->is_certain || (!is_blank(line.front()) && !has_certain_lines_))) return start_sample(*sample);
+    if (!in_sample_) return reading_.skip_line();
+    if (!wanted_ || add_frame(line) || (is_blank(line.front()) && add_source_line(trim(line)))) return;
+    reading_.skip_line();
+    // The line of a sample may be what was damaged, and its frames must not join the sample before it.
+    if (!is_blank(line.front())) finish_sample();
+  }
+
+  void check_last_line(std::string_view line, const std::optional<SampleLine>& sample) const {
+    const bool is_whole = !has_modules_ || line.ends_with(')') || (sample && line.ends_with(':')) || has_source_lines_;
+    if (!is_whole) reading_.input.fail_cut_short("a sample");
+  }
+
+  void start_sample(const SampleLine& line) {
+    finish_sample();
+    in_sample_ = true;
+    has_certain_lines_ |= line.is_certain;
+    wanted_ = !line.event.starts_with("PERF_RECORD_") && is_wanted(line);
+    if (!wanted_) return;
+    weight_ = static_cast<double>(line.period.value_or(1));
+    root_ = roots_.root_of(line.thread, line.thread_id);
+    only_frame_.assign(line.rest);
+  }
+
+  // Events do not add up, so one is read: the first, unless the user names another.
+  bool is_wanted(const SampleLine& line) {
+    const std::string_view event = line.event.empty() ? "samples" : line.event;
+    const std::string& asked = reading_.options.sample_type;
+    if (profile_.types().empty() && (asked.empty() || names_type(asked, event))) {
+      profile_ = Profile({perf_sample_type(event, line.period.has_value())});
+    }
+    if (!profile_.types().empty() && event == profile_.types().front().name) return true;
+    auto counted = left_out_.find(event);
+    if (counted == left_out_.end()) counted = left_out_.emplace(event, 0).first;
+    ++counted->second;
+    if (left_out_.size() > limit::kSampleTypes) {
+      reading_.input.fail(fmt::format("there are more events than the limit of {}", limit::kSampleTypes));
+    }
+    return false;
+  }
+
+  bool add_frame(std::string_view text) {
+    const auto line = perf_script::parse_frame_line(text);
+    if (!line) return false;
+    frames_.push_back(profile_.intern(frame_of(*line)));
+    has_modules_ |= !line->module.empty();
+    if ((cached_bytes_ += text.size()) > kMostCachedBytes) {
+      known_lines_.clear();
+      cached_bytes_ = 0;
+    }
+    known_lines_.emplace(text, frames_.back());
+    return true;
+  }
+
+  Frame frame_of(const FrameLine& line) {
+    const bool inlined = line.module == "inlined";
+    const std::string_view module = inlined || line.module == "[unknown]" ? "" : line.module;
+    Frame frame{.module = profile_.intern(line.in_kernel ? kKernelFrame : module), .inlined = inlined};
+    if (!line.symbol.empty() && line.symbol != "[unknown]") {
+      frame.function = profile_.intern(line.symbol);
+    } else {
+      const std::string_view file = trim(module.substr(module.rfind('/') + 1), "[]");
+      frame.function = profile_.intern(fmt::format("[{}]", file.empty() ? "unknown" : file));
+    }
+    return frame;
+  }
+
+  // With -F +srcline, "FILE:LINE" or "MODULE[ADDRESS]" follows each frame.
+  bool add_source_line(std::string_view text) {
+    constexpr std::string_view kInlined = " (inlined)";
+    const bool inlined = text.ends_with(kInlined);
+    if (inlined) text.remove_suffix(kInlined.size());
+    const std::size_t colon = text.rfind(':');
+    const auto number = colon == std::string_view::npos ? std::nullopt : parse_number<std::uint32_t>(text.substr(colon + 1));
+    if (!number && !text.ends_with(']')) return false;
+    has_source_lines_ = true;
+    if (frames_.empty()) add_only_frame();
+    if (frames_.empty() || number.value_or(0) == 0) return true;
+    Frame frame = profile_.frame(frames_.back());
+    frame.file = profile_.intern(text.substr(0, colon));
+    frame.line = number.value_or(0);
+    frame.inlined |= inlined;
+    frames_.back() = profile_.intern(frame);
+    return true;
+  }
+
+  void add_only_frame() {
+    if (const auto known = known_rests_.find(only_frame_); known != known_rests_.end()) {
+      return frames_.push_back(known->second);
+    }
+    const std::string_view text = perf_script::frame_text_in(only_frame_);
+    const auto line = perf_script::parse_frame_line(text);
+    // A tracepoint's fields may start with a number.
+    if (!line || (text.size() == only_frame_.size() && line->module.empty())) return;
+    frames_.push_back(profile_.intern(frame_of(*line)));
+    has_modules_ |= !line->module.empty();
+    if (known_rests_.size() * only_frame_.size() > kMostCachedBytes) known_rests_.clear();
+    known_rests_.emplace(only_frame_, frames_.back());
+  }
+
+  void finish_sample() {
+    if (in_sample_ && wanted_) {
+      if (frames_.empty()) add_only_frame();
+      reading_.check_depth(frames_.size());
+      StackId stack = root_.stack;
+      for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame) stack = profile_.push(stack, *frame);
+      reading_.add({stack, root_.labels}, weight_);
+    }
+    frames_.clear();
+    in_sample_ = false;
+  }
+
+  Reading& reading_;
+  Profile& profile_;
+  ThreadRoots roots_;
+  // Most lines have been seen before, and are not parsed again.
+  absl::flat_hash_map<std::string, FrameId> known_lines_;
+  absl::flat_hash_map<std::string, FrameId> known_rests_;
+  std::size_t cached_bytes_ = 0;
+  std::map<std::string, std::uint64_t, std::less<>> left_out_;
+  bool has_certain_lines_ = false;
+  bool has_modules_ = false;
+  bool has_source_lines_ = false;
+
+  bool in_sample_ = false;
+  bool wanted_ = false;
+  double weight_ = 0;
+  Sample root_;
+  std::string only_frame_;
+  std::vector<FrameId> frames_;
+};
+
+}  // namespace
+
+bool is_perf_script(std::string_view head) {
+  constexpr int kLinesToTry = 30;
+  int tried = 0;
+  bool after_sample = false;
+  for (const std::string_view line : whole_lines(head)) {
+    if (line.empty() || line.starts_with('#')) continue;
+    const bool could_be_folded = is_digit(line.back()) && !contains(line, "=") && !contains(line, "+0x");
+    const auto sample = perf_script::parse_sample_line(line);
+    const bool is_frame = after_sample && is_blank(line.front()) && perf_script::parse_frame_line(line);
+    if (!could_be_folded && (is_frame || (sample && sample->is_certain))) return true;
+    after_sample = sample.has_value();
+    if (++tried == kLinesToTry) break;
+  }
+  return false;
+}
+
+void read_perf_script(Reading& reading) { PerfScriptReader(reading).read(); }
+
+}  // namespace whyslow::formats

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cmath>
+#include <stdexcept>
+
+#include "collectors/formats/formats.h"
+#include "collectors/formats/input.h"
+#include "support/failure.h"
+
+namespace whyslow::formats {
+
+// Any bytes are refused with a Failure, or give a profile that can be written and read back with the same total.
+// Returns whether they were read.
+inline bool exercise(std::string_view bytes) {
+  Profile profile;
+  try {
+    profile = parse_profile(bytes, "input", {.keep_order = bytes.size() % 2 == 0}).profile;
+  } catch (const Failure&) {
+    return false;
+  }
+  double size = 0;
+  for (std::size_t at = 0; at < profile.samples().size(); ++at) size += std::abs(profile.value(at, profile.default_type()));
+  if (parse_profile(to_pprof(profile), "pprof").profile.samples().size() > profile.samples().size()) {
+    throw std::logic_error("pprof gained samples");
+  }
+  const std::string folded = to_folded(profile);
+  const double total = folded.empty() ? 0 : parse_profile(folded, "folded").profile.total();
+  if (std::abs(total - profile.total()) > 1 + size * 1e-9 && size < 1e18) throw std::logic_error("the total changed");
+  return true;
+}
+
+}  // namespace whyslow::formats

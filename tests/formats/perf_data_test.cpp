@@ -1,0 +1,56 @@
+#include <linux/perf_event.h>
+
+#include "collectors/formats/perf_file.h"
+#include "tests/formats/helpers.h"
+
+namespace whyslow::formats {
+namespace {
+
+using std::uint32_t;
+using std::uint64_t;
+
+std::string perf_record(uint32_t type, const std::string& body) {
+  return bytes_of(perf_event_header{type, PERF_RECORD_MISC_USER, static_cast<std::uint16_t>(8 + body.size())}) + body;
+}
+
+// The start of what `perf record -o -` writes.
+std::string perf_stream() {
+  perf_event_attr event{.type = PERF_TYPE_SOFTWARE, .size = sizeof event, .config = PERF_COUNT_SW_CPU_CLOCK};
+  event.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD;
+  event.sample_id_all = 1;
+  return "PERFILE2" + bytes_of(uint64_t{16}) + perf_record(64, bytes_of(event));
+}
+
+std::string perf_sample(uint32_t pid, uint64_t time, uint64_t period) {
+  return perf_record(PERF_RECORD_SAMPLE, bytes_of(uint64_t{0x1800}, pid, pid, time, period));
+}
+
+std::string perf_mapping(uint32_t pid, uint64_t time, std::string path) {
+  path.resize(16);
+  return perf_record(PERF_RECORD_MMAP,
+                     bytes_of(pid, pid, std::array<uint64_t, 3>{0x1000, 0x1000, 0}) + path + bytes_of(pid, pid, time));
+}
+
+TEST(PerfData, RecordsApplyInTheOrderOfTheirTimes) {
+  const std::string round = perf_record(perf::kFinishedRound, "");
+  const std::string fork = perf_record(PERF_RECORD_FORK, bytes_of(8, 7, 8, 7, uint64_t{25}, 8, 8, uint64_t{25}));
+  EXPECT_EQ(as_folded(perf_stream() + perf_sample(7, 20, 1) + round + perf_mapping(7, 30, "/gone/second") +
+                      perf_sample(7, 40, 2) + perf_sample(8, 50, 4) + perf_mapping(7, 10, "/gone/first") + fork + round),
+            ":7;[first] 1\n:7;[second] 2\n:8;[first] 4\n");
+}
+
+TEST(PerfData, LostRecordsAreReported) {
+  const std::string lost = perf_record(PERF_RECORD_LOST, bytes_of(uint64_t{0}, uint64_t{12}));
+  EXPECT_THAT(parse(perf_stream() + perf_sample(7, 1, 1) + lost).notes, ElementsAre(HasSubstr("lost 12 records")));
+}
+
+TEST(PerfData, NamesWhatIsDamaged) {
+  const std::string whole = perf_stream() + perf_sample(7, 1, 1);
+  EXPECT_THAT(refusal(whole.substr(0, whole.size() - 3)), HasSubstr("cut short"));
+  EXPECT_THAT(refusal(whole + perf_record(PERF_RECORD_SAMPLE, "short")), HasSubstr("damaged"));
+  EXPECT_THAT(refusal(whole + bytes_of(uint64_t{9})), HasSubstr("damaged"));
+  EXPECT_THAT(refusal("PERFILE2" + bytes_of(std::array<uint64_t, 12>{104})), HasSubstr("was killed"));
+}
+
+}  // namespace
+}  // namespace whyslow::formats

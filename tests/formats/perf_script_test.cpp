@@ -1,0 +1,86 @@
+#include "support/text.h"
+#include "tests/formats/helpers.h"
+
+namespace whyslow::formats {
+namespace {
+
+constexpr std::string_view kTwoEvents =
+    "# captured on: a day in 2025\n"
+    "io worker 1 20/21 [001] 5.000100:       1000 cpu-clock:u: \n"
+    "\t            1190 (anonymous namespace)::spin+0x20 (/opt/my app (old)/demo)\n"
+    "\t            1200 Task::operator()+0x8a (/opt/demo)\n"
+    "\n"
+    "tmux: server 30/30 [000] 5.000200:          7 cycles: \n"
+    "\tffffffff81000010 [unknown] ([kernel.kallsyms])\n"
+    "\n"
+    "demo 20/20 [000] 5.000300:        500 cpu-clock:u: \n"
+    "\t           27000 [unknown] (/usr/lib/libc.so.6)\n"
+    "\t            1300 Ljava/Map;.get (/tmp/perf-20.map)\n"
+    "\t               0 [unknown] ([unknown])\n";
+
+TEST(PerfScript, KeepsNamesPeriodsAndTheLastSample) {
+  const ProfileFile file = parse(kTwoEvents);
+  EXPECT_EQ(to_folded(file.profile),
+            "demo;[unknown];Ljava/Map:.get;[libc.so.6] 500\n"
+            "io worker 1;Task::operator();(anonymous namespace)::spin 1000\n");
+  EXPECT_THAT(file.profile.types(), ElementsAre(SampleType{"cpu-clock:u", "nanoseconds"}));
+  EXPECT_THAT(file.notes, ElementsAre(HasSubstr("left out 1 samples of cycles")));
+}
+
+TEST(PerfScript, ChoosesEventAndThread) {
+  EXPECT_EQ(as_folded(kTwoEvents, {.sample_type = "cycles"}), "tmux: server;[kernel.kallsyms] 7\n");
+  EXPECT_EQ(parse(kTwoEvents, {.sample_type = "cpu-clock", .thread = "worker"}).profile.total(), 1000);
+  EXPECT_EQ(parse(kTwoEvents, {.thread = "20"}).profile.total(), 500);
+  EXPECT_THAT(refusal(kTwoEvents, {.sample_type = "faults"}), HasSubstr("cpu-clock:u, cycles"));
+}
+
+TEST(PerfScript, ReadsTheSameHoweverItWasSaved) {
+  const std::string text(kTwoEvents);
+  for (const std::string& saved : {replace_all(text, "\n", "\r\n"), replace_all(text, "\t", "    "), "A title\n" + text,
+                                   replace_all(text, "\n\n", "\n"), replace_all(text, "\n", "\n\n"),
+                                   replace_all(text, " 5.", " 5,"), std::string(trim(text))}) {
+    EXPECT_EQ(as_folded(saved), as_folded(text)) << saved;
+  }
+}
+
+TEST(PerfScript, ReadsSamplesWithoutStacks) {
+  EXPECT_EQ(as_folded("              dd    11   5.1:         10 cycles:      55aa00001190 add+0x2 (/bin/dd)\n"
+                      "              dd    11   5.2:         20 cycles:      55aa00001190 add+0x2 (/bin/dd)\n"
+                      "             cc1    12   5.3:         40 cycles:  ffffffff81000010 fault+0x1 ([kernel.kallsyms])\n"),
+            "cc1;fault 40\ndd;add 30\n");
+}
+
+TEST(PerfScript, ReadsEveryChoiceOfFields) {
+  constexpr std::string_view kFrames = "\n\t            1190 leaf (/a)\n\t            1200 main (/a)\n";
+  const auto with = [&](const std::string& line) { return as_folded(line + std::string(kFrames)); };
+  EXPECT_EQ(with("job 1  3244 cpu-clock: "), "job 1;main;leaf 1\n");
+  EXPECT_EQ(with("job  3244     250000 cpu-clock: "), "job;main;leaf 250000\n");
+  EXPECT_EQ(with("job  3244 "), "job;main;leaf 1\n");
+  EXPECT_EQ(with("job  3244 [002]   9.5: "), "job;main;leaf 1\n");
+  EXPECT_EQ(with(":-1    -1 [002]   9.5: 3 cycles:"), ":-1;main;leaf 3\n");
+  EXPECT_EQ(with("job  3244 [002]   9.5: sched:sched_switch: prev_pid=3 ==> next_prio=120"), "job;main;leaf 1\n");
+}
+
+TEST(PerfScript, ReadsSourceLinesAndPassesOverOtherRecords) {
+  const ProfileFile file = parse(
+      "job 7 1.0: PERF_RECORD_COMM exec: job:7/7\n"
+      "job 7 1.1: 2 cycles:\n\t1190 leaf\n  a.cpp:12 (inlined)\n\t1190 main (/a)\n  a.cpp:40\n");
+  EXPECT_TRUE(file.notes.empty());
+  const auto frames = file.profile.frames_of(file.profile.samples().at(0).stack);
+  ASSERT_EQ(frames.size(), 3);
+  EXPECT_EQ(file.profile.frame(frames[2]).line, 12);
+  EXPECT_TRUE(file.profile.frame(frames[2]).inlined);
+}
+
+TEST(PerfScript, FramesUnderADamagedLineJoinNoOtherSample) {
+  const ProfileFile file = parse("job 7 1.1: 2 cycles:\n\t10 a (/a)\n\n?????\n\t20 b (/a)\n");
+  EXPECT_EQ(to_folded(file.profile), "job;a 2\n");
+  EXPECT_THAT(file.notes, ElementsAre(HasSubstr("skipped 2 lines")));
+}
+
+TEST(PerfScript, SaysWhereItWasCut) {
+  EXPECT_THAT(refusal(kTwoEvents.substr(0, kTwoEvents.size() - 8)), AllOf(HasSubstr("line 12"), HasSubstr("cut short")));
+}
+
+}  // namespace
+}  // namespace whyslow::formats

@@ -1,0 +1,1 @@
+whyslow_library(top whyslow_formats)
