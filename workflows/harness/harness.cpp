@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "profilers/jvm/java_command.h"
 #include "profilers/select/profilers.h"
 #include "support/failure.h"
 #include "workflows/harness/google_benchmark.h"
+#include "workflows/harness/java.h"
+#include "workflows/harness/jmh.h"
 #include "workflows/harness/program.h"
 
 namespace whyslow::harness {
@@ -18,6 +21,8 @@ struct KnownHarness {
 
 // The first that recognises a command gets it.
 constexpr KnownHarness kHarnesses[] = {
+    {"jmh", is_jmh, make_jmh},
+    {"java", jvm::runs_java, make_java},
     {"gbench", is_google_benchmark, make_google_benchmark},
     {"program", [](const launch::Command&) { return true; }, make_program},
     {"time", [](const launch::Command&) { return false; }, make_timed_program},

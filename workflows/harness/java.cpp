@@ -1,6 +1,7 @@
 #include "workflows/harness/java.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "profilers/jvm/gc_log.h"
 #include "profilers/jvm/jvm.h"
@@ -8,6 +9,8 @@
 
 namespace whyslow::harness {
 namespace {
+
+constexpr const char* kJvmArgumentsSetting = "jvmArgs";
 
 class JavaProgram : public Harness {
  public:
@@ -18,6 +21,7 @@ class JavaProgram : public Harness {
     logged.command = jvm::with_jvm_options(invocation.command, {jvm::gc_log_option(logs)});
     ScoredRun run = program_->score(logged);
     for (const auto& log : fs::directory_iterator(logs)) add_collections(jvm::parse_gc_log(read_file(log)), run);
+    for (Score& score : run.scores) score.settings.erase(kJvmArgumentsSetting);  // They hold the log's path.
     // A script may mention Java and run something else.
     is_native_ = fs::is_empty(logs) && run.outcome.ok();
     last_run_ns_ = run.outcome.elapsed_ns;
@@ -70,6 +74,16 @@ class JavaProgram : public Harness {
 }  // namespace
 
 std::unique_ptr<Harness> make_java() { return std::make_unique<JavaProgram>(); }
+
+void hide_inherited_jvm_arguments(ScoredRun& run) {
+  const auto is_set = [](const char* variable) { return std::getenv(variable) != nullptr; };
+  if (std::ranges::none_of(std::array{"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"}, is_set)) return;
+  for (Score& score : run.scores) {
+    const auto found = score.settings.find(kJvmArgumentsSetting);
+    if (found != score.settings.end())
+      found->second = "hash " + std::to_string(std::hash<std::string>()(found->second) % 100'000);
+  }
+}
 
 std::vector<fs::path> java_code_files(const launch::Command& command) {
   const auto java = jvm::parse_java_command(command);

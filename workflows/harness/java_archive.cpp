@@ -63,7 +63,9 @@ std::optional<std::string> read_resource(const fs::path& class_path_entry, std::
 
   constexpr std::size_t kEntryBytes = 46;
   for (std::size_t at = 0; at + kEntryBytes <= directory.size();) {
-    const auto field = [&](std::size_t offset, std::size_t bytes) { return little_endian(directory, at + offset, bytes); };
+    const auto field = [&](std::size_t offset, std::size_t bytes) {
+      return little_endian(directory, at + offset, bytes);
+    };
     if (directory.compare(at + kEntryBytes, field(28, 2), name) == 0) {
       // The starts differ where a script precedes the archive.
       const std::uint64_t start = field(42, 4) + directory_start - stated_start;

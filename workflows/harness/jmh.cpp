@@ -22,7 +22,8 @@ constexpr std::string_view kJmhMainClass = "org.openjdk.jmh.Main";
 // Tells apart the cases of a benchmark that has several modes. No Java field can have this name.
 constexpr const char* kJmhModeParameter = "jmh.mode";
 
-std::vector<Selection> combinations(const Selection& start, const std::map<std::string, std::vector<std::string>>& params) {
+std::vector<Selection> combinations(const Selection& start,
+                                    const std::map<std::string, std::vector<std::string>>& params) {
   std::vector<Selection> cases{start};
   for (const auto& [name, values] : params) {
     std::vector<Selection> longer;
@@ -37,7 +38,8 @@ std::vector<Selection> combinations(const Selection& start, const std::map<std::
 // A worker's time for each operation is T times the elapsed time for each, where T workers run together.
 void count_each_worker(Captures& captures, double workers) {
   const auto wall = captures.find(ProfileKind::wall);
-  const auto elapsed = wall == captures.end() ? std::nullopt : wall->second.profile.find_type(sample_type::elapsed.name);
+  const auto elapsed =
+      wall == captures.end() ? std::nullopt : wall->second.profile.find_type(sample_type::elapsed.name);
   if (!elapsed) return;
   Profile& profile = wall->second.profile;
   for (std::size_t at = 0; at < profile.samples().size(); ++at) {
@@ -73,7 +75,8 @@ class Jmh : public Harness {
   ScoredRun score(const Invocation& invocation) override {
     JmhArguments arguments = arguments_for_fork(invocation);
     const auto profilers = arguments.values("prof");
-    const bool user_wants_gc = std::ranges::any_of(profilers, [](auto& name) { return name == "gc" || name.starts_with("gc:"); });
+    const bool user_wants_gc =
+        std::ranges::any_of(profilers, [](auto& name) { return name == "gc" || name.starts_with("gc:"); });
     // It reads the JVM's counters between iterations, and so costs the benchmark nothing.
     if (!user_wants_gc) arguments.add("prof", "gc");
     ScoredRun run{.outcome = launch::run(command_with(invocation, arguments))};
@@ -97,7 +100,8 @@ class Jmh : public Harness {
     JmhArguments arguments = arguments_for_fork(invocation);
     // The option replaces the annotation's value, which must therefore be repeated.
     arguments.remove({"jvmArgsAppend", "prof"});
-    for (const auto& list : {configured(invocation, invocation.selection.name).appended_jvm_arguments, recorder.jvm_options()}) {
+    for (const auto& list :
+         {configured(invocation, invocation.selection.name).appended_jvm_arguments, recorder.jvm_options()}) {
       for (const std::string& argument : list) arguments.add("jvmArgsAppend", argument);
     }
     ProfiledRun run{.outcome = launch::run(command_with(invocation, arguments))};
@@ -118,7 +122,8 @@ class Jmh : public Harness {
  private:
   static jvm::JavaCommand java_of(const launch::Command& command) {
     auto java = jvm::parse_java_command(command);
-    if (!java) throw Failure("the jmh harness needs a command that starts with java, such as: java -jar benchmarks.jar");
+    if (!java)
+      throw Failure("the jmh harness needs a command that starts with java, such as: java -jar benchmarks.jar");
     return std::move(*java);
   }
 
@@ -149,7 +154,8 @@ class Jmh : public Harness {
     ScoredRun scored;
     add_jmh_scores(fork, false, scored);
     const auto each = scored.scores.empty() ? std::nullopt : nanoseconds_per_operation(scored.scores.front());
-    if (!each) return add_note(run.captures, "JMH gave no score, so the profile is of the iterations as far as they ran.");
+    if (!each)
+      return add_note(run.captures, "JMH gave no score, so the profile is of the iterations as far as they ran.");
     if (run.elapsed_ns <= 0) return add_note(run.captures, "The measurement iterations were too short to be sampled.");
     if (scored.scores.front().better == Better::lower) {
       count_each_worker(run.captures, fork.workers);
@@ -196,7 +202,8 @@ class Jmh : public Harness {
     // Bulk warm-up runs all that the user's patterns select.
     if (const auto warm_up = arguments.values("wm"); !warm_up.empty() && warm_up.back().starts_with("BULK")) {
       const auto patterns = arguments.values("");
-      for (const std::string& pattern : patterns.empty() ? std::vector<std::string>{".*"} : patterns) arguments.add("wmb", pattern);
+      for (const std::string& pattern : patterns.empty() ? std::vector<std::string>{".*"} : patterns)
+        arguments.add("wmb", pattern);
     }
     arguments.remove({"", "e", "p"});
     arguments.add("", fmt::format(R"(^\Q{}\E$)", selection.name));

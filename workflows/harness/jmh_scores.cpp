@@ -53,6 +53,7 @@ void add_jmh_scores(JmhFork fork, bool keep_gc_scores, ScoredRun& run) {
     return (label.starts_with("gc.") && !keep_gc_scores) || is_minor_percentile(label);
   });
   add_report(fork.report, true, run);
+  hide_inherited_jvm_arguments(run);
   run.scored_by = "JMH";
 }
 
