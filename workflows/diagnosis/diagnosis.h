@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "workflows/config/settings.h"
@@ -8,6 +9,8 @@
 #include "workflows/run_folder/run.h"
 
 namespace whyslow {
+
+inline constexpr std::string_view kChangesFile = "changes.json";
 
 // Profiles the measured cases that have something to explain, and fills their captures, profiles and explanations.
 // `sources` has one entry for each case of the run; `sides` is the base and then each head, or only the head. What

@@ -1,0 +1,1 @@
+whyslow_test(explain whyslow_explain)

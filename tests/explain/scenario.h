@@ -1,0 +1,133 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include "collectors/profile/pool.h"
+#include "support/text.h"
+#include "workflows/explain/explain.h"
+
+namespace whyslow::testing {
+
+// One stack, as "main;parse:12;@malloc". A name after '@' is library code, and one after '~' is inlined.
+struct Spent {
+  std::string stack;
+  double base_ms = 0;
+  double head_ms = 0;
+  std::string state = "running";
+  std::array<double, 2> holds_up{1, 1};  // The part of it that is elapsed time.
+};
+
+// Two sides with known costs and edits, profiled with seeded noise.
+class Scenario {
+ public:
+  explicit Scenario(std::vector<Spent> spent) : spent_(std::move(spent)) {}
+
+  // Lists the function, as unchanged until the caller says otherwise.
+  changes::Function& function(const std::string& name) {
+    changes.knows_source = changes.knows_code = true;
+    for (changes::Function& known : changes.functions) {
+      if (known.latest().name == name) return known;
+    }
+    const changes::Definition definition{name, "bench.cpp", 1, 99};
+    return changes.functions.emplace_back(
+        changes::Function{definition, definition, changes::SourceChange::none, changes::CodeChange::identical});
+  }
+
+  changes::Function& edit(const std::string& name, int line, std::vector<std::string> callers = {}) {
+    changes.edits.push_back(
+        {.base = {"bench.cpp", line, 1}, .head = {"bench.cpp", line, 1}, .line = line, .function = name});
+    changes::Function& edited = function(name);
+    edited.source = changes::SourceChange::edited;
+    edited.code = changes::CodeChange::differs;
+    edited.edits.push_back(changes.edits.size() - 1);
+    edited.callers = std::move(callers);
+    return edited;
+  }
+
+  explain::Answer answer(unsigned seed = 1) const {
+    std::mt19937 random(seed);
+    Case measured{.base = SideScores{}, .head = SideScores{}, .verdict = verdict};
+    CaseCaptures captures;
+    for (const size_t side : {0, 1}) {
+      std::map<ProfileKind, std::vector<Capture>> profiled;
+      for (size_t run = 0; run < runs; ++run) {
+        auto [cpu, wall] = profile_once(side, random);
+        profiled[ProfileKind::cpu].push_back(std::move(cpu));
+        profiled[ProfileKind::wall].push_back(std::move(wall));
+      }
+      for (const auto& [kind, all] : profiled) {
+        (side == 0 ? captures.base : captures.head)[kind] = pool(all);
+        measured.profiles.push_back(
+            {.kind = kind, .side = side == 0 ? "base" : "head", .operations = std::vector(runs, operations[side])});
+      }
+      double elapsed = 0;
+      for (const Spent& one : spent_) elapsed += (side == 0 ? one.base_ms : one.head_ms) * one.holds_up[side] * 1e6;
+      (side == 0 ? measured.base : measured.head)->samples = {elapsed / operations[side]};
+    }
+    return explain::explain(measured, captures, changes);
+  }
+
+  std::vector<Finding> findings() const { return answer().explanation.findings; }
+
+  changes::Changes changes;
+  Verdict verdict = Verdict::regressed;
+  size_t runs = 5;
+  double speed_noise = 0.01;  // Common to a whole run.
+  std::array<double, 2> operations{1, 1};
+
+ private:
+  static StackId intern_stack(Profile& profile, std::string_view text) {
+    StackId stack = StackId::root;
+    for (const std::string_view place : split(text, ";")) {
+      const auto parts = split(place, ":@~");
+      const bool is_library = place.front() == '@' || place.front() == '[';
+      const Frame frame{.function = profile.intern(parts[0]),
+                        .file = profile.intern(is_library ? "" : "bench.cpp"),
+                        .module = profile.intern(is_library ? "/lib/libc.so.6" : "bench"),
+                        .line = parts.size() > 1 ? parse_number<std::uint32_t>(parts[1]).value_or(0) : 0,
+                        .inlined = place.front() == '~'};
+      stack = profile.push(stack, profile.intern(frame));
+    }
+    return stack;
+  }
+
+  std::pair<Capture, Capture> profile_once(size_t side, std::mt19937& random) const {
+    Capture cpu{Profile({sample_type::cpu})};
+    Capture wall{Profile({sample_type::wall, sample_type::elapsed})};
+    std::normal_distribution<double> normal;
+    const double speed = std::exp(speed_noise * normal(random));
+    for (const Spent& one : spent_) {
+      const double expected = (side == 0 ? one.base_ms : one.head_ms) * speed;
+      if (expected == 0) continue;
+      const double ms = std::max(expected + 0.5 * std::sqrt(expected) * normal(random), 0.01);
+      const LabelsId state = wall.profile.with_label(LabelsId::none, label::state, one.state);
+      wall.profile.add({intern_stack(wall.profile, one.stack), state},
+                       std::array{ms * 1e6, ms * 1e6 * one.holds_up[side]});
+      if (one.state != "running") continue;
+      cpu.profile.add({intern_stack(cpu.profile, one.stack)}, 0, ms * 1e6);
+      cpu.quality.samples += std::lround(ms);
+    }
+    return {std::move(cpu), std::move(wall)};
+  }
+
+  std::vector<Spent> spent_;
+};
+
+inline auto is_finding(const std::string& function, Mechanism kind = Mechanism::cpu) {
+  return ::testing::AllOf(::testing::Field("function", &Finding::function, function),
+                          ::testing::Field("kind", &Finding::kind, kind));
+}
+
+}  // namespace whyslow::testing
+
+namespace whyslow {
+
+inline void PrintTo(const Finding& finding, std::ostream* out) {
+  *out << finding.function << " (" << name_of(finding.kind) << ", share " << finding.share << ")";
+}
+
+}  // namespace whyslow

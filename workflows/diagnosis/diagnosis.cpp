@@ -1,0 +1,164 @@
+#include "workflows/diagnosis/diagnosis.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/progress.h"
+#include "workflows/changes/find_changes.h"
+#include "workflows/diagnosis/profiled_runs.h"
+#include "workflows/explain/explain.h"
+
+namespace whyslow {
+namespace {
+
+using diagnosis::ProfiledRuns;
+
+// A sampling profiler needs some time to look, so a short benchmark gets more runs.
+constexpr Seconds kTimeToDraw{0.25};
+constexpr Seconds kTimeToExplain{0.6};
+constexpr Seconds kMostTimeToExplain{6};
+constexpr size_t kMostRunsOfShortBenchmark = 200;
+constexpr size_t kMostRuns = 24;
+
+// One workload, and the cases that its profiles serve.
+struct Subject {
+  ProfiledRuns runs;
+  size_t head_side;
+  Seconds budget;
+  std::vector<size_t> cases;
+};
+
+size_t runs_to_fill(Seconds time, const Subject& subject) {
+  return std::min(static_cast<size_t>(std::ceil(time / subject.runs.run_length())), kMostRunsOfShortBenchmark);
+}
+
+bool has_something_to_explain(const Case& entry) {
+  return explain::time_changed(entry) || explain::peak_memory_grew(entry) || !explain::mode_side(entry).empty();
+}
+
+class Diagnosis {
+ public:
+  Diagnosis(Run& run, const std::vector<revisions::Side>& sides) : run_(run), sides_(sides) {}
+
+  void choose_subjects(const std::vector<CaseSource>& sources, const Settings& settings) {
+    const std::vector<Case>& cases = run_.result.cases;
+    std::map<std::pair<size_t, size_t>, std::vector<size_t>> by_process;
+    for (size_t at = 0; at < cases.size(); ++at) {
+      const bool is_timed_phase = cases[at].phase && cases[at].unit == "ns/op";
+      if (sources[at].main || is_timed_phase) by_process[{sources[at].workload, sources[at].head_side}].push_back(at);
+    }
+    // An only workload always gets its flame graphs, and growth is fitted from a profile of every size.
+    const bool has_params =
+        std::ranges::any_of(settings.benchmarks, [](const Benchmark& one) { return !one.params.empty(); });
+    for (auto& [process, members] : by_process) {
+      const size_t first = members.front();
+      const bool is_always_drawn = by_process.size() == 1 || (has_params && !cases[first].params.empty());
+      std::erase_if(members,
+                    [&](size_t at) { return at != first && !cases[at].phase && !has_something_to_explain(cases[at]); });
+      const auto wanted = [&](size_t at) { return has_something_to_explain(cases[at]); };
+      const std::shared_ptr<Runner>& runner = sources[first].head ? sources[first].head : sources[first].base;
+      if (!runner || (!is_always_drawn && std::ranges::none_of(members, wanted))) continue;
+      if (has_failed(cases[first]) && cases[first].base && !explain::time_changed(cases[first])) continue;
+      subjects_.push_back({ProfiledRuns(cases[first], sources[first], settings), sources[first].head_side,
+                           runner->benchmark().budget, members});
+    }
+  }
+
+  void carry_out(const RunFolderWriter& folder) {
+    if (subjects_.empty()) return;
+    progress::stage("profiling");
+    for (Subject& subject : subjects_) profile_first(subject);
+    compare_sides();
+    bool profiled_more = false;
+    for (Subject& subject : subjects_) profiled_more |= profile_until_settled(subject);
+    if (profiled_more) {
+      compare_sides();  // The further runs may have met further functions and lines.
+      for (Subject& subject : subjects_) explain_cases(subject);
+    }
+    if (!changes_.empty()) folder.write(kChangesFile, changes::to_json(changes_.begin()->second));
+  }
+
+ private:
+  void profile_first(Subject& subject) const {
+    const auto any_case = [&](auto is) {
+      return std::ranges::any_of(subject.cases, [&](size_t at) { return is(run_.result.cases[at]); });
+    };
+    const Seconds length = subject.runs.run_length();
+    const size_t for_an_interval = length < Seconds(3) ? 4 : length < Seconds(15) ? 3 : 2;
+    const size_t runs = any_case(explain::time_changed)
+                            ? std::max(for_an_interval, runs_to_fill(kTimeToExplain, subject))
+                            : runs_to_fill(kTimeToDraw, subject);
+    subject.runs.profile_time({runs, runs});
+    const bool needs_evidence = any_case(explain::time_changed) || any_case(explain::peak_memory_grew);
+    subject.runs.profile_evidence(needs_evidence && length < Seconds(15) ? 2 : 1);
+  }
+
+  void compare_sides() {
+    if (sides_.size() < 2) return;
+    progress::stage("comparing the code");
+    std::map<size_t, std::array<std::vector<const Profile*>, 2>> profiles;
+    for (const Subject& subject : subjects_) {
+      for (const size_t side : {0, 1})
+        std::ranges::copy(subject.runs.profiles(side), std::back_inserter(profiles[subject.head_side][side]));
+    }
+    for (const auto& [head, of_sides] : profiles) {
+      changes_[head] = changes::find_changes({sides_.front(), of_sides[0]}, {sides_[head], of_sides[1]});
+    }
+  }
+
+  // Gives how many runs each side should have, which is what it has once nothing is left to learn.
+  std::array<size_t, 2> explain_cases(const Subject& subject) {
+    const changes::Changes none;
+    const changes::Changes& changes = sides_.size() < 2 ? none : changes_.at(subject.head_side);
+    const revisions::Side& head = sides_[std::min(subject.head_side, sides_.size() - 1)];
+    const std::array<std::string, 2> roots{changes.base_root.empty() ? sides_.front().root.string() : changes.base_root,
+                                           changes.head_root.empty() ? head.root.string() : changes.head_root};
+    const size_t most = std::max(kMostRuns, runs_to_fill(kMostTimeToExplain, subject));
+    std::array<size_t, 2> wanted{subject.runs.time_runs(0), subject.runs.time_runs(1)};
+    for (const size_t at : subject.cases) {
+      Case& entry = run_.result.cases[at];
+      run_.captures[at] = subject.runs.captures_for(entry, roots);
+      explain::Answer answer = explain::explain(entry, run_.captures[at], changes);
+      entry.explanation = std::move(answer.explanation);
+      std::ranges::copy(subject.runs.remarks(), std::back_inserter(entry.explanation.remarks));
+      if (explain::time_changed(entry) && !entry.phase)
+        std::ranges::copy(changes.remarks, std::back_inserter(entry.explanation.remarks));
+      for (const size_t side : {0, 1}) {
+        const bool for_modes = answer.wants_more_modes && explain::mode_side(entry) == diagnosis::kSideNames[side];
+        const size_t runs = subject.runs.time_runs(side);
+        if (answer.wants_more_runs || for_modes) wanted[side] = std::min(runs + std::max<size_t>(runs / 2, 2), most);
+      }
+    }
+    return wanted;
+  }
+
+  bool profile_until_settled(Subject& subject) {
+    const auto deadline =
+        ProfiledRuns::Clock::now() + std::chrono::duration_cast<ProfiledRuns::Clock::duration>(subject.budget / 2);
+    const auto runs_made = [&] { return subject.runs.time_runs(0) + subject.runs.time_runs(1); };
+    const size_t at_first = runs_made();
+    for (size_t before = 0; before != runs_made();) {
+      before = runs_made();
+      const std::array<size_t, 2> wanted = explain_cases(subject);
+      if (wanted[0] + wanted[1] > before && before == at_first) progress::stage("profiling further");
+      subject.runs.profile_time(wanted, deadline);
+    }
+    return runs_made() > at_first;
+  }
+
+  Run& run_;
+  const std::vector<revisions::Side>& sides_;
+  std::vector<Subject> subjects_;
+  std::map<size_t, changes::Changes> changes_;  // By head.
+};
+
+}  // namespace
+
+void diagnose_cases(Run& run, const std::vector<CaseSource>& sources, const std::vector<revisions::Side>& sides,
+                    const Settings& settings, const RunFolderWriter& folder) {
+  Diagnosis diagnosis(run, sides);
+  diagnosis.choose_subjects(sources, settings);
+  diagnosis.carry_out(folder);
+}
+
+}  // namespace whyslow

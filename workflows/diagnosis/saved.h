@@ -1,0 +1,24 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "workflows/run_folder/run.h"
+
+// Explaining profiles that were taken earlier.
+namespace whyslow::diagnosis {
+
+// One side of a comparison, as a run with only a head.
+// From a run folder, its head; from its subfolder base or head, that side.
+Run saved_side(const fs::path& folder);
+// From one profile. `operations` is the work that it covers, where that is known.
+Run side_from_profile(Profile profile, const std::string& name, std::optional<double> operations);
+
+// Pairs the cases of two such sides, judges their scores if they have any, and explains them.
+void explain_saved(Run& into, std::array<Run, 2> sides, double threshold);
+
+// Explains a diagnosis again, from its own base, head and changes.
+void explain_again(Run& into, const fs::path& folder);
+
+}  // namespace whyslow::diagnosis

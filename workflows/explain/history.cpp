@@ -1,0 +1,124 @@
+#include "workflows/explain/history.h"
+
+#include <algorithm>
+
+#include "workflows/explain/user_code.h"
+
+namespace whyslow::explain {
+namespace {
+
+using changes::CodeChange;
+using changes::SourceChange;
+
+bool same_file(std::string_view one, std::string_view other) {
+  if (one.size() < other.size()) std::swap(one, other);
+  return one == other || (!other.empty() && one.ends_with(other) && one[one.size() - other.size() - 1] == '/');
+}
+
+// False for a file-local function that only shares its name with a profiled one.
+bool describes(const changes::Function& changed, const Function& profiled) {
+  if (profiled.files.empty() || changed.latest().file.empty()) return true;
+  return std::ranges::any_of(profiled.files, [&](const std::string& file) {
+    return (changed.base && same_file(file, changed.base->file)) ||
+           (changed.head && same_file(file, changed.head->file));
+  });
+}
+
+void append_new(std::vector<size_t>& known, const std::vector<size_t>& more) {
+  for (const size_t edit : more) {
+    if (std::ranges::find(known, edit) == known.end()) known.push_back(edit);
+  }
+}
+
+void add_to_history(History& history, const changes::Function& changed, bool knows_source) {
+  const bool is_same = changed.code == CodeChange::identical || changed.code == CodeChange::moved;
+  const bool was_edited = changed.source == SourceChange::edited || changed.source == SourceChange::added ||
+                          changed.source == SourceChange::removed;
+  history.code_is_same = is_same && (history.code_is_same || !history.listed);
+  history.listed = true;
+  history.code_differs |= changed.code == CodeChange::differs;
+  history.moved |= changed.code == CodeChange::moved;
+  history.edited |= knows_source ? was_edited : changed.code == CodeChange::differs;
+  history.exists[kBase] |= changed.base.has_value();
+  history.exists[kHead] |= changed.head.has_value();
+  append_new(history.edits, changed.edits);
+  append_new(history.uses, changed.uses);
+  const changes::Definition& definition = changed.latest();
+  history.identifiers.insert(definition.identifiers.begin(), definition.identifiers.end());
+  const bool is_lambda = definition.name.find("{lambda") != std::string::npos;
+  if (history.definition == nullptr || (was_edited && changed.head && !is_lambda)) history.definition = &definition;
+}
+
+}  // namespace
+
+Histories::Histories(const changes::Changes& changes, CallTree& tree, const std::map<std::string, std::string>& renames)
+    : changes_(changes) {
+  for (const changes::Function& changed : changes.functions) {
+    std::string name = plain_name(changed.latest().name);
+    if (const auto renamed = renames.find(name); !changed.head && renamed != renames.end()) name = renamed->second;
+    const FunctionId id = tree.function_named(name);
+    if (!describes(changed, tree.function(id))) continue;
+    History& history = histories_[id];
+    add_to_history(history, changed, changes.knows_source);
+    for (const std::string& caller : changed.callers)
+      history.callers.push_back(tree.function_named(plain_name(caller)));
+  }
+  for (const auto& [id, history] : histories_) {
+    if (history.edited || !history.uses.empty()) touched_.push_back(id);
+    for (const std::string& identifier : history.identifiers) ++mentions_[identifier];
+  }
+  std::ranges::sort(touched_);
+}
+
+const History& Histories::of(FunctionId function) const {
+  const auto found = histories_.find(function);
+  return found == histories_.end() ? unlisted_ : found->second;
+}
+
+Changed Histories::changed(FunctionId function) const {
+  const History& history = of(function);
+  if (changes_.knows_source && history.edited) return Changed::source;
+  if (history.code_differs) return Changed::code;
+  if (history.code_is_same) return Changed::no;
+  if (!history.uses.empty() || !changes_.flags.empty()) return Changed::code;
+  return changes_.knows_source && history.listed ? Changed::no : Changed::unknown;
+}
+
+bool Histories::is_rare(const std::string& identifier) const {
+  const auto found = mentions_.find(identifier);
+  return identifier.size() > 2 && found != mentions_.end() &&
+         found->second <= std::max<size_t>(3, histories_.size() / 20);
+}
+
+std::map<std::string, std::string> renames_in(const changes::Changes& changes) {
+  std::map<std::string, std::string> renames;
+  std::set<std::string> kept;
+  for (const changes::Function& changed : changes.functions) {
+    if (!changed.base || !changed.head) continue;
+    std::string before = plain_name(changed.base->name);
+    std::string after = plain_name(changed.head->name);
+    if (before == after) {
+      kept.insert(std::move(before));
+    } else {
+      renames.emplace(std::move(before), std::move(after));
+    }
+  }
+  // A lambda that moved to another function does not rename the one that it left.
+  for (const std::string& name : kept) renames.erase(name);
+  return renames;
+}
+
+double closeness(const changes::Edit& edit, size_t side, std::string_view file, int line) {
+  constexpr double kOnEdit = 1, kBeside = 0.95, kAfter = 0.85, kBefore = 0.7;
+  constexpr int kBesideLines = 2;
+  const changes::Lines& lines = side == kBase ? edit.base : edit.head;
+  if (line == 0) return kAfter;
+  if (!same_file(file, lines.file)) return kBefore;
+  const int first = lines.count == 0 ? lines.first + 1 : lines.first;
+  const int end = first + lines.count;
+  if (line < first) return first - line <= 1 ? kAfter : kBefore;
+  if (line < end) return kOnEdit;
+  return line < end + kBesideLines ? kBeside : kAfter;
+}
+
+}  // namespace whyslow::explain

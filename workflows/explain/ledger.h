@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "collectors/profile/capture.h"
+#include "workflows/explain/call_tree.h"
+#include "workflows/explain/estimate.h"
+
+namespace whyslow::explain {
+
+// The profiles of one side.
+struct Observed {
+  const Captures* captures = nullptr;
+  std::map<ProfileKind, std::vector<double>> operations;  // Of each pooled run; one where not given.
+  // Only these runs of the cpu and wall profiles. The other kinds come from other processes, and are then left out.
+  std::optional<std::vector<size_t>> only_runs;
+};
+
+// One sample of one run, per operation.
+struct Charge {
+  NodeId node;
+  StackId stack;
+  LabelsId labels;
+  std::uint32_t run;
+  Activity activity;
+  double cost;
+};
+
+using NodeFilter = std::function<bool(NodeId)>;
+
+// One kind of cost on both sides.
+struct Ledger {
+  struct Side {
+    const Placement* placement = nullptr;
+    std::vector<Charge> charges;
+    size_t runs = 0;
+  };
+  BothSides<Side> sides;
+  BothSides<double> grain{};  // What one sample stands for.
+  std::string unit;
+
+  // False where a side was not profiled this way.
+  explicit operator bool() const { return sides[kBase].runs > 0 && sides[kHead].runs > 0; }
+  RunCosts no_costs() const;
+  RunCosts costs(const NodeFilter& wanted = {}) const;
+  Estimate change(const NodeFilter& wanted = {}) const { return estimate_change(costs(wanted), grain); }
+  // Calls `visit(side, charge, cost)` with the charge's part of the side's mean.
+  template <typename Visit>
+  void each(const NodeFilter& wanted, Visit visit) const {
+    for (const size_t side : {kBase, kHead}) {
+      for (const Charge& charge : sides[side].charges) {
+        if (!wanted || wanted(charge.node)) visit(side, charge, charge.cost / static_cast<double>(sides[side].runs));
+      }
+    }
+  }
+};
+
+// Every kind of cost that was profiled, on one call tree.
+struct Books {
+  Books(const BothSides<Observed>& sides, std::map<std::string, std::string> renames);
+  Books(const Books&) = delete;
+
+  CallTree tree;
+  Ledger time;         // What held the benchmark up. Without a wall profile, the nearest thing to it.
+  Ledger thread_time;  // Running or blocked, in all threads.
+  Ledger cpu;
+  Ledger lock_wait, lock_waits, lock_held;
+  Ledger bytes, allocations, peak_bytes, mapped_bytes;
+  bool time_is_elapsed = false;
+  BothSides<double> stretch{1, 1};  // Time spent running or waiting for a processor, over CPU time.
+};
+
+// The cost per operation that held each pooled run up.
+std::vector<double> run_times(const Observed& observed);
+
+}  // namespace whyslow::explain

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "workflows/explain/ledger.h"
+#include "workflows/run_folder/result.h"
+
+namespace whyslow::explain {
+
+// One revision's profiled runs, as if its fast mode were the base and its slow mode the head. Either is empty where no
+// profiled run fell into it.
+BothSides<std::vector<size_t>> runs_by_mode(const Observed& observed, const std::vector<Mode>& measured);
+
+}  // namespace whyslow::explain
