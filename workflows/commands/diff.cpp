@@ -1,0 +1,97 @@
+#include <algorithm>
+#include <boost/program_options/value_semantic.hpp>
+#include <cmath>
+
+#include "support/progress.h"
+#include "support/text.h"
+#include "workflows/commands/command.h"
+#include "workflows/commands/reading_options.h"
+#include "workflows/config/settings.h"
+#include "workflows/diagnosis/saved.h"
+#include "workflows/report/publish.h"
+
+namespace whyslow::commands {
+namespace {
+
+void declare_diff(po::options_description& options) {
+  options.add_options()("output,o", po::value<std::string>()->value_name("DIR")->default_value("whyslow-out"),
+                        "where to write the report")("operations", po::value<std::string>()->value_name("BASE,HEAD"),
+                                                     "how much work each profile file covers")(
+      "threshold", po::value<std::string>()->value_name("PERCENT")->default_value("2%"),
+      "the least change in saved scores that counts");
+  declare_reading_options(options);
+}
+
+std::array<std::optional<double>, 2> operations_from(const Arguments& arguments) {
+  if (!arguments.has("operations")) return {};
+  const std::string text = arguments.get("operations");
+  const auto parts = split(text, ", ");
+  if (parts.size() == 2) {
+    const std::array counts{parse_number<double>(parts[0]), parse_number<double>(parts[1])};
+    if (std::ranges::all_of(counts, [](auto count) { return count && std::isnormal(*count) && *count > 0; }))
+      return counts;
+  }
+  throw Failure("--operations takes two positive numbers, such as 1200,950; not '" + text + "'");
+}
+
+bool is_saved_run(const fs::path& path) { return fs::is_directory(path) || path.filename() == "result.json"; }
+
+Run read_diff_side(const Arguments& arguments, size_t side) {
+  const std::string& path = arguments.operands[side];
+  if (is_saved_run(path)) {
+    if (arguments.has("operations")) throw Failure("--operations is for profile files: a run folder records its own");
+    return diagnosis::saved_side(path);
+  }
+  Profile profile = read_with_notes(path, reading_options(arguments)).profile;
+  return diagnosis::side_from_profile(std::move(profile), path, operations_from(arguments)[side]);
+}
+
+// Publishing replaces the folder's earlier run, which must not be one of those compared.
+fs::path diff_output(const Arguments& arguments) {
+  const auto holds_an_input = [&](const fs::path& folder) {
+    return is_run_folder(folder) && std::ranges::any_of(arguments.operands, [&](const std::string& operand) {
+             const fs::path inside = fs::weakly_canonical(operand).lexically_relative(fs::canonical(folder));
+             return !inside.empty() && *inside.begin() != "..";
+           });
+  };
+  const fs::path output = arguments.get("output");
+  if (!holds_an_input(output)) return output;
+  if (!arguments.has("output") && !holds_an_input("whyslow-diff")) return "whyslow-diff";
+  throw Failure("the report would replace the run in " + output.string() +
+                ", which is being compared\nChoose another folder with -o.");
+}
+
+ExitStatus run_diff(const Arguments& arguments) {
+  const std::vector<std::string>& operands = arguments.operands;
+  const bool is_one_run = operands.size() == 1 && is_saved_run(operands[0]);
+  if (!is_one_run && operands.size() != 2) {
+    throw Failure("diff takes two run folders or profile files, or the run folder of one diagnosis");
+  }
+  const double threshold = parse_threshold(arguments.get("threshold"));
+  const fs::path output = diff_output(arguments);
+  Run run{start_result("diff", shell_line(arguments.as_typed))};
+  if (is_one_run) {
+    diagnosis::explain_again(run, operands[0]);
+  } else {
+    diagnosis::explain_saved(run, {read_diff_side(arguments, 0), read_diff_side(arguments, 1)}, threshold);
+  }
+  RunFolderWriter writer(output);
+  publish(writer, run);
+  progress::clear();
+  print(terminal_report(run.result, output));
+  return ExitStatus::done;
+}
+
+const Registration diff_command({
+    .name = "diff",
+    .position = 4,
+    .summary = "explain the difference between two saved runs or profiles",
+    .usage = {"diff BASE HEAD [OPTIONS]", "diff RUN_FOLDER [OPTIONS]"},
+    .examples = {"whyslow diff monday/ tuesday/", "whyslow diff before.pb.gz after.pb.gz -o report",
+                 "whyslow diff before.folded after.folded --operations 1200,950"},
+    .declare = declare_diff,
+    .run = run_diff,
+});
+
+}  // namespace
+}  // namespace whyslow::commands
