@@ -1,4 +1,4 @@
-whyslow_library(harness whyslow_select whyslow_results whyslow_stats)
+whyslow_library(harness whyslow_select whyslow_jvm whyslow_results whyslow_stats)
 
 # whyslow.h, for benchmarks: find_package(whyslow), then link whyslow::marks.
 add_library(whyslow_marks INTERFACE)

@@ -18,22 +18,23 @@ constexpr std::size_t kJmhModeField = 3;
 constexpr std::size_t kJmhAppendedField = 18;
 constexpr std::size_t kJmhParamsField = 19;
 
-// A parameter's value is UTF-16, low byte first, in Base64.
+// A parameter's value is UTF-16 in the digits of Base64, but with the lowest bits first.
 std::string unarmoured(std::string_view text) {
   constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::u16string units;
   std::uint32_t bits = 0;
   int bit_count = 0;
   for (const char digit : text.substr(0, text.find('='))) {
-    bits = bits << 6 | (kDigits.find(digit) & 63);
+    bits |= (kDigits.find(digit) & 63) << bit_count;
     if ((bit_count += 6) < 16) continue;
+    units += static_cast<char16_t>(bits);
+    bits >>= 16;
     bit_count -= 16;
-    units += static_cast<char16_t>((bits >> bit_count & 0xff) << 8 | (bits >> (bit_count + 8) & 0xff));
   }
   return formats::jfr::utf8_of(std::move(units));
 }
 
-// JMH S 11 org.Example S ... E L 1 6 -Xmx1g M 1 4 size 1 8 MQAwAA==
+// JMH S 11 org.Example S ... E L 1 6 -Xmx1g M 1 4 size 1 8 xAAMAA==
 // Each field is a tag, then texts that their length precedes: none for E, a count of them for the lists A and L.
 class JmhListLine {
  public:
