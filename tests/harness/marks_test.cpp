@@ -61,7 +61,7 @@ TEST_F(MarksFile, RegionsAddUpAndOverlapsCountOnce) {
 
 TEST_F(MarksFile, PhasesOutsideARegionAreSetUp) {
   const ScoredRun run =
-      score("phase @0 load\nphase @900 a b\nbegin @1000\nphase @1200 c\nend @1800 2\nphase @1900 free\n");
+      score("phase @0 load\nbegin @1000\nphase @1000 a b\nphase @1200 c\nend @1800 2\nphase @1900 free\n");
   EXPECT_THAT(values_of(run), ElementsAre(Pair("a b", 100), Pair("c", 300), Pair("time", 400)));
 }
 

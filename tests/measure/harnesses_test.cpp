@@ -73,6 +73,7 @@ class ProfiledPart : public testing::FolderTest {
 
 TEST_F(ProfiledPart, OfGoogleBenchmarkIsTheTimedLoop) {
   profile("gbench_fixture", "BM_fixture");
+  EXPECT_THAT(run.captures.at(ProfileKind::cpu).quality.notes, Not(Contains(HasSubstr("not seen"))));
   EXPECT_GT(share_of("timed_work"), 0.8);
   EXPECT_LT(share_of("make_fixture"), 0.1);
   EXPECT_GE(run.elapsed_ns / run.operations, 1e6);

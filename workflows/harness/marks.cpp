@@ -154,7 +154,7 @@ void MarksReader::advance_to(std::uint64_t time) {
 }
 
 void MarksReader::begin_region() {
-  ++open_regions_;
+  if (open_regions_++ == 0) phase_ = {};
   if (marks_.regions++ > 0) return;
   // Phases so far were set-up.
   marks_.measured_ns = 0;

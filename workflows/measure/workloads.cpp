@@ -65,6 +65,10 @@ void apply_filter(const std::string& pattern, std::vector<Candidate>& candidates
   const auto fails = [&](const Candidate& entry) { return !filter.passes(entry.workload.name, entry.workload.params); };
   if (!std::ranges::all_of(candidates, fails)) {
     std::erase_if(candidates, fails);
+    for (Candidate& candidate : candidates) {
+      // The command stands in for a name only until the program prints the names of its cases.
+      if (candidate.workload.benchmark.name.empty()) candidate.workload.filter = pattern;
+    }
     return;
   }
   std::vector<std::string> names;
