@@ -1,0 +1,66 @@
+// For benchmarks/viewer: opens one page once, and prints its times in milliseconds as JSON.
+import type { Page } from "playwright-core";
+import { launchChromium } from "./chromium";
+
+interface Contender {
+  /** True in the page once the graph is there to be painted. */
+  drawn: string;
+  /** True once it can be used in full. */
+  ready: string;
+  zoom?: (step: number) => string;
+  search?: (text: string) => string;
+}
+
+const LOADED = "document.readyState === 'complete'";
+const SPEEDSCOPE_DRAWN = "document.title.endsWith(' - speedscope')";
+
+const CONTENDERS: Record<string, Contender> = {
+  html: {
+    drawn: "document.querySelector('canvas[data-painted]')",
+    ready: "document.querySelector('canvas[data-painted=whole]')",
+    zoom: (step) => `{ const { x, y } = graph.getBoundingClientRect();
+      graph.dispatchEvent(new MouseEvent('click', { clientX: x + 5, clientY: y + ${10 + 20 * step} })) }`,
+    search: (text) => `search.value = '${text}'; search.dispatchEvent(new Event('input'))`,
+  },
+  report: { drawn: "document.querySelector('h1')", ready: "document.querySelector('tbody tr')" },
+  svg: { drawn: LOADED, ready: LOADED },
+  speedscope: { drawn: SPEEDSCOPE_DRAWN, ready: SPEEDSCOPE_DRAWN },
+};
+
+const AFTER_FRAME = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))";
+
+/** Notes the end of the first frame in which the condition holds. */
+const watch = (name: string, condition: string) => `{
+  const poll = () => (${condition}) ? setTimeout(() => { window.${name} = performance.now() }) : requestAnimationFrame(poll);
+  requestAnimationFrame(poll) }`;
+
+/** From each action to the end of the frame that shows it. */
+async function timeEach(page: Page, actions: string[]): Promise<number[]> {
+  const times: number[] = [];
+  for (const action of actions) {
+    await page.waitForTimeout(100);
+    const script = `(async () => { const start = performance.now(); ${action}; await ${AFTER_FRAME};
+      return performance.now() - start })()`;
+    times.push(await page.evaluate<number>(script));
+  }
+  return times;
+}
+
+const [kind, address] = process.argv.slice(2);
+const { drawn, ready, zoom, search } = CONTENDERS[kind];
+const browser = await launchChromium();
+try {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  await page.addInitScript(watch("drawnAt", drawn) + watch("readyAt", ready));
+  await page.goto(address, { waitUntil: "commit" });
+  await page.waitForFunction("window.drawnAt && window.readyAt", null, { polling: 200, timeout: 60_000 });
+  const times = {
+    paint: [await page.evaluate("drawnAt")],
+    ready: [await page.evaluate("readyAt")],
+    zoom: zoom ? await timeEach(page, [2, 3, 4, 1, 0].map(zoom)) : [],
+    search: search ? await timeEach(page, ["e", "parse", "^Index.*7$", "absent", "::"].map(search)) : [],
+  };
+  process.stdout.write(JSON.stringify(times));
+} finally {
+  await browser.close();
+}

@@ -1,0 +1,1 @@
+whyslow_test(report whyslow_report)

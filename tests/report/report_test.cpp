@@ -1,0 +1,175 @@
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+
+#include "flamegraph/names.h"
+#include "support/files.h"
+#include "tests/flamegraph/profiles.h"
+#include "workflows/report/headline.h"
+#include "workflows/report/publish.h"
+#include "workflows/report/wording.h"
+#include "workflows/run_folder/run.h"
+
+namespace whyslow {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+SideScores scores_around(double median) {
+  return {.median = median, .spread = 0.01, .samples = {median * 0.99, median, median * 1.01}};
+}
+
+Case changed_by(double improvement, double low, double high) {
+  return {.name = "parse_large",
+          .base = scores_around(412e6),
+          .head = scores_around(412e6 * (1 - improvement)),
+          .improvement = improvement,
+          .interval = {{low, high}},
+          .verdict = high < 0  ? Verdict::regressed
+                     : low > 0 ? Verdict::improved
+                               : Verdict::unchanged};
+}
+
+Result diagnosis() {
+  Case entry = changed_by(-0.36, -0.39, -0.33);
+  entry.explanation = {.base_mean = 412e6, .head_mean = 562e6, .unexplained = 0.12};
+  entry.explanation.findings.push_back(
+      {.function = "Lexer::next_token",
+       .file = "src/lexer.cpp",
+       .line = 84,
+       .changed = Changed::source,
+       .cause = Cause{"src/lexer.cpp", 86, "3f2a1c9000", "Copy", "@@ -1 +1 @@\n ```\n+b\n"},
+       .delta = 132e6,
+       .share = 0.88,
+       .evidence = {"allocation: 2.1 M more allocations, through std::string::substr"}});
+  return {.subcommand = "diagnose", .cases = {entry}};
+}
+
+Capture cpu_capture(const std::vector<std::pair<std::string, double>>& stacks) {
+  Capture capture{Profile({sample_type::cpu})};
+  for (const auto& [path, cost] : stacks) capture.profile.add({flamegraph::stack_of(capture.profile, path)}, 0, cost);
+  return capture;
+}
+
+std::string on_screen(const Run& run, int columns) {
+  setenv("COLUMNS", std::to_string(columns).c_str(), 1);
+  setenv("NO_COLOR", "1", 1);
+  return terminal_report(run, "out");
+}
+
+TEST(Wording, ChangesReadAsPeopleSayThem) {
+  EXPECT_EQ(describe_estimate(changed_by(-0.36, -0.39, -0.33)), "36% slower (33% to 39%)");
+  EXPECT_EQ(describe_estimate(changed_by(-48, -51, -45)), "49 times slower (46 to 52 times)");
+  EXPECT_EQ(describe_estimate(changed_by(0.75, 0.7, 0.8)), "4.0 times faster (3.3 to 5.0 times)");
+  EXPECT_EQ(describe_estimate(changed_by(0.001, -0.004, 0.006)), "0.1% faster (0.4% slower to 0.6% faster)");
+  EXPECT_EQ(describe_estimate({.unit = "ops/s", .better = Better::higher, .improvement = -0.9}), "10 times slower");
+  EXPECT_EQ(describe_estimate({.unit = "bytes", .improvement = -0.5}), "50% higher");
+  EXPECT_EQ(describe_estimate({.unit = "bytes", .improvement = 1}), "100% lower");
+  EXPECT_EQ(describe_estimate({.improvement = -2, .lower_bound = true}), "at least 3.0 times slower");
+}
+
+TEST(Headline, NamesTheChangeAndItsCause) {
+  Result result = diagnosis();
+  const std::string sentence =
+      "parse_large is 36% slower (33% to 39%); 88% of the change is in Lexer::next_token (changed in 3f2a1c9).";
+  EXPECT_EQ(headline({result}), sentence);
+  result.cases.insert(result.cases.begin(), {changed_by(0, -0.01, 0.01), changed_by(0.4, 0.3, 0.5)});
+  EXPECT_EQ(headline({result}), "3 cases: 1 regressed, 1 improved, 1 unchanged. " + sentence);
+}
+
+TEST(Terminal, ShowsTheVerdictTheRunsAndTheFindings) {
+  EXPECT_EQ(on_screen({diagnosis()}, 120),
+            R"(parse_large   412 ms -> 560 ms   regressed: 36% slower (33% to 39%), 3 runs a side
+  base  ∘∘∘·········································  ±1.0%
+  head  ········································∘∘·∘  ±1.0%
+        408 ms                                566 ms
+
+   +132 ms  88%  Lexer::next_token   src/lexer.cpp:84   changed in 3f2a1c9
+                 allocation: 2.1 M more allocations, through std::string::substr
+  +18.0 ms  12%  unexplained
+report: out/report.html
+)");
+}
+
+TEST(Terminal, KeepsToANarrowScreenAndDropsControlCharacters) {
+  Result result = diagnosis();
+  result.cases.push_back(changed_by(0, -0.01, 0.01));
+  result.cases.back().name = std::string(90, 'x') + "\x1b[2J\x1b]0;title\a/1024";
+  for (const int columns : {50, 60, 80}) {
+    const std::string text = on_screen({result}, columns);
+    EXPECT_THAT(text, AllOf(HasSubstr("/1024"), HasSubstr("unchanged"), HasSubstr("substr"), Not(HasSubstr("\x1b"))));
+    for (const std::string_view line : split(text, "\n"))
+      EXPECT_LE(flamegraph::count_characters(line), columns) << line;
+  }
+}
+
+TEST(Terminal, NamesEachOfSeveralHeads) {
+  const Result result{.sides = {{"base", "v1"}, {"head", "broken"}, {"head", "fixed"}},
+                      .cases = {changed_by(-0.36, -0.39, -0.33), changed_by(0, -0.01, 0.01)}};
+  EXPECT_THAT(on_screen({result}, 200), ::testing::ContainsRegex("broken[^\n]*regressed\n[^\n]*fixed[^\n]*unchanged"));
+}
+
+TEST(Terminal, AProfileChargesLibrariesToTheirCallerAndSaysWhatWasLost) {
+  whyslow::Run run{{.subcommand = "profile", .cases = {{.name = "./bench"}}}};
+  run.result.cases[0].profiles = {{.kind = ProfileKind::cpu, .quality = {.samples = 90, .lost_samples = 10}},
+                                  {.kind = ProfileKind::lock, .quality = {.unavailable = "it is linked statically"}}};
+  run.captures[0].head[ProfileKind::cpu] = cpu_capture({{"main;order;std::sort;std::swap", 75e6}, {"main", 25e6}});
+  EXPECT_THAT(on_screen(run, 120),
+              AllOf(HasSubstr("75.0 ms   75%  order  mostly in std::sort"), HasSubstr("cpu: 10 of 100 samples lost"),
+                    HasSubstr("lock: no profile: it is linked statically")));
+}
+
+TEST(Summary, UsersTextStaysText) {
+  Result result = diagnosis();
+  result.cases[0].name = "a|b <img src=x>";
+  result.sides = {{.name = "head", .subject = "[link](x) @someone\n# heading"}};
+  const std::string summary = markdown_summary({result});
+  EXPECT_THAT(summary, AllOf(HasSubstr("a\\|b &lt;img"), HasSubstr("\\[link\\]"), HasSubstr("`Lexer::next_token`")));
+  for (const char* live : {"<img", "@someone", "\n# heading", "\n ```\n"}) EXPECT_THAT(summary, Not(HasSubstr(live)));
+}
+
+TEST(Summary, FitsAGitHubCommentAndKeepsTheRegression) {
+  Result result{.invocation = std::string(100'000, '|'), .warnings = std::vector(500, std::string(900, '<'))};
+  for (int number = 0; number < 3000; ++number) {
+    Case& entry = result.cases.emplace_back(diagnosis().cases[0]);
+    entry.name = std::string(300, '<') + std::to_string(number);
+    entry.notes = {entry.name};
+    entry.verdict = Verdict::inconclusive;
+  }
+  result.cases.push_back(diagnosis().cases[0]);
+  const std::string summary = markdown_summary({result});
+  EXPECT_LE(summary.size(), 65'536U);
+  EXPECT_THAT(summary, AllOf(HasSubstr("| `parse_large` |"), HasSubstr("more than fits here")));
+}
+
+TEST(Csv, QuotesTextAndKeepsEveryDigit) {
+  Case entry = changed_by(-0.361234, -0.39, -0.33);
+  entry.name = "=sum(a,\"b\")";
+  entry.params = {{"size", "10"}};
+  entry.head = {.status = Status::timeout};
+  const std::string csv = csv_table({.cases = {entry}});
+  EXPECT_EQ(
+      split(csv, "\n").at(1),
+      R"csv("'=sum(a,""b"")",size=10,time,,,412000000,,-0.361234,-0.39,-0.33,ns/op,lower,regressed,ok,3,0.01,,,timeout,0,,,)csv");
+}
+
+TEST(Publish, WritesFoldedPerRunAndGraphsPerOperation) {
+  const TemporaryFolder folder;
+  whyslow::Run run{diagnosis()};
+  run.result.cases[0].profiles = {{.side = "base", .operations = {1000}}, {.side = "head", .operations = {500}}};
+  run.captures[0].base[ProfileKind::cpu] = cpu_capture({{"main;work", 1e9}});
+  run.captures[0].head[ProfileKind::cpu] = cpu_capture({{"main;work", 1e9}});
+  RunFolderWriter writer(folder / "out");
+  publish(writer, run);
+  for (const char* file : {"result.json", "summary.md", "results.csv", "report.html", "base/cpu.pb.gz", "base/cpu.svg",
+                           "head/cpu.reversed.svg", "cpu.diff.reversed.svg"}) {
+    EXPECT_TRUE(fs::exists(folder / "out" / file)) << file;
+  }
+  EXPECT_EQ(read_file(folder / "out/head/cpu.folded"), "main;work 1000000000\n");
+  EXPECT_THAT(read_file(folder / "out/cpu.diff.svg"), HasSubstr("work (1.00 ms → 2.00 ms, +1.00 ms)"));
+}
+
+}  // namespace
+}  // namespace whyslow
