@@ -25,7 +25,8 @@ std::optional<MappedCode> parse_mapping(std::string_view line) {
     if (words.size() > 5 && contains(words[1], "x")) code.path = from_word_to(words[5], words.back());
     return code;
   }
-  if (words.size() > 2 && words.back().size() >= 16 && words.back().find_first_not_of("0123456789abcdef") == std::string_view::npos) {
+  if (words.size() > 2 && words.back().size() >= 16 &&
+      words.back().find_first_not_of("0123456789abcdef") == std::string_view::npos) {
     code.build_id = words.back();
     words.pop_back();
   }

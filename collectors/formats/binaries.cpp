@@ -38,7 +38,8 @@ bool has_code_like(const ElfFile& file, const MappedCode& code) {
 }
 
 // Why the file cannot be the one that was mapped; empty when it can. Only a build id overrules the user's choice.
-std::string_view mismatch(const ElfFile& file, const MappedCode& code, bool is_given, std::optional<std::time_t> recorded) {
+std::string_view mismatch(const ElfFile& file, const MappedCode& code, bool is_given,
+                          std::optional<std::time_t> recorded) {
   constexpr std::string_view kOtherBuild = "not the build that was profiled";
   if (!code.build_id.empty()) {
     const std::string own = file.build_id();

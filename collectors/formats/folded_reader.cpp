@@ -7,6 +7,7 @@
 
 #include "collectors/formats/numbers.h"
 #include "collectors/formats/reader.h"
+#include "collectors/formats/stack_memo.h"
 #include "support/text.h"
 
 namespace whyslow::formats {
@@ -65,17 +66,27 @@ bool is_folded_comment(std::string_view line) {
   return mark > 0 && (line.size() == mark || is_blank(line[mark]) || !contains(line, ";"));
 }
 
+bool looks_like_title(std::string_view text) {
+  return contains(text, " ") && text.find_first_of(";:(") == std::string_view::npos;
+}
+
 // A name can end in a number too, as in "worker 1 250". So two counts must stand on every line, and the callers of
 // the leaves must not all end in numbers as well.
 bool has_two_counts(std::string_view head) {
   int lines = 0;
   int callers = 0;
   int numbered_callers = 0;
-  for (const std::string_view line : whole_lines(head)) {
+  for (std::string_view rest = head; !rest.empty();) {
+    const std::string_view line = take_whole_line(rest, head);
     const auto last = is_folded_comment(line) ? std::nullopt : split_count(line);
     if (!last) continue;
     const auto first = split_count(last->text);
-    if (!first || first->text.empty()) return false;
+    if (!first || first->text.empty()) {
+      const bool is_title = lines == 0 && looks_like_title(last->text);
+      const bool is_cut = lines > 2 && line.end() == head.end();
+      if (is_title || is_cut) continue;
+      return false;
+    }
     ++lines;
     if (const std::size_t leaf = line.rfind(';'); leaf != std::string_view::npos) {
       ++callers;
@@ -99,7 +110,25 @@ class FoldedStacks {
  public:
   explicit FoldedStacks(Reading& reading) : reading_(reading) {}
 
+  // Stacks are remembered only once they repeat, which they never do in a merged file.
   StackId intern(std::string_view text) {
+    if (const auto known = repeated_.empty() ? repeated_.end() : repeated_.find(TextKey(text));
+        known != repeated_.end()) {
+      return known->second;
+    }
+    const std::size_t nodes = reading_.profile.stack_count();
+    const StackId stack = parse(text);
+    if (reading_.profile.stack_count() == nodes) repeated_.emplace(TextKey(text), stack);
+    return stack;
+  }
+
+ private:
+  struct Step {
+    std::size_t next = 0;  // Where the following frame starts.
+    StackId stack{};
+  };
+
+  StackId parse(std::string_view text) {
     const std::size_t shared = common_prefix(text, previous_);
     while (!path_.empty() && path_.back().next >= shared) path_.pop_back();
     previous_.resize(shared);
@@ -118,12 +147,6 @@ class FoldedStacks {
     return step.stack;
   }
 
- private:
-  struct Step {
-    std::size_t next = 0;  // Where the following frame starts.
-    StackId stack{};
-  };
-
   // The "; " of a Rust array type, as in "[u8; 4]", is part of the name.
   static std::size_t frame_end(std::string_view text, std::size_t start) {
     std::ptrdiff_t open_brackets = 0;
@@ -140,14 +163,15 @@ class FoldedStacks {
   Reading& reading_;
   std::string previous_;
   std::vector<Step> path_;
+  StackMemo repeated_;
 };
 
 }  // namespace
 
 bool is_folded(std::string_view head) {
   if (contains(head.substr(0, 512), std::string_view("\0", 1))) return false;
-  const auto lines = whole_lines(head);
-  if (head.size() >= kHeadBytes && lines.size() == 1) return contains(head, ";");
+  const auto lines = first_lines(head);
+  if (lines.empty()) return head.size() >= kHeadBytes && !head.starts_with('#') && contains(head, ";");
   int counted = 0;
   int other = 0;
   for (const std::string_view line : lines) {
@@ -168,8 +192,9 @@ bool is_folded(std::string_view head) {
 void read_folded(Reading& reading) {
   Input& input = reading.input;
   reading.two_columns = has_two_counts(input.peek(kHeadBytes));
-  reading.profile =
-      reading.two_columns ? Profile({{"before", "count"}, {"after", "count"}}, 1) : Profile({SampleType{"samples", "count"}});
+  reading.profile = reading.two_columns ? Profile({{"before", "count"}, {"after", "count"}}, 1)
+                                        : Profile({SampleType{"samples", "count"}});
+  if (reading.two_columns) reading.notes.emplace_back("each line has two counts, read as 'before' and 'after'");
   FoldedStacks stacks(reading);
   while (const auto line = input.next_line()) {
     if (is_folded_comment(*line)) continue;
@@ -180,6 +205,10 @@ void read_folded(Reading& reading) {
       continue;
     }
     const auto first = reading.two_columns ? split_count(last->text) : last;
+    if (!first && reading.profile.samples().empty()) {
+      reading.skip_line();
+      continue;
+    }
     if (!first) input.fail("this line has one count, and the lines above it have two");
     if (first->ambiguous || last->ambiguous) {
       input.fail(fmt::format("the comma in '{}' may mark decimals or thousands. Write 1.234 or 1234.",

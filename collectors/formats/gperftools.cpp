@@ -45,7 +45,7 @@ bool starts_memory_map(std::string_view line) {
 
 // A title may stand above the header.
 bool has_header(std::string_view head, std::initializer_list<std::string_view> marks) {
-  const auto lines = whole_lines(head.substr(0, 1024));
+  const auto lines = first_lines(head.substr(0, 1024));
   return std::ranges::any_of(lines, [&](std::string_view line) {
     return std::ranges::any_of(marks, [&](std::string_view mark) { return trim(line).starts_with(mark); });
   });

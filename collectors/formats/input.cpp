@@ -80,6 +80,19 @@ std::optional<std::string_view> Input::next_line() {
   return std::string_view(line, length);
 }
 
+Input::Paragraph Input::peek_paragraph() const {
+  const std::string_view rest(buffer_.get() + start_, end_ - start_);
+  std::size_t size = 0;
+  std::size_t lines = 0;
+  for (; size < rest.size() && rest[size] == '\t'; ++lines) {
+    size = std::min(rest.find('\n', size), rest.size() - 1) + 1;
+  }
+  std::string_view after = rest.substr(size);
+  if (after.starts_with('\r')) after.remove_prefix(1);
+  if (after.size() < 2 || after[0] != '\n' || static_cast<unsigned char>(after[1]) <= ' ') return {};
+  return {rest.substr(0, size), lines};
+}
+
 void Input::fail(std::string_view cause) const {
   if (line_number_ == 0) fail_at(offset(), cause);
   throw Failure(printable(fmt::format("{}, line {}: {}", name_, line_number_, cause)));

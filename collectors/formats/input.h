@@ -60,6 +60,16 @@ class Input {
 
   // Without its line end (LF, CRLF or CR) and trailing blanks.
   std::optional<std::string_view> next_line();
+  struct Paragraph {
+    std::string_view text;
+    std::size_t lines = 0;
+  };
+  // The next lines that start with a tab, if they are at hand with an empty line and an unindented one after them.
+  Paragraph peek_paragraph() const;
+  void skip(const Paragraph& paragraph) {
+    start_ += paragraph.text.size();
+    line_number_ += paragraph.lines;
+  }
   // False after a last line that has no line end.
   bool line_was_ended() const { return line_was_ended_; }
 

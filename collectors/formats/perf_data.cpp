@@ -56,7 +56,11 @@ class TimeOrder {
 class PerfDataReader {
  public:
   explicit PerfDataReader(Reading& reading)
-      : reading_(reading), profile_(reading.profile), file_(reading.input), processes_(reading, file_), roots_(reading) {}
+      : reading_(reading),
+        profile_(reading.profile),
+        file_(reading.input),
+        processes_(reading, file_),
+        roots_(reading) {}
 
   void read() {
     try {
@@ -123,7 +127,8 @@ class PerfDataReader {
     place.stack = book_.push(profile_, place.stack, user_.frames);
     if (!kernel_.empty()) {
       has_unnamed_kernel_ |= std::erase_if(kernel_, [](const auto& at) { return at.module == nullptr; }) > 0;
-      place.stack = book_.push(profile_, unwind::push_marker(profile_, place.stack, kKernelFrame, kKernelFrame), kernel_);
+      place.stack =
+          book_.push(profile_, unwind::push_marker(profile_, place.stack, kKernelFrame, kKernelFrame), kernel_);
     }
     const std::size_t type = type_of_event_[sample.event];
     values_.assign(samples_.size(), 0);
@@ -156,7 +161,8 @@ class PerfDataReader {
   // Whether the stack is complete.
   bool unwind_user_stack(const perf::SampleFields& sample, const unwind::AddressSpace& space) {
     if (is_foreign_) {
-      reading_.input.fail(fmt::format("these stacks can be unwound only on {}. Convert the file there.", file_.architecture()));
+      reading_.input.fail(
+          fmt::format("these stacks can be unwound only on {}. Convert the file there.", file_.architecture()));
     }
     const std::uint64_t mask = file_.events()[sample.event].attributes.sample_regs_user;
     const unwind::Registers registers = unwind::from_perf_registers(mask, sample.user_registers.data());
@@ -176,12 +182,16 @@ class PerfDataReader {
   void write_notes() {
     std::vector<std::string>& notes = reading_.notes;
     processes_.binaries().note_missing(modules_);
-    if (has_unnamed_kernel_) notes.emplace_back("no names for kernel code: /proc/kallsyms is hidden, or is another kernel's");
+    if (has_unnamed_kernel_)
+      notes.emplace_back("no names for kernel code: /proc/kallsyms is hidden, or is another kernel's");
     if (lost_ > 0) notes.push_back(fmt::format("perf lost {} records while recording", lost_));
-    if (cut_ > 0) notes.push_back(fmt::format("{} stacks could not be unwound to their end, and start with {}", cut_, kTruncatedFrame));
+    if (cut_ > 0)
+      notes.push_back(
+          fmt::format("{} stacks could not be unwound to their end, and start with {}", cut_, kTruncatedFrame));
     for (std::size_t type = 0; type < samples_.size() && reading_.options.sample_type.empty(); ++type) {
       if (type == profile_.default_type() || samples_[type] == 0) continue;
-      notes.push_back(fmt::format("it also has {} samples of {}; read them with --event", samples_[type], profile_.types()[type].name));
+      notes.push_back(fmt::format("it also has {} samples of {}; read them with --event", samples_[type],
+                                  profile_.types()[type].name));
     }
   }
 

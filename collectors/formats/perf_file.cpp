@@ -63,11 +63,14 @@ File::File(Input& input) : input_(input) {
 
 std::string File::read_section(Section section, std::string_view what) const {
   if (section.size > limit::kRecordBytes) {
-    input_.fail_at(section.offset, fmt::format("a section is longer than the limit of {} MiB", limit::kRecordBytes >> 20));
+    input_.fail_at(section.offset,
+                   fmt::format("a section is longer than the limit of {} MiB", limit::kRecordBytes >> 20));
   }
   std::string bytes(section.size, '\0');
-  if (pread(input_.regular_file(), bytes.data(), bytes.size(), static_cast<off_t>(section.offset)) != std::ssize(bytes)) {
-    input_.fail_at(section.offset, fmt::format("the file ends before {}. It was cut short: copy or record it again.", what));
+  if (pread(input_.regular_file(), bytes.data(), bytes.size(), static_cast<off_t>(section.offset)) !=
+      std::ssize(bytes)) {
+    input_.fail_at(section.offset,
+                   fmt::format("the file ends before {}. It was cut short: copy or record it again.", what));
   }
   return bytes;
 }
@@ -197,7 +200,8 @@ std::optional<Record> File::next_unpacked() {
     ZSTD_inBuffer from{packed_.data(), packed_.size(), 0};
     ZSTD_outBuffer into{unpacked_.data(), unpacked_.size(), kept};
     const std::size_t status = ZSTD_decompressStream(zstd_.get(), &into, &from);
-    if (ZSTD_isError(status) != 0) input_.fail(fmt::format("the compressed data is damaged ({})", ZSTD_getErrorName(status)));
+    if (ZSTD_isError(status) != 0)
+      input_.fail(fmt::format("the compressed data is damaged ({})", ZSTD_getErrorName(status)));
     packed_.remove_prefix(from.pos);
     zstd_has_more_ = into.pos == into.size;
     unpacked_.resize(into.pos);

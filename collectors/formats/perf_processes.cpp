@@ -83,8 +83,9 @@ void Processes::map_kernel(const MappedCode& code) {
   kernel_text_ = code;
   const std::string build_id = code.build_id.empty() ? file_.build_id_of(kKernelName) : code.build_id;
   const std::uint64_t now = running_kernel_address(std::string_view(code.path).substr(kKernelName.size()));
-  const bool is_running = build_id.empty() ? now == code.file_offset
-                                           : contains(hexadecimal(try_read_file("/sys/kernel/notes").value_or("")), build_id);
+  const bool is_running = build_id.empty()
+                              ? now == code.file_offset
+                              : contains(hexadecimal(try_read_file("/sys/kernel/notes").value_or("")), build_id);
   if (!is_running) return;
   vdso_ = unwind::Module::vdso();
   if (now == 0 || code.file_offset == 0) return;

@@ -77,7 +77,8 @@ std::uint64_t time_of(const File& file, const Record& record) {
   if ((type & PERF_SAMPLE_IDENTIFIER) != 0) {
     type = file.events()[file.event_with_id(word_from_end(record.body, 0))].attributes.sample_type;
   }
-  constexpr std::uint64_t kAfterTime = PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
+  constexpr std::uint64_t kAfterTime =
+      PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
   return (type & PERF_SAMPLE_TIME) != 0 ? word_from_end(record.body, std::popcount(type & kAfterTime)) : 0;
 }
 

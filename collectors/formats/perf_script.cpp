@@ -10,6 +10,7 @@
 #include "collectors/formats/perf_script_lines.h"
 #include "collectors/formats/perf_threads.h"
 #include "collectors/formats/reader.h"
+#include "collectors/formats/stack_memo.h"
 #include "collectors/profile/capture.h"
 #include "support/text.h"
 
@@ -26,14 +27,9 @@ class PerfScriptReader {
   void read() {
     while (const auto line = reading_.input.next_line()) {
       if (line->empty()) continue;
-      if (in_sample_ && is_blank(line->front())) {
-        if (!wanted_ && line->front() == '\t') continue;
-        if (const auto known = known_lines_.find(hash_key(*line)); known != known_lines_.end()) {
-          frames_.push_back(known->second);
-          continue;
-        }
-      }
-      read_new_line(*line);
+      const bool is_leaf = in_sample_ && wanted_ && frames_.empty();
+      read_line(*line);
+      if (is_leaf && frames_.size() == 1) recall_callers();
     }
     finish_sample();
     std::vector<std::string> others;
@@ -47,13 +43,35 @@ class PerfScriptReader {
  private:
   static constexpr std::size_t kMostCachedBytes = 32 << 20;
 
-  static absl::string_view hash_key(std::string_view text) { return {text.data(), text.size()}; }
+  void read_line(std::string_view line) {
+    if (in_sample_ && is_blank(line.front())) {
+      if (!wanted_ && line.front() == '\t') return;
+      if (const auto known = known_lines_.find(hashable(line)); known != known_lines_.end()) {
+        return frames_.push_back(known->second);
+      }
+    }
+    read_new_line(line);
+  }
+
+  // Leaves vary from sample to sample, and their callers much less. So the lines after the leaf are looked up as one.
+  void recall_callers() {
+    const Input::Paragraph callers = reading_.input.peek_paragraph();
+    if (callers.lines == 0) return;
+    const TextKey key(callers.text, root_.stack);
+    if (const auto known = known_callers_.find(key); known != known_callers_.end()) {
+      root_.stack = known->second;
+      reading_.input.skip(callers);
+    } else {
+      new_callers_ = {key, callers.lines};
+    }
+  }
 
   void read_new_line(std::string_view line) {
     if (line.front() == '#' && (line.size() == 1 || is_blank(line[1]))) return;
     const auto sample = in_sample_ && line.front() == '\t' ? std::nullopt : perf_script::parse_sample_line(line);
     if (!reading_.input.line_was_ended()) check_last_line(line, sample);
-    if (sample && (sample->is_certain || (!is_blank(line.front()) && !has_certain_lines_))) return start_sample(*sample);
+    if (sample && (sample->is_certain || (!is_blank(line.front()) && !has_certain_lines_)))
+      return start_sample(*sample);
     if (!in_sample_) return reading_.skip_line();
     if (!wanted_ || add_frame(line) || (is_blank(line.front()) && add_source_line(trim(line)))) return;
     reading_.skip_line();
@@ -126,7 +144,8 @@ class PerfScriptReader {
     const bool inlined = text.ends_with(kInlined);
     if (inlined) text.remove_suffix(kInlined.size());
     const std::size_t colon = text.rfind(':');
-    const auto number = colon == std::string_view::npos ? std::nullopt : parse_number<std::uint32_t>(text.substr(colon + 1));
+    const auto number =
+        colon == std::string_view::npos ? std::nullopt : parse_number<std::uint32_t>(text.substr(colon + 1));
     if (!number && !text.ends_with(']')) return false;
     has_source_lines_ = true;
     if (frames_.empty()) add_only_frame();
@@ -160,7 +179,11 @@ class PerfScriptReader {
       StackId stack = root_.stack;
       for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame) stack = profile_.push(stack, *frame);
       reading_.add({stack, root_.labels}, weight_);
+      if (new_callers_ && new_callers_->second + 1 == frames_.size()) {
+        known_callers_.emplace(new_callers_->first, profile_.node(stack).parent);
+      }
     }
+    new_callers_.reset();
     frames_.clear();
     in_sample_ = false;
   }
@@ -171,6 +194,7 @@ class PerfScriptReader {
   // Most lines have been seen before, and are not parsed again.
   absl::flat_hash_map<std::string, FrameId> known_lines_;
   absl::flat_hash_map<std::string, FrameId> known_rests_;
+  StackMemo known_callers_;
   std::size_t cached_bytes_ = 0;
   std::map<std::string, std::uint64_t, std::less<>> left_out_;
   bool has_certain_lines_ = false;
@@ -183,22 +207,20 @@ class PerfScriptReader {
   Sample root_;
   std::string only_frame_;
   std::vector<FrameId> frames_;
+  std::optional<std::pair<TextKey, std::size_t>> new_callers_;  // With their number.
 };
 
 }  // namespace
 
 bool is_perf_script(std::string_view head) {
-  constexpr int kLinesToTry = 30;
-  int tried = 0;
   bool after_sample = false;
-  for (const std::string_view line : whole_lines(head)) {
-    if (line.empty() || line.starts_with('#')) continue;
+  for (const std::string_view line : first_lines(head)) {
+    if (line.starts_with('#')) continue;
     const bool could_be_folded = is_digit(line.back()) && !contains(line, "=") && !contains(line, "+0x");
     const auto sample = perf_script::parse_sample_line(line);
     const bool is_frame = after_sample && is_blank(line.front()) && perf_script::parse_frame_line(line);
     if (!could_be_folded && (is_frame || (sample && sample->is_certain))) return true;
     after_sample = sample.has_value();
-    if (++tried == kLinesToTry) break;
   }
   return false;
 }

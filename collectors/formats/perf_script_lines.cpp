@@ -88,7 +88,8 @@ std::optional<SampleLine> parse_sample_line(std::string_view line) {
     } else {
       word = {};
     }
-  } else if (words.count() >= 3 && all_digits(words.from_end(0)) && fills_width(words.from_end(1), words.from_end(0), 10)) {
+  } else if (words.count() >= 3 && all_digits(words.from_end(0)) &&
+             fills_width(words.from_end(1), words.from_end(0), 10)) {
     sample.period = parse_number<std::uint64_t>(words.pop());
   }
   sample.event = word.ends_with(':') ? word.substr(0, word.size() - 1) : word;
@@ -123,7 +124,8 @@ std::optional<FrameLine> parse_frame_line(std::string_view line) {
   if (offset != std::string_view::npos && is_hex(frame.symbol.substr(offset + 3))) {
     frame.symbol = frame.symbol.substr(0, offset);
   }
-  frame.in_kernel |= frame.module.starts_with("[kernel") || frame.module.ends_with("/vmlinux") || frame.module.ends_with(".ko");
+  frame.in_kernel |=
+      frame.module.starts_with("[kernel") || frame.module.ends_with("/vmlinux") || frame.module.ends_with(".ko");
   return frame;
 }
 

@@ -13,7 +13,7 @@ struct SampleLine {
   std::string_view thread_id;
   std::optional<std::uint64_t> period;
   std::string_view event;
-  std::string_view rest;  // A tracepoint's fields, and the one frame of a recording without stacks.
+  std::string_view rest;    // A tracepoint's fields, and the one frame of a recording without stacks.
   bool is_certain = false;  // It has a time or an event, and not only a name and a number.
 };
 std::optional<SampleLine> parse_sample_line(std::string_view line);

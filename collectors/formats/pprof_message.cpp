@@ -9,6 +9,7 @@
 #include "collectors/formats/limits.h"
 #include "collectors/formats/pprof_fields.h"
 #include "collectors/formats/reader.h"
+#include "collectors/formats/stack_memo.h"
 
 namespace whyslow::formats::pprof {
 namespace {
@@ -172,10 +173,11 @@ class MessageReader {
   std::size_t group_of_sample() {
     const auto [labels, are_new] = label_set_numbers_.try_emplace(labels_, message_.label_sets.size());
     if (are_new) message_.label_sets.push_back(labels_);
-    const auto known = groups_.find(std::pair(std::string_view(location_ids_), labels->second));
+    const auto known = groups_.find(std::pair(hashable(location_ids_), labels->second));
     if (known != groups_.end()) return known->second;
     message_.samples.push_back({stored(location_ids_), labels->second, offset_});
-    groups_.emplace(std::pair(message_.samples.back().location_ids, labels->second), message_.samples.size() - 1);
+    groups_.emplace(std::pair(hashable(message_.samples.back().location_ids), labels->second),
+                    message_.samples.size() - 1);
     return message_.samples.size() - 1;
   }
 
@@ -194,7 +196,7 @@ class MessageReader {
   std::uint64_t offset_ = 0;  // Of the record being read.
   std::span<char> room_;
   absl::flat_hash_map<std::vector<Numbers>, std::uint32_t> label_set_numbers_;
-  absl::flat_hash_map<std::pair<std::string_view, std::uint32_t>, std::size_t> groups_;
+  absl::flat_hash_map<std::pair<absl::string_view, std::uint32_t>, std::size_t> groups_;
   std::string location_ids_;
   std::string value_varints_;
   std::vector<Numbers> labels_;

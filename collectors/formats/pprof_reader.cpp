@@ -33,7 +33,8 @@ class PprofReader {
 
  private:
   [[noreturn]] void fail_missing(std::string_view what, std::uint64_t id, std::uint64_t offset) const {
-    reading_.input.fail_at(offset, fmt::format("{} {} is used and never defined: the file is damaged or cut short", what, id));
+    reading_.input.fail_at(offset,
+                           fmt::format("{} {} is used and never defined: the file is damaged or cut short", what, id));
   }
 
   const std::string& string_at(std::uint64_t number) const {
@@ -78,8 +79,9 @@ class PprofReader {
     }
     std::vector<const pprof::Location*> bare;
     for (const pprof::Location& location : message_.locations) {
-      std::vector<FrameId>& frames = frames_at_[location.fields[pprof::location::id]];
-      frames.clear();
+      location_numbers_[location.fields[pprof::location::id]] = frames_at_.size();
+      ids_count_up_ &= location.fields[pprof::location::id] == frames_at_.size() + 1;
+      std::vector<FrameId>& frames = frames_at_.emplace_back();
       for (auto line = location.lines.rbegin(); line != location.lines.rend(); ++line) {
         Frame frame = frame_of(*line);
         frame.module = modules[location.fields[pprof::location::mapping_id]];
@@ -112,10 +114,12 @@ class PprofReader {
     std::vector<std::uint64_t> addresses;
     addresses.reserve(bare.size());
     for (const pprof::Location* location : bare) {
-      addresses.push_back(location->fields[pprof::location::address] + shifts[location->fields[pprof::location::mapping_id]]);
+      addresses.push_back(location->fields[pprof::location::address] +
+                          shifts[location->fields[pprof::location::mapping_id]]);
     }
     auto frames = name_addresses(reading_, mappings, addresses);
-    for (std::size_t at = 0; at < bare.size(); ++at) frames_at_[bare[at]->fields[pprof::location::id]] = std::move(frames[at]);
+    for (std::size_t at = 0; at < bare.size(); ++at)
+      frames_at_[bare[at] - message_.locations.data()] = std::move(frames[at]);
   }
 
   LabelsId labels_of(const std::vector<pprof::Numbers>& set) {
@@ -125,7 +129,8 @@ class PprofReader {
       if (label[pprof::label::text] != 0) {
         labels = profile_.with_label(labels, key, string_at(label[pprof::label::text]));
       } else {
-        labels = profile_.with_label(labels, key, std::to_string(static_cast<std::int64_t>(label[pprof::label::number])));
+        labels =
+            profile_.with_label(labels, key, std::to_string(static_cast<std::int64_t>(label[pprof::label::number])));
       }
     }
     return labels;
@@ -141,22 +146,42 @@ class PprofReader {
     } catch (const protozero::exception&) {
       reading_.input.fail_at(sample.offset, "this sample's list of locations is damaged");
     }
-    StackId stack = StackId::root;
-    std::size_t depth = 0;
-    for (auto id = location_ids_.rbegin(); id != location_ids_.rend(); ++id) {
-      const auto found = frames_at_.find(*id);
-      if (found == frames_at_.end()) fail_missing("location", *id, sample.offset);
-      reading_.check_depth(depth += found->second.size());
-      for (const FrameId frame : found->second) stack = profile_.push(stack, frame);
+    // Neighbouring samples often share their outer frames.
+    std::size_t shared = 0;
+    auto id = location_ids_.rbegin();
+    for (; id != location_ids_.rend() && shared + 1 < path_.size() && path_[shared + 1].location == *id; ++id) ++shared;
+    path_.resize(shared + 1);
+    Step step = path_.back();
+    for (; id != location_ids_.rend(); ++id) {
+      const std::vector<FrameId>& frames = frames_of(step.location = *id, sample.offset);
+      reading_.check_depth(step.depth += frames.size());
+      for (const FrameId frame : frames) step.stack = profile_.push(step.stack, frame);
+      path_.push_back(step);
     }
-    return stack;
+    return step.stack;
   }
+
+  const std::vector<FrameId>& frames_of(std::uint64_t location, std::uint64_t offset) const {
+    if (ids_count_up_ && location - 1 < frames_at_.size()) return frames_at_[location - 1];
+    const auto found = location_numbers_.find(location);
+    if (found == location_numbers_.end()) fail_missing("location", location, offset);
+    return frames_at_[found->second];
+  }
+
+  struct Step {
+    std::uint64_t location = 0;
+    std::size_t depth = 0;
+    StackId stack{};
+  };
 
   Reading& reading_;
   Profile& profile_;
   pprof::Message message_;
   std::vector<StringId> string_ids_;
-  absl::flat_hash_map<std::uint64_t, std::vector<FrameId>> frames_at_;  // By location id, outermost first.
+  std::vector<std::vector<FrameId>> frames_at_;  // For each location, outermost first.
+  absl::flat_hash_map<std::uint64_t, std::size_t> location_numbers_;
+  bool ids_count_up_ = true;
+  std::vector<Step> path_{Step{}};
   std::vector<std::uint64_t> location_ids_;
 };
 

@@ -67,7 +67,8 @@ class PprofWriter {
       write_sample(profile_.samples()[at], exact, rounded);
       if (bytes_.size() > 1 << 20) gzip_.drain(bytes_);
     }
-    for (const std::string_view text : strings_) out_.add_string(pprof::profile::string_table, text.data(), text.size());
+    for (const std::string_view text : strings_)
+      out_.add_string(pprof::profile::string_table, text.data(), text.size());
     return gzip_.finish(bytes_);
   }
 

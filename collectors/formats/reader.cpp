@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <strings.h>
 
+#include <algorithm>
+
 #include "collectors/formats/limits.h"
 #include "support/failure.h"
 #include "support/text.h"
@@ -54,10 +56,21 @@ void Reading::note_skipped_lines() {
                                     skipped_lines_, format, first_skipped_line_));
 }
 
-std::vector<std::string_view> whole_lines(std::string_view head) {
-  std::vector<std::string_view> lines = split(head, "\r\n");
-  if (head.size() >= kHeadBytes && lines.size() > 1) lines.pop_back();
-  for (std::string_view& line : lines) line = line.substr(0, line.find_last_not_of(kSpaces) + 1);
+std::string_view take_whole_line(std::string_view& rest, std::string_view head) {
+  const std::size_t size = std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; }) - rest.begin();
+  const bool may_be_cut = size == rest.size() && head.size() >= kHeadBytes;
+  const std::string_view line = rest.substr(0, may_be_cut ? 0 : size);
+  rest.remove_prefix(std::min(size + 1, rest.size()));
+  return line.substr(0, line.find_last_not_of(kSpaces) + 1);
+}
+
+std::vector<std::string_view> first_lines(std::string_view head) {
+  constexpr std::size_t kEnough = 30;
+  std::vector<std::string_view> lines;
+  for (std::string_view rest = head; !rest.empty() && lines.size() < kEnough;) {
+    const std::string_view line = take_whole_line(rest, head);
+    if (!line.empty() && line != "#" && !line.starts_with("# ")) lines.push_back(line);
+  }
   return lines;
 }
 

@@ -60,8 +60,10 @@ std::vector<StackId> copy_stacks(const Profile& numbered, Profile& named, Frames
   return stacks;
 }
 
-// The lines of a head, without a last one that the head's end may have cut.
-std::vector<std::string_view> whole_lines(std::string_view head);
+// Takes a line off `rest`, the unread end of `head`. One that the head's own end may have cut comes back empty.
+std::string_view take_whole_line(std::string_view& rest, std::string_view head);
+// The first few dozen lines that are neither blank nor start with "# ".
+std::vector<std::string_view> first_lines(std::string_view head);
 
 // Which of a file's sample types or events the user means by `wanted`: "cycles" also finds "cycles:u".
 bool names_type(std::string_view wanted, std::string_view type);

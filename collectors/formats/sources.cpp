@@ -79,9 +79,10 @@ class GzipSource : public Source {
     while (stream_.avail_out == room && (in_member_ || start_member())) inflate_some();
     unpacked_ += room - stream_.avail_out;
     if (unpacked_ > limit::kExpansionFreeBytes && unpacked_ > packed_.offset() * limit::kExpansion) {
-      packed_.fail(fmt::format("the gzip data expands past the limit of {} times its size. If it is a real profile, "
-                               "unpack it first.",
-                               limit::kExpansion));
+      packed_.fail(
+          fmt::format("the gzip data expands past the limit of {} times its size. If it is a real profile, "
+                      "unpack it first.",
+                      limit::kExpansion));
     }
     return room - stream_.avail_out;
   }

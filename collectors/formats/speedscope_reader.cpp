@@ -64,7 +64,8 @@ class SpeedscopeReader : public JsonVisitor {
     }
     const std::vector<StackId> stacks = copy_stacks(numbered_, profile, [&](FrameId number) {
       if (index(number) >= frames.size()) {
-        reading_.input.fail(fmt::format("frame {} is used, and there are only {} frames", index(number), frames.size()));
+        reading_.input.fail(
+            fmt::format("frame {} is used, and there are only {} frames", index(number), frames.size()));
       }
       return std::span(frames).subspan(index(number), 1);
     });
@@ -141,7 +142,8 @@ class SpeedscopeReader : public JsonVisitor {
     if (last_event_at_) advance_to(std::max(part.end, *last_event_at_));
     if (part.weights.empty()) part.weights.assign(part.stacks.size(), 1);
     if (part.weights.size() != part.stacks.size()) {
-      reading_.input.fail(fmt::format("a profile has {} samples and {} weights", part.stacks.size(), part.weights.size()));
+      reading_.input.fail(
+          fmt::format("a profile has {} samples and {} weights", part.stacks.size(), part.weights.size()));
     }
     merge_equal_stacks(part);
   }

@@ -67,11 +67,13 @@ std::string to_speedscope(const Profile& profile, std::string_view title) {
     if (!weights.empty()) weights += ',';
     append_decimal(weights, value);
     samples += samples.empty() ? "[" : ",\n[";
-    for (const FrameId frame : profile.frames_of(profile.samples()[at].stack)) (samples += frames.number_of(frame)) += ',';
+    for (const FrameId frame : profile.frames_of(profile.samples()[at].stack))
+      (samples += frames.number_of(frame)) += ',';
     if (samples.back() == '[') samples += frames.number_of(kNoStack) + ',';
     samples.back() = ']';
   }
-  const std::string_view unit = profile.types().empty() ? "none" : speedscope_unit(profile.types()[profile.default_type()].unit);
+  const std::string_view unit =
+      profile.types().empty() ? "none" : speedscope_unit(profile.types()[profile.default_type()].unit);
   return fmt::format(
       "{{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\",\"exporter\":\"whyslow\",\"name\":{0},\n"
       "\"shared\":{{\"frames\":[\n{1}]}},\n"

@@ -17,7 +17,9 @@ class ProfileCommands : public testing::FolderTest {
   std::string shell(const std::string& script) const {
     return sh("PATH='" + testing::whyslow_program().parent_path().string() + "':$PATH\n" + script);
   }
-  bool can(const std::string& script) const { return launch::capture(command_in_folder(launch::shell(script))).outcome.ok(); }
+  bool can(const std::string& script) const {
+    return launch::capture(command_in_folder(launch::shell(script))).outcome.ok();
+  }
 
   std::string error_of(const std::vector<std::string>& arguments) const {
     const auto ran = run_whyslow(arguments);
@@ -68,13 +70,17 @@ TEST_F(ProfileCommands, TopCountsRecursionOnce) {
 }
 
 TEST_F(ProfileCommands, FlamegraphWorksInAPipe) {
-  EXPECT_THAT(shell("echo 'main;parse 7' | whyslow flamegraph --title 'A <b>' --subtitle Below --width=777 --minwidth 1% "
-                    "--countname ticks --colors java --reverse --inverted"),
-              AllOf(HasSubstr("A &lt;b&gt;"), HasSubstr("Below"), HasSubstr("\"777\""), HasSubstr("ticks"), HasSubstr("parse")));
-  const std::string chart = shell("printf 'zebra 1\\nant 1\\nzebra 1\\n' | whyslow flamegraph --flamechart | grep -o '<title>[za][en]'");
+  EXPECT_THAT(
+      shell("echo 'main;parse 7' | whyslow flamegraph --title 'A <b>' --subtitle Below --width=777 --minwidth 1% "
+            "--countname ticks --colors java --reverse --inverted"),
+      AllOf(HasSubstr("A &lt;b&gt;"), HasSubstr("Below"), HasSubstr("\"777\""), HasSubstr("ticks"),
+            HasSubstr("parse")));
+  const std::string chart =
+      shell("printf 'zebra 1\\nant 1\\nzebra 1\\n' | whyslow flamegraph --flamechart | grep -o '<title>[za][en]'");
   EXPECT_EQ(chart, "<title>ze\n<title>an\n<title>ze\n");
   EXPECT_THAT(shell("printf 'main;vanished 5 0\\nmain;kept 5 5\\n' | whyslow flamegraph"), HasSubstr("vanished"));
-  EXPECT_THAT(shell("echo 'main;parse 7' | whyslow flamegraph -o page.html; head -c 200 page.html"), HasSubstr("<html"));
+  EXPECT_THAT(shell("echo 'main;parse 7' | whyslow flamegraph -o page.html; head -c 200 page.html"),
+              HasSubstr("<html"));
 }
 
 TEST_F(ProfileCommands, GoReadsOurPprofWithTheSameTotalAndNames) {
@@ -88,7 +94,8 @@ TEST_F(ProfileCommands, GperftoolsAddressesAreNamedOnlyByTheRightBinary) {
   build_spinner("-Wl,--no-as-needed -lprofiler");
   EXPECT_THAT(shell("CPUPROFILE=cpu.prof ./spinner; whyslow convert cpu.prof"), HasSubstr(";main;outer;spin "));
   shell("mv spinner moved; sed s/spin/wrong/ spinner.c | cc -O2 -xc - -o spinner; touch -d '1 hour' spinner");
-  EXPECT_THAT(shell("whyslow convert cpu.prof 2>&1"), AllOf(Not(HasSubstr("wrong")), HasSubstr("newer than the profile")));
+  EXPECT_THAT(shell("whyslow convert cpu.prof 2>&1"),
+              AllOf(Not(HasSubstr("wrong")), HasSubstr("newer than the profile")));
   EXPECT_THAT(shell("whyslow convert cpu.prof --binary moved"), HasSubstr(";main;outer;spin "));
 }
 
@@ -96,7 +103,8 @@ TEST_F(ProfileCommands, PerfDataAgreesWithPerfScript) {
   if (!can("perf record -e cpu-clock:u true")) GTEST_SKIP() << "perf is not installed, or may not record";
   build_spinner();
   const std::string record = "perf record -q -e cpu-clock:u -F 500 --call-graph dwarf ";
-  for (const std::string how : {"-o perf.data ./spinner", "-z -o perf.data sh -c './spinner; true'", "-o - ./spinner >perf.data"}) {
+  for (const std::string how :
+       {"-o perf.data ./spinner", "-z -o perf.data sh -c './spinner; true'", "-o - ./spinner >perf.data"}) {
     shell(record + how);
     const std::string ours = shell("gzip -1 <perf.data | whyslow convert");
     EXPECT_THAT(ours, HasSubstr(";main;outer;spin ")) << how;
@@ -105,7 +113,8 @@ TEST_F(ProfileCommands, PerfDataAgreesWithPerfScript) {
   // perf keeps a copy of each sampled binary under its build id.
   shell(record + "./spinner; sed s/spin/wrong/ spinner.c | cc -O2 -xc - -o spinner");
   EXPECT_THAT(shell("whyslow convert perf.data"), HasSubstr(";main;outer;spin "));
-  EXPECT_THAT(shell("rm -r ~/.debug; whyslow convert perf.data 2>&1"), AllOf(Not(HasSubstr("wrong")), HasSubstr("not the build")));
+  EXPECT_THAT(shell("rm -r ~/.debug; whyslow convert perf.data 2>&1"),
+              AllOf(Not(HasSubstr("wrong")), HasSubstr("not the build")));
 }
 
 }  // namespace

@@ -10,7 +10,9 @@ std::string folded_with_leaf(std::string_view name, double value, const std::str
   return to_folded(profile);
 }
 
-TEST(Folded, AddsRepeatedStacksAndSortsThem) { EXPECT_EQ(as_folded("b 1\na;c 2\na 3\na;c 4"), "a 3\na;c 6\nb 1\n"); }
+TEST(Folded, AddsRepeatedStacksAndSortsThem) {
+  EXPECT_EQ(as_folded("b 1\na;c 2\na 3\na;c 4\nb 1\na;c 1"), "a 3\na;c 7\nb 2\n");
+}
 
 TEST(Folded, ALineThatOnlyBeginsLikeTheLastOneIsAnotherStack) {
   EXPECT_EQ(as_folded("a;bc;d 1\na;b 2\na;bc 3\nab;c 4\n"), "a;b 2\na;bc 3\na;bc;d 1\nab;c 4\n");
@@ -18,10 +20,11 @@ TEST(Folded, ALineThatOnlyBeginsLikeTheLastOneIsAnotherStack) {
 
 TEST(Folded, ReadsTheSameHoweverItWasSaved) {
   using namespace std::string_view_literals;
-  for (const std::string_view text : {"a;b 1.5\r\nc 2\r\n"sv, "a;b 1.5\rc 2\r"sv,
-                                      "\xef\xbb\xbf"
-                                      "a;b 1.5\nc 2"sv,
-                                      "a;b\t1.5\nc\t2\n"sv, "\n  a; b   1,5  \n\n\nc 2\n"sv, "My profile\na;b 15e-1\nc +2\n"sv}) {
+  for (const std::string_view text :
+       {"a;b 1.5\r\nc 2\r\n"sv, "a;b 1.5\rc 2\r"sv,
+        "\xef\xbb\xbf"
+        "a;b 1.5\nc 2"sv,
+        "a;b\t1.5\nc\t2\n"sv, "\n  a; b   1,5  \n\n\nc 2\n"sv, "My profile\na;b 15e-1\nc +2\n"sv}) {
     EXPECT_EQ(as_folded(text), "a;b 1.5\nc 2\n") << text;
   }
   EXPECT_EQ(as_folded("\xff\xfe"
@@ -54,13 +57,20 @@ TEST(Folded, TwoCountsOnEveryLineAreBeforeAndAfter) {
   EXPECT_EQ(as_folded("a;b 1 10\n", {.sample_type = "before"}), "a;b 1\n");
 }
 
+TEST(Folded, ATitleOrACutDoesNotHideTheSecondColumn) {
+  EXPECT_EQ(as_folded("Results of run 2\na;b 1 10\n"), "a;b 10\n");
+  EXPECT_THAT(refusal("a 1 1\nb 1 1\nc 1 1\nd 1"), HasSubstr("line 4: this line has one count"));
+}
+
 TEST(Folded, ANameMayEndInANumber) {
   EXPECT_EQ(as_folded("main;worker 1 25\nmain 5\n"), "main 5\nmain;worker 1 25\n");
   EXPECT_FALSE(parse("main.py 3;util.py 12 25\n").two_columns);
   EXPECT_FALSE(parse(folded_with_leaf("worker 1", 25)).two_columns);
 }
 
-TEST(Folded, ARustArrayTypeIsOneFrame) { EXPECT_EQ(as_folded("main;<[u8; 4]>::eq;leaf 2\n"), "main;<[u8: 4]>::eq;leaf 2\n"); }
+TEST(Folded, ARustArrayTypeIsOneFrame) {
+  EXPECT_EQ(as_folded("main;<[u8; 4]>::eq;leaf 2\n"), "main;<[u8: 4]>::eq;leaf 2\n");
+}
 
 TEST(Folded, NamesCannotBreakTheOutput) {
   EXPECT_EQ(folded_with_leaf("Lfoo;.bar\nbaz 9\r", 2), "Lfoo:.bar baz_9 2\n");
@@ -88,7 +98,10 @@ TEST(Folded, RefusesInputPastTheLimits) {
 
 TEST(Recognition, SaysWhatIsNotAProfile) {
   EXPECT_THAT(refusal(" \n"), HasSubstr("input is empty"));
-  for (const std::string_view text : {"Dear reader,\nthis is page 3\nof a letter.\n", "{\"a\": 1}", "\x7f" "ELF\2\1\1", "<svg>\n"}) {
+  for (const std::string_view text : {"Dear reader,\nthis is page 3\nof a letter.\n", "{\"a\": 1}",
+                                      "\x7f"
+                                      "ELF\2\1\1",
+                                      "<svg>\n"}) {
     EXPECT_THAT(refusal(text), HasSubstr("not a profile in a known format")) << text;
   }
 }

@@ -28,15 +28,18 @@ TEST(Gperftools, ACutCpuProfileIsRefused) {
 
 TEST(Gperftools, ASampledHeapIsScaledUp) {
   // 1000 / (1 - exp(-1000 / 2000)) = 2541.49
-  EXPECT_EQ(as_folded("heap profile: 1: 1000 [1: 1000] @ heap_v2/2000\r\n 1: 1000 [1: 1000] @ 0x11\r\n"), "[0x10] 2541\n");
+  EXPECT_EQ(as_folded("heap profile: 1: 1000 [1: 1000] @ heap_v2/2000\r\n 1: 1000 [1: 1000] @ 0x11\r\n"),
+            "[0x10] 2541\n");
 }
 
 TEST(Gperftools, AFullHeapProfileHasLiveAndAllocatedBytes) {
-  const std::string text = "heap profile: 1: 64 [5: 320] @ heapprofile\n1: 64 [5: 320] @ 0x2011\n\nMAPPED_LIBRARIES:\n" +
-                           std::string(kMemoryMap);
+  const std::string text =
+      "heap profile: 1: 64 [5: 320] @ heapprofile\n1: 64 [5: 320] @ 0x2011\n\nMAPPED_LIBRARIES:\n" +
+      std::string(kMemoryMap);
   EXPECT_EQ(as_folded(text), "[my app+0x1010] 64\n");
   EXPECT_EQ(as_folded(text, {.sample_type = "alloc_space"}), "[my app+0x1010] 320\n");
-  EXPECT_THAT(refusal("heap profile: 2: 128 [5: 320] @ heapprofile\n1: 64 [4: 256] @ 0x2011\n"), HasSubstr("cut short"));
+  EXPECT_THAT(refusal("heap profile: 2: 128 [5: 320] @ heapprofile\n1: 64 [4: 256] @ 0x2011\n"),
+              HasSubstr("cut short"));
 }
 
 TEST(Gperftools, ContentionCyclesBecomeNanoseconds) {

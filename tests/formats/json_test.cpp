@@ -25,8 +25,10 @@ TEST(Speedscope, CountsTheTimeThatFramesAreOpen) {
 
 TEST(Speedscope, NamesWhatIsDamaged) {
   EXPECT_THAT(refusal(speedscope_with(R"({"samples": [[2]], "weights": [1]})")), HasSubstr("frame 2 is used"));
-  EXPECT_THAT(refusal(speedscope_with(R"({"samples": [[0]], "weights": [1, 2]})")), HasSubstr("1 samples and 2 weights"));
-  EXPECT_THAT(refusal(speedscope_with(R"({"events": [{"type": "C", "frame": 0, "at": 1}]})")), HasSubstr("closes frame 0"));
+  EXPECT_THAT(refusal(speedscope_with(R"({"samples": [[0]], "weights": [1, 2]})")),
+              HasSubstr("1 samples and 2 weights"));
+  EXPECT_THAT(refusal(speedscope_with(R"({"events": [{"type": "C", "frame": 0, "at": 1}]})")),
+              HasSubstr("closes frame 0"));
   EXPECT_THAT(refusal(R"({"profiles": [{"samples": [[0)"), AllOf(HasSubstr("input, byte 29"), HasSubstr("cut short")));
   EXPECT_THAT(refusal(R"({"profiles": [?]})"), HasSubstr("input, byte 15"));
   EXPECT_THAT(refusal(R"({"profiles": )" + repeated("[", 3 * limit::kStackDepth)), HasSubstr("nests deeper"));
@@ -50,7 +52,8 @@ TEST(Cpuprofile, ReadsANestedTreeWithOnlyHitCounts) {
 
 TEST(Cpuprofile, NamesWhatIsDamaged) {
   EXPECT_THAT(refusal(R"({"nodes": [{"id": 1, "callFrame": {}}], "samples": [2]})"), HasSubstr("node 2 is used"));
-  EXPECT_THAT(refusal(R"({"nodes": [{"id": 1, "callFrame": {}, "children": [1]}], "samples": [1]})"), HasSubstr("own ancestor"));
+  EXPECT_THAT(refusal(R"({"nodes": [{"id": 1, "callFrame": {}, "children": [1]}], "samples": [1]})"),
+              HasSubstr("own ancestor"));
 }
 
 }  // namespace

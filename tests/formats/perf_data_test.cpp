@@ -34,9 +34,10 @@ std::string perf_mapping(uint32_t pid, uint64_t time, std::string path) {
 TEST(PerfData, RecordsApplyInTheOrderOfTheirTimes) {
   const std::string round = perf_record(perf::kFinishedRound, "");
   const std::string fork = perf_record(PERF_RECORD_FORK, bytes_of(8, 7, 8, 7, uint64_t{25}, 8, 8, uint64_t{25}));
-  EXPECT_EQ(as_folded(perf_stream() + perf_sample(7, 20, 1) + round + perf_mapping(7, 30, "/gone/second") +
-                      perf_sample(7, 40, 2) + perf_sample(8, 50, 4) + perf_mapping(7, 10, "/gone/first") + fork + round),
-            ":7;[first] 1\n:7;[second] 2\n:8;[first] 4\n");
+  EXPECT_EQ(
+      as_folded(perf_stream() + perf_sample(7, 20, 1) + round + perf_mapping(7, 30, "/gone/second") +
+                perf_sample(7, 40, 2) + perf_sample(8, 50, 4) + perf_mapping(7, 10, "/gone/first") + fork + round),
+      ":7;[first] 1\n:7;[second] 2\n:8;[first] 4\n");
 }
 
 TEST(PerfData, LostRecordsAreReported) {

@@ -44,10 +44,11 @@ TEST(PerfScript, ReadsTheSameHoweverItWasSaved) {
 }
 
 TEST(PerfScript, ReadsSamplesWithoutStacks) {
-  EXPECT_EQ(as_folded("              dd    11   5.1:         10 cycles:      55aa00001190 add+0x2 (/bin/dd)\n"
-                      "              dd    11   5.2:         20 cycles:      55aa00001190 add+0x2 (/bin/dd)\n"
-                      "             cc1    12   5.3:         40 cycles:  ffffffff81000010 fault+0x1 ([kernel.kallsyms])\n"),
-            "cc1;fault 40\ndd;add 30\n");
+  EXPECT_EQ(
+      as_folded("              dd    11   5.1:         10 cycles:      55aa00001190 add+0x2 (/bin/dd)\n"
+                "              dd    11   5.2:         20 cycles:      55aa00001190 add+0x2 (/bin/dd)\n"
+                "             cc1    12   5.3:         40 cycles:  ffffffff81000010 fault+0x1 ([kernel.kallsyms])\n"),
+      "cc1;fault 40\ndd;add 30\n");
 }
 
 TEST(PerfScript, ReadsEveryChoiceOfFields) {
@@ -72,6 +73,15 @@ TEST(PerfScript, ReadsSourceLinesAndPassesOverOtherRecords) {
   EXPECT_TRUE(file.profile.frame(frames[2]).inlined);
 }
 
+TEST(PerfScript, RepeatedCallersStayWithTheirThreadAndLeaf) {
+  const auto sample = [](const std::string& thread, const std::string& leaf) {
+    return thread + " 7 1.1: 1 cycles:\n\t10 " + leaf + " (/a)\n\t20 f (/a)\n\t30 main (/a)\n\n";
+  };
+  const ProfileFile file = parse(repeated(sample("one", "x") + sample("one", "y") + sample("two", "x"), 5000) + "?\n");
+  EXPECT_EQ(to_folded(file.profile), "one;main;f;x 5000\none;main;f;y 5000\ntwo;main;f;x 5000\n");
+  EXPECT_THAT(file.notes, ElementsAre(HasSubstr("line 75001")));
+}
+
 TEST(PerfScript, FramesUnderADamagedLineJoinNoOtherSample) {
   const ProfileFile file = parse("job 7 1.1: 2 cycles:\n\t10 a (/a)\n\n?????\n\t20 b (/a)\n");
   EXPECT_EQ(to_folded(file.profile), "job;a 2\n");
@@ -79,7 +89,8 @@ TEST(PerfScript, FramesUnderADamagedLineJoinNoOtherSample) {
 }
 
 TEST(PerfScript, SaysWhereItWasCut) {
-  EXPECT_THAT(refusal(kTwoEvents.substr(0, kTwoEvents.size() - 8)), AllOf(HasSubstr("line 12"), HasSubstr("cut short")));
+  EXPECT_THAT(refusal(kTwoEvents.substr(0, kTwoEvents.size() - 8)),
+              AllOf(HasSubstr("line 12"), HasSubstr("cut short")));
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace whyslow::formats {
 namespace {
 
 Profile random_profile(std::mt19937& random) {
-  constexpr std::array<std::string_view, 12> kNames{"main", "a;b",  "two\nlines", "worker 1", "# x", "[T; 4]",
+  constexpr std::array<std::string_view, 12> kNames{"main",  "a;b", "two\nlines",   "worker 1", "# x", "[T; 4]",
                                                     "é\"\\", "a:b", "f(int) const", "7",        "//",  "[kernel]"};
   const auto below = [&](std::uint32_t limit) { return static_cast<std::uint32_t>(random() % limit); };
   Profile profile({{"cpu", "widgets"}, {"waits", "count"}}, below(2));

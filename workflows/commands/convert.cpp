@@ -22,10 +22,12 @@ std::string format_named_by(const std::string& path) {
   const auto ends_in = [&](std::string_view ending) { return boost::algorithm::iends_with(path, ending); };
   if (ends_in(".pb.gz") || ends_in(".pprof") || ends_in(".pprof.gz")) return "pprof";
   if (ends_in(".json")) return "speedscope";
-  if (ends_in(".folded") || ends_in(".collapsed") || ends_in(".txt") || !fs::path(path).has_extension()) return "folded";
-  throw Failure(fmt::format("cannot tell a format from '{}'. Name it OUT.folded, OUT.pb.gz or OUT.speedscope.json, or "
-                            "give --to. 'whyslow flamegraph' draws SVG and HTML.",
-                            path));
+  if (ends_in(".folded") || ends_in(".collapsed") || ends_in(".txt") || !fs::path(path).has_extension())
+    return "folded";
+  throw Failure(
+      fmt::format("cannot tell a format from '{}'. Name it OUT.folded, OUT.pb.gz or OUT.speedscope.json, or "
+                  "give --to. 'whyslow flamegraph' draws SVG and HTML.",
+                  path));
 }
 
 ExitStatus run_convert(const Arguments& arguments) {

@@ -51,8 +51,10 @@ bool names_a_page(const std::string& path, const Arguments& arguments) {
   const auto ends_in = [&](std::string_view ending) { return boost::algorithm::iends_with(path, ending); };
   if (ends_in(".svg") || !fs::path(path).has_extension()) return false;
   if (!ends_in(".html") && !ends_in(".htm")) throw Failure(fmt::format("-o takes OUT.svg or OUT.html, not '{}'", path));
-  for (const char* option : {"subtitle", "width", "minwidth", "countname", "colors", "color", "reverse", "inverted", "flamechart"}) {
-    if (arguments.has(option)) throw Failure(fmt::format("--{} is for SVG output; the page has controls of its own", option));
+  for (const char* option :
+       {"subtitle", "width", "minwidth", "countname", "colors", "color", "reverse", "inverted", "flamechart"}) {
+    if (arguments.has(option))
+      throw Failure(fmt::format("--{} is for SVG output; the page has controls of its own", option));
   }
   return true;
 }
@@ -74,7 +76,8 @@ ExitStatus run_flamegraph(const Arguments& arguments) {
   refuse_negative_values(file.profile);
   const std::string page_title = svg.title.empty() ? "Flame Graph" : svg.title;
   if (!file.two_columns) {
-    write_output(output, is_page ? flamegraph::to_html(file.profile, page_title) : flamegraph::to_svg({&file.profile}, svg));
+    write_output(output,
+                 is_page ? flamegraph::to_html(file.profile, page_title) : flamegraph::to_svg({&file.profile}, svg));
     return ExitStatus::done;
   }
   Profile before = file.profile;

@@ -66,12 +66,14 @@ formats::ProfileFile read_operands(const Arguments& arguments, const formats::Re
       throw Failure(printable(fmt::format("{} has {} ({}) and {} has {} ({}), which do not add up", paths.front(),
                                           type.name, type.unit, paths[at], other.name, other.unit)));
     }
-    sum.profile.merge(more, options.keep_order ? Profile::MergeOptions{.labels = {{"file", std::to_string(at)}}} : Profile::MergeOptions{});
+    sum.profile.merge(more, options.keep_order ? Profile::MergeOptions{.labels = {{"file", std::to_string(at)}}}
+                                               : Profile::MergeOptions{});
   }
   if (has_any_value(sum.profile) || (sum.two_columns && sum.profile.total(0) != 0)) return sum;
   const bool filtered = arguments.has("thread") || arguments.has("focus") || arguments.has("ignore");
-  std::string message = fmt::format("{} has no samples of {}{}", paths.front() == "-" ? "standard input" : paths.front(),
-                                    type.name, filtered ? " that pass the filters" : "");
+  std::string message =
+      fmt::format("{} has no samples of {}{}", paths.front() == "-" ? "standard input" : paths.front(), type.name,
+                  filtered ? " that pass the filters" : "");
   for (std::size_t other = 0; other < sum.profile.types().size(); ++other) {
     if (sum.profile.total(other) == 0) continue;
     message += ". Try --sample-type " + sum.profile.types()[other].name;

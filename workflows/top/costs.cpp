@@ -53,7 +53,8 @@ std::vector<Cost> function_costs(const Profile& profile) {
     const Frame& frame = frame_at(profile, stack);
     const bool is_only_a_thread = own[stack] == 0 && profile.text(frame.module) == formats::kThreadModule;
     by_name[index(frame.function)].self += own[stack];
-    if (open_calls[index(frame.function)] == 0 && !is_only_a_thread) by_name[index(frame.function)].total += inclusive[stack];
+    if (open_calls[index(frame.function)] == 0 && !is_only_a_thread)
+      by_name[index(frame.function)].total += inclusive[stack];
     open_calls[index(frame.function)] += is_only_a_thread ? 0 : 1;
     std::size_t next = first_child[stack];
     for (; next == 0 && stack != 0; stack = parent_of(profile, stack)) {

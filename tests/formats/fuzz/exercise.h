@@ -19,7 +19,8 @@ inline bool exercise(std::string_view bytes) {
     return false;
   }
   double size = 0;
-  for (std::size_t at = 0; at < profile.samples().size(); ++at) size += std::abs(profile.value(at, profile.default_type()));
+  for (std::size_t at = 0; at < profile.samples().size(); ++at)
+    size += std::abs(profile.value(at, profile.default_type()));
   if (parse_profile(to_pprof(profile), "pprof").profile.samples().size() > profile.samples().size()) {
     throw std::logic_error("pprof gained samples");
   }
