@@ -76,7 +76,8 @@ TEST(Pprof, ReadsWhatGoWrote) {
   const std::string heap = fixture("go-heap.pb.gz");
   EXPECT_EQ(parse(heap).profile.types()[parse(heap).profile.default_type()].name, "inuse_space");
   EXPECT_EQ(parse(heap, {.focus = "main.keep"}).profile.total(), 4 << 20);
-  EXPECT_EQ(parse(heap, {.sample_type = "alloc_space", .focus = "main.churn"}).profile.total(), 16 << 20);
+  EXPECT_EQ(parse(heap, {.sample_type = "alloc_space", .focus = "main.churn"}).profile.total(),
+            16777312);  // As pprof says.
 }
 
 TEST(Pprof, EveryCutIsNoticed) {
