@@ -1,0 +1,1 @@
+whyslow_test(gperftools whyslow_gperftools)
