@@ -1,6 +1,7 @@
 #include "workflows/commands/command.h"
 #include "workflows/commands/experiment.h"
 #include "workflows/diagnosis/diagnosis.h"
+#include "workflows/growth/growth.h"
 
 namespace whyslow::commands {
 namespace {
@@ -15,6 +16,7 @@ ExitStatus run_diagnose(const Arguments& arguments) {
   experiment.prepare();
   experiment.measure();
   diagnose_cases(experiment.run, experiment.sources, experiment.sides, experiment.settings, experiment.folder);
+  experiment.run.result.growth = growth::fit_growth(experiment.run);
   return experiment.finish();
 }
 

@@ -1,0 +1,1 @@
+whyslow_test(growth whyslow_growth)

@@ -1,0 +1,1 @@
+whyslow_library(growth whyslow_explain whyslow_run_folder)

@@ -1,0 +1,196 @@
+#include "workflows/growth/growth.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "support/text.h"
+#include "workflows/explain/user_code.h"
+#include "workflows/growth/function_costs.h"
+#include "workflows/growth/power_law.h"
+
+namespace whyslow::growth {
+namespace {
+
+constexpr std::size_t kFewestSizes = 3;
+constexpr std::size_t kMostFunctions = 4;
+constexpr double kHotShare = 0.1;
+constexpr double kFewestSamples = 8;  // For one point; fewer leave it uncertain by more than a third.
+constexpr double kLeastChange = 0.4;  // Of an exponent. Caches and logarithms shift it by less.
+constexpr double kFasterThanLinear = 1.7;
+constexpr double kPoorFit = 0.15;
+constexpr std::array<std::string_view, 2> kSideNames{"base", "head"};
+
+// Cases that differ in one parameter only: their indices by its value.
+struct Series {
+  std::string parameter;
+  std::map<double, std::size_t> cases;
+};
+
+std::vector<Series> find_series(const std::vector<Case>& cases) {
+  using Key =
+      std::tuple<std::string, std::map<std::string, std::string>, std::string, std::optional<std::string>, std::string>;
+  std::map<Key, std::size_t> places;
+  std::vector<Series> all;
+  for (std::size_t at = 0; at < cases.size(); ++at) {
+    const Case& entry = cases[at];
+    if (entry.metric != "time" || (entry.unit != "ns/op" && entry.unit != "ops/s")) continue;
+    for (const auto& [parameter, text] : entry.params) {
+      const double size = parse_number<double>(trim(text)).value_or(0);
+      if (!std::isfinite(size) || size <= 0) continue;
+      auto others = entry.params;
+      others[parameter].clear();
+      const auto [place, is_new] = places.try_emplace(
+          {entry.name, others, parameter, entry.phase, entry.head ? entry.head->commit : ""}, all.size());
+      if (is_new) all.push_back({parameter});
+      all[place->second].cases.emplace(size, at);
+    }
+  }
+  std::erase_if(all, [](const Series& series) { return series.cases.size() < kFewestSizes; });
+  return all;
+}
+
+class SeriesFitter {
+ public:
+  SeriesFitter(const Run& run, const Series& series) : run_(run), series_(series) {
+    // The first size that a side did not manage is what the user wants to know about.
+    next_size_ = 2 * series.cases.rbegin()->first;
+    for (const auto& [size, at] : series.cases) {
+      const auto& head = run.result.cases[at].head;
+      if (head && (head->status == Status::timeout || head->status == Status::skipped))
+        next_size_ = std::min(next_size_, size);
+    }
+  }
+
+  std::vector<Growth> fit() {
+    Case whole = run_.result.cases[series_.cases.begin()->second];
+    whole.params.erase(series_.parameter);
+    const auto time = [&](const SideScores& side) {
+      return whole.unit == "ops/s" && side.median > 0 ? 1e9 / side.median : side.median;
+    };
+    const auto peak_memory = [](const SideScores& side) {
+      const auto peak = side.usage.find("peak_memory");
+      return peak == side.usage.end() ? 0 : peak->second;
+    };
+    add(case_title(whole), whole.phase ? Subject::phase : Subject::time, fit_scores(time, kFewestSizes + 1));
+    if (whole.phase) return std::move(found_);
+    add_functions(ProfileKind::cpu);
+    add("peak memory", Subject::memory, fit_scores(peak_memory, kFewestSizes));
+    add_functions(ProfileKind::alloc);
+    return std::move(found_);
+  }
+
+ private:
+  using Laws = std::array<PowerLaw, 2>;
+  enum class Subject { time, phase, memory };
+
+  const SideScores* finished(std::size_t at, std::size_t side) const {
+    const auto& scores = side == 0 ? run_.result.cases[at].base : run_.result.cases[at].head;
+    return scores && scores->status == Status::ok ? &*scores : nullptr;
+  }
+
+  template <typename Cost>
+  Laws fit_scores(Cost cost_of, std::size_t fewest_for_fixed_cost) const {
+    Laws laws;
+    for (const std::size_t side : {0, 1}) {
+      Points points;
+      for (const auto& [size, at] : series_.cases) {
+        const SideScores* scores = finished(at, side);
+        if (scores != nullptr && cost_of(*scores) > 0) points.push_back({size, cost_of(*scores)});
+      }
+      laws[side] = points.size() >= fewest_for_fixed_cost ? fit_with_fixed_cost(points) : fit_power_law(points);
+    }
+    return laws;
+  }
+
+  void add_functions(ProfileKind kind) {
+    std::array<std::map<double, FunctionCosts>, 2> costs;
+    std::vector<std::string> names;
+    for (const auto& [size, at] : series_.cases) {
+      const auto captures = run_.captures.find(at);
+      for (const std::size_t side : {0, 1}) {
+        if (captures == run_.captures.end() || finished(at, side) == nullptr) continue;
+        costs[side][size] = function_costs(
+            run_.result.cases[at], side == 0 ? captures->second.base : captures->second.head, kSideNames[side], kind);
+      }
+      // The culprit's cost may all be in its callees.
+      const std::vector<Finding>& findings = run_.result.cases[at].explanation.findings;
+      if (kind == ProfileKind::cpu && !findings.empty()) names = {explain::plain_name(findings[0].function)};
+    }
+    for (const std::size_t side : {1, 0}) {
+      if (!costs[side].empty()) add_hot_names(costs[side].rbegin()->second, names);
+    }
+    for (const std::string& name : names) {
+      add(kind == ProfileKind::cpu ? name : "what " + name + " allocates",
+          kind == ProfileKind::cpu ? Subject::time : Subject::memory,
+          {fit_function(costs[0], name), fit_function(costs[1], name)});
+    }
+  }
+
+  static void add_hot_names(const FunctionCosts& costs, std::vector<std::string>& names) {
+    std::multimap<double, std::string_view, std::greater<>> hot;
+    for (const auto& [name, cost] : costs.functions) {
+      if (cost.own > kHotShare * costs.whole) hot.emplace(cost.own, name);
+    }
+    for (const auto& [cost, name] : hot) {
+      if (names.size() < kMostFunctions && std::ranges::count(names, name) == 0) names.emplace_back(name);
+    }
+  }
+
+  static PowerLaw fit_function(const std::map<double, FunctionCosts>& by_size, const std::string& name) {
+    Points points;
+    for (const auto& [size, costs] : by_size) {
+      const auto found = costs.functions.find(name);
+      if (found != costs.functions.end() && found->second.total > kFewestSamples * costs.resolution) {
+        points.push_back({size, found->second.total});
+      }
+    }
+    return fit_power_law(std::move(points));
+  }
+
+  void add(const std::string& subject, Subject kind, const Laws& laws) {
+    const bool in_bytes = kind == Subject::memory;
+    const auto& [base, head] = laws;
+    if (!head.is_known()) return;
+    const std::string order = order_of(head.fit.exponent);
+    const bool has_changed = base.is_known() && std::abs(head.fit.exponent - base.fit.exponent) >= kLeastChange &&
+                             order_of(base.fit.exponent) != order;
+    if (kind != Subject::time && !has_changed && head.fit.exponent < kFasterThanLinear) return;
+
+    std::string sentence = fmt::format("{} is {} in {}", subject, order, series_.parameter);
+    if (has_changed) {
+      sentence =
+          fmt::format("{} was {} and is now {} in {}", subject, order_of(base.fit.exponent), order, series_.parameter);
+    } else if (base.is_known()) {
+      sentence += order_of(base.fit.exponent) == order ? " on both sides" : ", much as in the base";
+    } else if (run_.result.cases[series_.cases.begin()->second].base) {
+      sentence += " (the base has too little of it to tell)";
+    }
+    const auto expected = [&](const PowerLaw& law) {
+      return (in_bytes ? format_bytes : format_duration)(law.at(next_size_));
+    };
+    sentence += fmt::format("; {} expected at {}", expected(head), next_size_);
+    if (has_changed) sentence += ", against " + expected(base);
+    if (head.misfit() > kPoorFit || (base.is_known() && base.misfit() > kPoorFit)) sentence += " (a poor fit)";
+    found_.push_back({series_.parameter, subject, in_bytes ? "bytes" : "ns/op", base.fit, head.fit, sentence});
+  }
+
+  const Run& run_;
+  const Series& series_;
+  double next_size_;
+  std::vector<Growth> found_;
+};
+
+}  // namespace
+
+std::vector<Growth> fit_growth(const Run& run) {
+  std::vector<Growth> all;
+  for (const Series& series : find_series(run.result.cases)) {
+    std::ranges::move(SeriesFitter(run, series).fit(), std::back_inserter(all));
+  }
+  return all;
+}
+
+}  // namespace whyslow::growth
