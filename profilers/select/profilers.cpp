@@ -1,5 +1,6 @@
 #include "profilers/select/profilers.h"
 
+#include "profilers/gperftools/gperftools.h"
 #include "profilers/select/session.h"
 
 namespace whyslow::profilers {
@@ -17,6 +18,13 @@ std::vector<std::set<ProfileKind>> runs_for(const std::set<ProfileKind>& kinds, 
 }
 
 Recording record(const Request& request) {
+  const bool gperftools_has_kind =
+      request.kinds.contains(ProfileKind::cpu) || request.kinds.contains(ProfileKind::alloc);
+  // A sanitizer build cannot take gperftools, and gets the reason from the usual path.
+  if (request.backend == Backend::gperftools && gperftools_has_kind &&
+      !inspect_program(request.command).has_sanitizer) {
+    return record_with_gperftools(request);
+  }
   Session session(request);
   return session.finish(session.run());
 }

@@ -1,0 +1,2 @@
+whyslow_test(profilers whyslow_select)
+add_dependencies(profilers_test whyslow)

@@ -1,0 +1,47 @@
+// what: a third of the CPU time is spent in 1200 threads that are each shorter than a sampling period
+// build: g++ -std=c++17 -O2 -g -pthread {src} -o {out}
+// kind: cpu
+// expect: brief_task 0.33
+#include <pthread.h>
+
+#include <cstdio>
+#include <ctime>
+
+static double seconds_on(clockid_t clock) {
+  timespec now;
+  clock_gettime(clock, &now);
+  return now.tv_sec + now.tv_nsec * 1e-9;
+}
+
+static double brief_total = 0;
+
+[[gnu::noipa]] void* brief_task(void* token) {
+  const double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+  double used = 0;
+  while (used < 150e-6) {
+    for (volatile int i = 0; i < 10000; i = i + 1) {
+    }
+    used = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
+  }
+  brief_total += used;
+  return token;
+}
+
+// Fills up the process's CPU time, so that the share does not depend on what starting a thread costs.
+[[gnu::noipa]] void fill_up_to(double seconds) {
+  while (seconds_on(CLOCK_PROCESS_CPUTIME_ID) < seconds)
+    for (volatile int i = 0; i < 200000; i = i + 1) {
+    }
+}
+
+int main() {
+  bool ok = true;
+  for (int i = 0; ok && i < 1200; ++i) {
+    pthread_t thread;
+    void* result = nullptr;
+    ok = pthread_create(&thread, nullptr, brief_task, &ok) == 0 && pthread_join(thread, &result) == 0 && result == &ok;
+  }
+  fill_up_to(3 * brief_total);
+  std::puts(ok ? "ok" : "a thread could not start or lost its result");
+  return ok ? 0 : 1;
+}

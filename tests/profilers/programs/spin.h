@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdio>
+#include <ctime>
+
+inline double cpu_seconds(clockid_t clock = CLOCK_THREAD_CPUTIME_ID) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return now.tv_sec + now.tv_nsec * 1e-9;
+}
+
+[[gnu::always_inline]] inline void spin(double seconds) {
+  for (const double end = cpu_seconds() + seconds; cpu_seconds() < end;) {
+    for (volatile int i = 0; i < 200000; i = i + 1) {
+    }
+  }
+}
+
+inline int report(bool unharmed) {
+  std::puts(unharmed ? "ok" : "harmed");
+  std::fflush(stdout);
+  return unharmed ? 0 : 1;
+}
