@@ -115,6 +115,13 @@ TEST_F(Comparing, AMissingProgramGetsOneMessage) {
   EXPECT_EQ(ran.errors.find("cannot run"), ran.errors.rfind("cannot run"));
 }
 
+TEST_F(Comparing, ASideThatFailsLateStillFails) {
+  compare("./score 1", "./score 2; test $(wc -w < runs) -lt 10");
+  EXPECT_EQ(status, 3);
+  EXPECT_EQ(entry().verdict, Verdict::failed);
+  EXPECT_EQ(entry().head->samples.size(), 2U);
+}
+
 TEST_F(Comparing, ScoresOfDifferentKindsAreNotCompared) {
   compare("true", built_program("marked_fixture"), {"--runs", "2"});
   EXPECT_EQ(entry().verdict, Verdict::inconclusive);

@@ -148,6 +148,7 @@ class GoogleBenchmark : public Harness {
       const auto report = results::parse(read_file(report_file(invocation)), "Google Benchmark's report");
       if (!report || report->scores.empty()) throw Failure("Google Benchmark's report is empty");
       add_report(*report, true, run);
+      run.usage = report->scores.front().usage;  // A process's CPU time only shows how long the library chose to run.
       if (takes_iterations_) run.iterations = iterations_of(report->scores.front());
     } catch (const Failure& failure) {
       run.status = Status::incorrect;

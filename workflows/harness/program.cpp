@@ -10,6 +10,13 @@
 namespace whyslow::harness {
 namespace {
 
+// Empty where it is too long to be a report, as the uncut log for a --check can be.
+std::string output_of(const launch::Command& command) {
+  constexpr std::uintmax_t kLongestOutput = 64 << 20;
+  std::error_code unreadable;
+  return fs::file_size(command.output, unreadable) <= kLongestOutput ? read_file(command.output) : "";
+}
+
 class Program : public Harness {
  public:
   Program(bool listens, Recorder recorder) : listens_(listens), recorder_(std::move(recorder)) {}
@@ -47,13 +54,13 @@ class Program : public Harness {
     return command;
   }
 
-  ScoredRun score_of(const launch::Outcome& outcome, Marks marks, const Invocation& invocation) const {
+  ScoredRun score_of(const launch::Outcome& outcome, Marks marks, const Invocation& invocation) {
     ScoredRun run{.outcome = outcome};
     if (!outcome.ok()) return run;
     const bool has_marks = marks.has_measured_part() || !marks.invalid.empty() || !marks.latencies.empty();
-    const std::string output = try_read_file(invocation.command.output).value_or("");
+    const std::string output = listens_ ? output_of(invocation.command) : "";
     try {
-      if (const auto report = listens_ && !has_marks ? results::parse(output, "its output") : std::nullopt) {
+      if (const auto report = may_print_results_ && !has_marks ? results::parse(output, "its output") : std::nullopt) {
         add_report(*report, false, run);
         return run;
       }
@@ -62,6 +69,7 @@ class Program : public Harness {
       run.detail = std::string("printed results that cannot be read (--harness time ignores them): ") + damaged.what();
       return run;
     }
+    may_print_results_ = false;  // Searching a long output again would use up the budget.
     if (listens_) run.output_hash = std::hash<std::string>()(output);
     score_marks(std::move(marks), run);
     return run;
@@ -87,6 +95,7 @@ class Program : public Harness {
   }
 
   bool listens_;
+  bool may_print_results_ = true;
   Recorder recorder_;
 };
 

@@ -114,8 +114,9 @@ void Runner::score_and_check(harness::ScoredRun& run) {
   run = harness_->score(invocation);
   if (!run.outcome.ok()) {
     run.status = run.outcome.end == launch::Outcome::End::timed_out ? Status::timeout : Status::crashed;
-    run.detail = run.status == Status::timeout ? "timed out after " + format_duration(timeout_.count() * 1e9)
-                                               : describe_crash(run.outcome);
+    run.detail = run.status == Status::timeout
+                     ? fmt::format("no end within the --timeout of {}", format_duration(timeout_.count() * 1e9))
+                     : describe_crash(run.outcome);
   }
   if (run.status != Status::ok) {
     failure_log_ = end_of_logs(invocation.command);

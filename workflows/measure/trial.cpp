@@ -42,12 +42,14 @@ void Trial::skip(std::size_t side, const std::string& why) {
 void Trial::report_failure(const Runner& runner, harness::ScoredRun& run) {
   const Contender& side = runner.side();
   const std::string& log = runner.failure_log();
-  if (run.status == Status::timeout) run.detail += " (--timeout sets the limit)";
   const std::string advice = side.advice ? side.advice(shell_line(runner.benchmark().command) + "\n" + log) : "";
   if (!advice.empty()) run.detail = fmt::format("{}. {}", trim(run.detail, "."), trim(advice));
   if (!reported_->insert(run.detail + log).second) return;
-  progress::note(fmt::format("whyslow: {} failed on the {}: {}", case_title({workload_->name, workload_->params}),
-                             side.name, run.detail));
+  // A name that is the head's command would mislead in a message about the base.
+  const bool named_after_command =
+      workload_->params.empty() && workload_->name == case_name({.command = workload_->benchmark.command}, {});
+  const std::string place = named_after_command ? "" : " in " + case_title({workload_->name, workload_->params});
+  progress::note(fmt::format("whyslow: the {} failed{}: {}", side.name, place, run.detail));
   for (const std::string_view line : split(log, "\n")) progress::note(line);
 }
 
@@ -79,14 +81,17 @@ void Trial::warm_up() {
 
 void Trial::run_round() {
   const std::size_t sides = workload_->runners.size();
+  bool any_failed = false;
   spent_ += time_taken([&] {
     for (std::size_t turn = 0; turn < sides; ++turn) {
       const std::size_t side = rounds_ % 2 == 0 ? turn : sides - 1 - turn;
-      if (status_of(side) == Status::ok) run_side(side, scored_runs_++);
+      if (status_of(side) != Status::ok) continue;
+      run_side(side, scored_runs_++);
+      any_failed = any_failed || status_of(side) != Status::ok;
     }
   });
   ++rounds_;
-  make_plan();
+  if (rounds_ == 1 || any_failed || plan_.has_look_at(rounds_)) make_plan();
 }
 
 void Trial::make_plan() {

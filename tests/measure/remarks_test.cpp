@@ -1,0 +1,44 @@
+#include "workflows/measure/remarks.h"
+
+#include "tests/measure/comparing.h"
+
+namespace whyslow {
+namespace {
+
+SideRuns timed_runs(double nanoseconds, std::set<std::size_t> outputs) {
+  return {.elapsed_ns = {nanoseconds},
+          .outputs = std::move(outputs),
+          .scored_by = std::string(harness::kScoredByProcessTime)};
+}
+
+Case after_doubts(Verdict verdict, const SideRuns& base, const SideRuns& head, const Benchmark& benchmark = {}) {
+  Case entry{.verdict = verdict};
+  doubt_equal_work(entry, base, head, benchmark);
+  return entry;
+}
+
+TEST(Remarks, AFixedRunningTimeIsNotTakenForNoChange) {
+  const auto verdict_for = [](const SideRuns& runs) { return after_doubts(Verdict::unchanged, runs, runs).verdict; };
+  EXPECT_EQ(verdict_for(timed_runs(502e6, {1, 2})), Verdict::inconclusive);
+  EXPECT_EQ(verdict_for(timed_runs(502e6, {1})), Verdict::unchanged);
+  EXPECT_EQ(verdict_for(timed_runs(537e6, {1, 2})), Verdict::unchanged);
+}
+
+TEST(Remarks, AFasterHeadWithOtherOutputIsDoubtedUnlessChecked) {
+  const SideRuns base = timed_runs(2e8, {1});
+  EXPECT_THAT(after_doubts(Verdict::improved, base, timed_runs(1e8, {2})).notes, Contains(HasSubstr("--check")));
+  EXPECT_THAT(after_doubts(Verdict::improved, base, timed_runs(1e8, {1})).notes, ElementsAre());
+  EXPECT_THAT(after_doubts(Verdict::improved, base, timed_runs(1e8, {2}), {.check = "true"}).notes, ElementsAre());
+}
+
+TEST(Remarks, GrownMemoryIsNotedBesideAnUnchangedScore) {
+  const auto using_bytes = [](double bytes) {
+    return SideRuns{.usage = {{"peak_memory", std::vector(6, bytes)}, {"cpu_time", std::vector(6, 1e9)}}};
+  };
+  Case entry{.interval = {{0, 0}}, .verdict = Verdict::unchanged};
+  note_usage(entry, using_bytes(10e6), using_bytes(30e6), 0.01);
+  EXPECT_THAT(entry.notes, ElementsAre("Peak memory went from 10.0 MB to 30.0 MB."));
+}
+
+}  // namespace
+}  // namespace whyslow
