@@ -55,12 +55,11 @@ class Walker {
     std::vector<Location> best;
     Fit best_fit = Fit::none;
     std::uint64_t outer_record = 0;
-    for (std::uint64_t record = registers.sp(); record < limit && best_fit != Fit::exact && guesses_ < kMaxGuesses;
-         record += 8) {
+    for (std::uint64_t record = registers.sp(); record < limit && best_fit != Fit::exact; record += 8) {
       const auto return_address = memory_.read(record + 8);
       if (!return_address) break;
       const Fit fit = fit_of(*return_address, function);
-      if (fit <= best_fit) continue;
+      if (fit <= best_fit || guesses_ >= (fit == Fit::exact ? 2 : 1) * kMaxGuesses) continue;
       // Records further up the chain of a fitting one belong to its callers.
       if (fit != Fit::exact && best_fit != Fit::none && record >= outer_record) continue;
       ++guesses_;

@@ -18,9 +18,9 @@ void AgentlessWatch::poll(std::map<pid_t, Task>& tasks, const Target& target, co
     if (scheduling->run_ns <= thread.accounted_ns + (thread.confirmed ? 0 : kLoadingNs)) continue;
     if (!std::exchange(thread.confirmed, true) && task.pid == tid) programs_.insert(task.name());
     const auto used = static_cast<double>(scheduling->run_ns - thread.accounted_ns);
+    if (!handle(task, used)) continue;
     thread.accounted_ns = scheduling->run_ns;
     used_ns_ += used;
-    if (handle) handle(task, used);
   }
 }
 

@@ -14,9 +14,10 @@ namespace whyslow::profilers {
 // Watches the CPU time of processes that the agent could not enter, such as static programs.
 class AgentlessWatch {
  public:
-  using Handler = std::function<void(Task& task, double used_ns)>;
+  // Returns false to be given the same time again, with the next.
+  using Handler = std::function<bool(Task& task, double used_ns)>;
 
-  // Calls `handle`, if set, for each such thread that has used more CPU time.
+  // Calls `handle` for each such thread that has used more CPU time.
   void poll(std::map<pid_t, Task>& tasks, const Target& target, const Handler& handle);
 
   double used_ns() const { return used_ns_; }

@@ -129,12 +129,13 @@ void Session::poll_threads(Tasks& tasks) {
   if (wall_) wall_->poll(threads);
   const bool must_stop_them = !perf_samples_time_ && ring_.shared().settings.timer_interval_ns != 0;
   agentless_.poll(threads, target_, [&](Task& task, double used_ns) {
-    if (must_stop_them)
-      sample_by_stopping(target_, task, used_ns, [this](const RunningSample& sample) { add_time_sample(sample); });
+    return !must_stop_them ||
+           sample_by_stopping(target_, task, used_ns, [this](const RunningSample& sample) { add_time_sample(sample); });
   });
 }
 
 void Session::say_what_was_missed(ProfileKind kind, Capture& capture, const launch::Usage& usage) const {
+  constexpr double kSurelySampledNs = 100e6;
   CaptureQuality& quality = capture.quality;
   const bool needs_agent = kind == ProfileKind::lock || kind == ProfileKind::alloc;
   const bool from_perf = quality.backend == "perf";
@@ -160,7 +161,7 @@ void Session::say_what_was_missed(ProfileKind kind, Capture& capture, const laun
   } else if (needs_agent && agentless_.used_ns() > cpu_ns / 20 && !programs.empty()) {
     quality.notes.push_back(fmt::format("whyslow's library could not enter {}, which is left out", programs));
   } else if (kind == ProfileKind::cpu && !from_perf && mostly_agentless && quality.samples == 0 &&
-             agentless_.used_ns() > 0) {
+             cpu_ns > kSurelySampledNs) {
     quality.unavailable =
         "the program does not load libraries, and perf_event and ptrace are both refused; see 'whyslow doctor'";
   }
