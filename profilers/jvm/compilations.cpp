@@ -101,6 +101,8 @@ std::vector<StringId> Compilations::callees_towards_stub(const Profile& names, S
   if (const auto known = towards_stub_.find({method, depth}); known != towards_stub_.end()) return known->second;
   std::vector<StringId> found;
   for (const auto& [callee, calls] : callees->second) {
+    // JMH reads the clock around its loop, not in it.
+    if (names.text(method).ends_with("_jmhStub") && runs_in_stub(names.text(callee))) continue;
     // Only C1 reports calls to intrinsics, and only C2 leaves out the calls that never ran.
     const bool was_hot = callee != method && last_optimised(calls) != nullptr;
     if (runs_in_stub(names.text(callee)) || (was_hot && !callees_towards_stub(names, callee, depth - 1).empty())) {

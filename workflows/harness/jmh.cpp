@@ -22,6 +22,10 @@ constexpr std::string_view kJmhMainClass = "org.openjdk.jmh.Main";
 // Tells apart the cases of a benchmark that has several modes. No Java field can have this name.
 constexpr const char* kJmhModeParameter = "jmh.mode";
 
+bool has_resource(const std::vector<fs::path>& class_path, std::string_view name) {
+  return std::ranges::any_of(class_path, [&](const fs::path& entry) { return read_resource(entry, name).has_value(); });
+}
+
 std::vector<Selection> combinations(const Selection& start,
                                     const std::map<std::string, std::vector<std::string>>& params) {
   std::vector<Selection> cases{start};
@@ -166,8 +170,11 @@ class Jmh : public Harness {
 
   const JmhBenchmarks& annotated(const Invocation& invocation) {
     if (!annotated_.empty()) return annotated_;
-    for (const fs::path& entry : java_of(invocation.command).class_path) {
-      add_jmh_list(read_resource(entry, kJmhListResource).value_or(""), entry.string(), annotated_);
+    const std::vector<fs::path> class_path = java_of(invocation.command).class_path;
+    const bool is_old = has_resource(class_path, "org/openjdk/jmh/Main.class") &&
+                        !has_resource(class_path, "org/openjdk/jmh/util/lines/Armor.class");
+    for (const fs::path& entry : class_path) {
+      add_jmh_list(read_resource(entry, kJmhListResource).value_or(""), entry.string(), !is_old, annotated_);
     }
     return annotated_;
   }
@@ -236,9 +243,7 @@ bool is_jmh(const launch::Command& command) {
     const std::string manifest = read_resource(java->class_path.front(), "META-INF/MANIFEST.MF").value_or("");
     starts_jmh = std::ranges::count(split(manifest, "\r\n"), fmt::format("Main-Class: {}", kJmhMainClass)) > 0;
   }
-  return starts_jmh && std::ranges::any_of(java->class_path, [](const fs::path& entry) {
-           return read_resource(entry, kJmhListResource).has_value();
-         });
+  return starts_jmh && has_resource(java->class_path, kJmhListResource);
 }
 
 std::unique_ptr<Harness> make_jmh() { return std::make_unique<Jmh>(); }

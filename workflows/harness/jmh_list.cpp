@@ -49,11 +49,11 @@ class JmhListLine {
     return {text()};
   }
 
-  std::map<std::string, std::vector<std::string>> params() {
+  std::map<std::string, std::vector<std::string>> params(bool armoured) {
     std::map<std::string, std::vector<std::string>> found;
     for (std::size_t left = word() == "M" ? number() : 0; left > 0; --left) {
       std::vector<std::string>& values = found[text()];
-      for (const std::string& value : list()) values.push_back(unarmoured(value));
+      for (const std::string& value : list()) values.push_back(armoured ? unarmoured(value) : value);
     }
     return found;
   }
@@ -98,7 +98,7 @@ class JmhListLine {
 
 }  // namespace
 
-void add_jmh_list(std::string_view text, std::string_view source, JmhBenchmarks& benchmarks) {
+void add_jmh_list(std::string_view text, std::string_view source, bool armoured, JmhBenchmarks& benchmarks) {
   for (const std::string_view content : split(text, "\r\n")) {
     if (content.starts_with('#') || trim(content).empty()) continue;
     JmhListLine line(content, source);
@@ -108,7 +108,7 @@ void add_jmh_list(std::string_view text, std::string_view source, JmhBenchmarks&
     JmhBenchmark& benchmark = benchmarks[fields[kJmhClassField][0] + "." + fields[kJmhMethodField][0]];
     add_jmh_modes(fields[kJmhModeField][0], benchmark.modes);
     benchmark.appended_jvm_arguments = fields[kJmhAppendedField];
-    benchmark.params = line.params();
+    benchmark.params = line.params(armoured);
   }
 }
 

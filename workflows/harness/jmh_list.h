@@ -19,7 +19,8 @@ struct JmhBenchmark {
 using JmhBenchmarks = std::map<std::string, JmhBenchmark>;  // By qualified name.
 
 // Adds those of a kJmhListResource, which JMH's annotation processor writes. Throws Failure, naming `source`.
-void add_jmh_list(std::string_view text, std::string_view source, JmhBenchmarks& benchmarks);
+// From JMH 1.24 on, the values of parameters are `armoured`.
+void add_jmh_list(std::string_view text, std::string_view source, bool armoured, JmhBenchmarks& benchmarks);
 
 // Adds what a mode's long or short name, or "all", stands for.
 void add_jmh_modes(std::string_view name, std::vector<std::string>& modes);
