@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/nowide/utf/convert.hpp>
+#include <cctype>
 
 #include "support/text.h"
 
@@ -50,14 +51,20 @@ std::string escape_html(std::string_view text) {
 }
 
 std::string escape_markdown(std::string_view text) {
+  const std::string shown = xml_characters(text);
+  const auto is_word = [&](size_t at) {
+    return at < shown.size() && std::isalnum(static_cast<unsigned char>(shown[at])) != 0;
+  };
   std::string escaped;
-  for (const char c : xml_characters(text)) {
+  for (size_t at = 0; at < shown.size(); ++at) {
+    const char c = shown[at];
+    const bool inside_word = c == '_' && at > 0 && is_word(at - 1) && is_word(at + 1);  // There it is no emphasis.
     if (c == '<') {
       escaped += "&lt;";
     } else if (c == '@') {
       escaped += "@&#8203;";  // GitHub would notify the user of that name.
     } else {
-      if (contains("\\`*_[]>|~&#$", {&c, 1})) escaped += '\\';
+      if (contains("\\`*_[]>|~&#$", {&c, 1}) && !inside_word) escaped += '\\';
       escaped += c;
     }
   }

@@ -7,6 +7,7 @@
 
 #include "flamegraph/assets.h"
 #include "flamegraph/escape.h"
+#include "support/text.h"
 
 namespace whyslow::flamegraph {
 namespace {
@@ -22,6 +23,12 @@ std::string pixels(double value) {
   const long hundredths = std::lround(value * 100);
   if (hundredths % 100 == 0) return fmt::to_string(hundredths / 100);
   return fmt::format(FMT_COMPILE("{}.{}{}"), hundredths / 100, hundredths / 10 % 10, hundredths % 10);
+}
+
+// The outer scopes say least, so they go first.
+std::string fitted(std::string_view label, size_t room) {
+  while (count_characters(label) > room && contains(label, "::")) label.remove_prefix(label.find("::") + 2);
+  return shorten_to(label, room);
 }
 
 class Painter {
@@ -136,7 +143,7 @@ class Painter {
                                                        : format_value(box.cost.head, picture_.unit);
       const bool has_figure = !picture_.differential || change > 0;
       if (has_figure && std::ssize(label) + std::ssize(figure) + 3 <= room) label += " · " + figure;
-      add(R"(<text x="{}" y="{}">{}</text>)", pixels(x + 3), y_of(box) + 11, escape_html(shorten_to(label, room)));
+      add(R"(<text x="{}" y="{}">{}</text>)", pixels(x + 3), y_of(box) + 11, escape_html(fitted(label, room)));
     }
     svg_ += '\n';
   }

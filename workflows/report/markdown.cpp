@@ -156,7 +156,8 @@ std::string markdown_summary(const Run& run) {
     notes.push_back(fmt::format("- Culprit: {} {}\n", code(culprit.commit), prose(culprit.subject)));
   }
   for (const SideDescription& side : result.sides) {
-    notes.push_back(fmt::format("- {}: {} {}\n", prose(side.name), code(describe_side(side)), prose(side.subject)));
+    notes.push_back(fmt::format("- {}: {} {}\n", prose(side.name), code(describe_side(side)),
+                                side.subject.empty() ? "" : "“" + prose(side.subject) + "”"));
   }
   std::ranges::move(bullets(table_notes(result)), std::back_inserter(notes));
   for (const Growth& growth : result.growth) notes.push_back("- " + prose(growth.sentence) + "\n");

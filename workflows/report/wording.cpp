@@ -74,6 +74,25 @@ std::array<std::pair<std::string_view, const std::optional<SideScores>&>, 2> nam
   return {{{"base", entry.base}, {"head", entry.head}}};
 }
 
+// Over both sides.
+std::vector<std::string> gaps_of(const Case& entry, ProfileKind kind) {
+  std::vector<std::string> gaps;
+  CaptureQuality sum;
+  for (const ProfileSummary& profile : entry.profiles) {
+    if (profile.kind != kind) continue;
+    const CaptureQuality& quality = profile.quality;
+    if (!quality.unavailable.empty()) gaps.push_back("no profile: " + quality.unavailable);
+    gaps.insert(gaps.end(), quality.notes.begin(), quality.notes.end());
+    sum.samples += quality.samples;
+    sum.lost_samples += quality.lost_samples;
+    sum.cut_stacks += quality.cut_stacks;
+  }
+  if (sum.lost_samples > 0)
+    gaps.push_back(fmt::format("{} of {} samples lost", sum.lost_samples, sum.samples + sum.lost_samples));
+  if (sum.cut_stacks > 0) gaps.push_back(fmt::format("{} of {} stacks cut", sum.cut_stacks, sum.samples));
+  return gaps;
+}
+
 }  // namespace
 
 std::string format_score(double value, std::string_view unit) {
@@ -170,6 +189,7 @@ std::string describe_usage(const Case& entry) {
   std::vector<std::string> parts;
   for (const auto& [key, label, unit] : {std::array{"cpu_time", "CPU time", "ns"},
                                          {"peak_memory", "peak memory", "bytes"},
+                                         {"allocated_bytes", "allocation per operation", "bytes"},
                                          {"gc_count", "collections", ""},
                                          {"gc_pause", "GC pauses", "ns"}}) {
     std::vector<std::string> values;
@@ -184,21 +204,11 @@ std::string describe_usage(const Case& entry) {
 
 std::vector<std::string> what_was_not_seen(const Case& entry) {
   std::vector<std::pair<std::string, std::vector<std::string_view>>> gaps;  // What, and in which kinds.
-  for (const ProfileSummary& profile : entry.profiles) {
-    const CaptureQuality& quality = profile.quality;
-    const std::string where = profile.side.empty() || !entry.base ? "" : " in " + profile.side;
-    std::vector<std::string> found = quality.notes;
-    if (!quality.unavailable.empty()) found.push_back("no profile: " + quality.unavailable);
-    if (quality.lost_samples > 0) {
-      found.push_back(
-          fmt::format("{} of {} samples lost{}", quality.lost_samples, quality.samples + quality.lost_samples, where));
-    }
-    if (quality.cut_stacks > 0)
-      found.push_back(fmt::format("{} of {} stacks cut{}", quality.cut_stacks, quality.samples, where));
-    for (const std::string& text : found) {
+  for (const ProfileKind kind : kProfileKinds) {
+    for (const std::string& text : gaps_of(entry, kind)) {
       auto gap = std::ranges::find_if(gaps, [&](const auto& known) { return known.first == text; });
       if (gap == gaps.end()) gap = gaps.insert(gap, {text, {}});
-      if (std::ranges::count(gap->second, name_of(profile.kind)) == 0) gap->second.push_back(name_of(profile.kind));
+      if (std::ranges::count(gap->second, name_of(kind)) == 0) gap->second.push_back(name_of(kind));
     }
   }
   std::vector<std::string> sentences;

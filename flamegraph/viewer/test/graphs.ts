@@ -84,9 +84,13 @@ export async function testGraphs(): Promise<void> {
     await painted(page);
     await page.fill("#search", "^g39999$");
     await shows(page, "#matched", "Matched: 1 samples");
-    await page.locator(".flame").evaluate((element) => element.scrollTo(0, element.scrollHeight));
-    const height = await page.locator(".flame").evaluate((element) => element.clientHeight);
-    await page.click("#graph", { position: { x: 20, y: height - 5 } });
+    await page.locator(".flame").evaluate((element) => {
+      element.scrollIntoView();
+      element.scrollTo(0, element.scrollHeight);
+    });
+    const box = await page.locator(".flame").boundingBox();
+    assert.ok(box);
+    await page.mouse.click(box.x + 20, box.y + box.height - 5);
     await shows(page, ".status", "d2999 40,000");
   });
 }

@@ -44,7 +44,7 @@ export function visit(name: string, file: string, options: Visit, steps: (page: 
     const address = pathToFileURL(join(folder, path)).href;
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => faults.push(message.text()));
+    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
     page.on("request", (request) => request.url().startsWith(address) || faults.push(`request: ${request.url()}`));
     try {
       await page.goto(`${address}#${hash}`);

@@ -40,9 +40,9 @@ export function chooseLabels(stacks: Stacks): { labels: Selection["labels"]; con
   const labels: Selection["labels"] = [];
   const keys = new Set(stacks.labels.flatMap((set) => [...set.keys()]));
   const control = [...keys].sort().map((key) => {
-    const values = [...new Set(stacks.labels.map((set) => set.get(key) ?? ""))];
-    if (values.length < 2 || values.length > MOST_LABEL_VALUES) return false;
-    const named = values.filter((value) => value !== "").sort();
+    const named = [...new Set(stacks.labels.flatMap((set) => set.get(key) ?? []))].sort();
+    // A single phase still differs from the rest of the run.
+    if (named.length < (key === "phase" ? 1 : 2) || named.length > MOST_LABEL_VALUES) return false;
     const wanted = parameter(`only-${key}`);
     if (named.includes(wanted)) labels.push([key, wanted]);
     return menu(`only-${key}`, key, [["", `Every ${key}`], ...named.map((value) => [value, value] as const)]);
@@ -73,13 +73,11 @@ export function toolbar(...controls: Child[]): View {
   return wrapped("toolbar", together(still(...controls), shape, searchBox("Search")));
 }
 
-/** How to read the graphs above it. */
+/** How to read the graphs below it. */
 export function guide(measure: Measure): View {
   const widths = measure === "width" ? "The strong part of a frame is its change." : "Width is cost.";
   const rows = `Below a function are ${isBottomUp() ? "its callers" : "those that it calls"}.`;
-  const keys = html("span", { class: "wide-only" }, " Keys: arrows move, Enter zooms, Esc resets, C shows callers.");
-  const text = html("span", {}, `${widths} ${rows} Select one to zoom.`, keys);
-  return still(html("p", { class: "guide" }, legendFor(measure), text));
+  return still(html("p", { class: "guide" }, legendFor(measure), `${widths} ${rows} Select one to zoom.`));
 }
 
 /** The graph, one function's callers and callees, and the table of functions. */
@@ -89,11 +87,11 @@ export function explorer(weights: Weights, side: SideChoice): View {
   const half = (id: "base" | "head") =>
     new Pane({ ...shared, id, title: SIDE_LABELS[id], measure: id, sharedScale: true });
   return together(
+    guide(side === "both" ? "head" : measure),
     matchedTotal(weights, measure),
     side === "both"
       ? wrapped("pair", together(half("base"), half("head")))
       : new Pane({ ...shared, id: "graph", title: "", measure }),
-    guide(side === "both" ? "head" : measure),
     // A preview has no narrow frames, so its sums for a function would be wrong.
     ...(weights.stacks.isPreview ? [] : [functionDetail(weights, measure, folding()), functionTable(weights, measure)]),
   );

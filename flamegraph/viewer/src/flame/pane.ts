@@ -9,6 +9,8 @@ import { type Measure, type Placed, layOut, placedAt } from "./layout";
 import { ROW, paint } from "./paint";
 import { searchMatches } from "./search";
 
+const KEYS = "Arrow keys move, Enter zooms in, Escape zooms out.";
+
 export interface PaneOptions {
   id: string;
   title: string;
@@ -43,7 +45,7 @@ export class Pane implements View {
       id: options.id,
       tabindex: 0,
       role: "application",
-      "aria-label": `${options.title || "Flame graph"}. Arrow keys move, Enter zooms in, Escape zooms out.`,
+      "aria-label": `${options.title || "Flame graph"}. ${KEYS}`,
       onclick: (event: MouseEvent) => this.zoomTo(this.placedUnder(event)?.frame),
       onpointermove: (event: PointerEvent) => this.hover(event),
       onpointerleave: hideTooltip,
@@ -51,7 +53,8 @@ export class Pane implements View {
     });
     this.sheet.append(this.canvas);
     const heading = options.title !== "" && html("h3", {}, options.title);
-    this.content = html("div", { class: "pane" }, heading, this.status, this.scroller);
+    const keys = html("small", { class: "keys" }, KEYS, options.selects && " C shows callers and callees.");
+    this.content = html("div", { class: "pane" }, heading, this.status, this.scroller, keys);
     onWidth(this.scroller, (width) => {
       this.width = width;
       this.layOut();

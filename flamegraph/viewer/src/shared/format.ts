@@ -36,7 +36,12 @@ export const formatChange = (base: number, head: number, unit: string) =>
 /** A frame's label in `room` characters: with its figure where that fits, and empty where nothing useful does. */
 export function fitLabel(name: string, room: number, figure: () => string): string {
   if (room < 3) return "";
-  if (name.length > room) return `${name.slice(0, Math.floor(room) - 1)}…`;
+  if (name.length > room) {
+    // The outer scopes say least, so they go first.
+    let kept = name;
+    while (kept.length > room && /::./.test(kept)) kept = kept.slice(kept.indexOf("::") + 2);
+    return kept.length > room ? `${kept.slice(0, Math.floor(room) - 1)}…` : kept;
+  }
   const suffix = name.length + 6 < room ? figure() : "";
   return suffix && name.length + suffix.length + 3 <= room ? `${name} · ${suffix}` : name;
 }

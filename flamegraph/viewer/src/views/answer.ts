@@ -48,7 +48,7 @@ function otherChanges(): Child {
 export function answerView({ result, sides }: Report): View {
   const reported = currentCase();
   const revisions = result.sides.map(({ name, subject }, at) =>
-    html("span", {}, `${name} `, html("code", {}, sides[at]), subject && ` ${subject}`),
+    html("span", {}, `${name}: `, html("code", {}, sides[at]), subject && ` “${subject}”`),
   );
   const culprits = (result.culprits ?? []).map(({ commit, subject }) =>
     html("p", {}, "Culprit: ", html("code", {}, commit), ` ${subject}`),

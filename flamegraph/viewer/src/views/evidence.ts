@@ -10,7 +10,9 @@ import { bullets } from "../ui/view";
 function hunk(cause: NonNullable<Finding["cause"]>): Child {
   const styles: Record<string, string | undefined> = { "+": "added", "-": "removed", "@": "quiet" };
   const lines = cause.hunk.replace(/\n$/, "").split(/\r?\n/);
-  const commit = cause.commit ? [html("code", {}, cause.commit.slice(0, 7)), ` ${cause.subject}`] : "not committed";
+  const commit = cause.commit
+    ? [html("code", {}, cause.commit.slice(0, 7)), cause.subject && ` “${cause.subject}”`]
+    : "not committed";
   return [
     html("h3", {}, "The edit"),
     html(

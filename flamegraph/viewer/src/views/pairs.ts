@@ -28,8 +28,8 @@ function pairView(graph: Graph, heading: string, summary: Child, titles: [type: 
     return together(
       still(html("div", { class: "title" }, html("h1", {}, heading), sides.control), summary),
       toolbar(filter.control),
-      wrapped("pair", together(...panes)),
       guide(measure),
+      wrapped("pair", together(...panes)),
     );
   });
 }

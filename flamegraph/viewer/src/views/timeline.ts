@@ -90,7 +90,7 @@ function lanes(stacks: Stacks, threads: Thread[], length: number, range: Range):
     threads.map((thread) => lane(stacks, thread, length)),
     selection,
   );
-  const names = threads.map(({ name }) => html("div", { class: "lane", title: name }, name));
+  const names = threads.map(({ name }, at) => html("div", { class: "lane", title: name }, `${at + 1} ${name}`));
   const ticks = [0, 0.25, 0.5, 0.75, 1].map((part) => html("span", {}, part ? formatDuration(part * length) : "0"));
   return html(
     "div",
