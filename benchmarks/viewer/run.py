@@ -70,7 +70,10 @@ def make_suite(folder: Path) -> Page:
     chance = random.Random(200)
     for side in ("base", "head"):
         times = [[chance.gauss(1 + case, 0.02 * (1 + case)) for _ in range(20)] for case in range(200)]
-        results = [{"command": f"case_{case}", "mean": runs[0], "times": runs} for case, runs in enumerate(times)]
+        results = [
+            {"command": f"case_{case}", "mean": statistics.mean(runs), "stddev": statistics.stdev(runs), "times": runs}
+            for case, runs in enumerate(times)
+        ]
         (folder / f"{side}.json").write_text(json.dumps({"results": results}))
     timed([WHYSLOW, "compare", "base.json", "head.json", "-o", "suite"], folder)
     file = folder / "suite/report.html"

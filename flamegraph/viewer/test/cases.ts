@@ -6,7 +6,7 @@ function results(slowdown: number): string {
   const entries = Array.from({ length: 200 }, (_, number) => {
     const mean = (1 + number) * (number === 57 ? slowdown : 1);
     const times = Array.from({ length: 30 }, (_, run) => mean * (1 + ((run * 7 + slowdown) % 11) / 5000));
-    return { command: number === 3 ? MARKUP : `case_${number}`, mean, median: mean, times };
+    return { command: number === 3 ? MARKUP : `case_${number}`, mean, stddev: mean / 1500, times };
   });
   return JSON.stringify({ results: entries });
 }
