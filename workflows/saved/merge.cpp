@@ -56,6 +56,14 @@ void require_disjoint(const std::vector<Part>& parts) {
   }
 }
 
+// The call that runs all shards.
+std::string without_shard(std::string invocation) {
+  const std::size_t start = invocation.find(" --shard");
+  if (start == std::string::npos) return invocation;
+  const std::size_t end = invocation.find(' ', invocation.find('/', start));
+  return invocation.erase(start, end - start);
+}
+
 void append_part(Run& whole, Run part) {
   Result& result = whole.result;
   for (auto& [number, captures] : part.captures) whole.captures[result.cases.size() + number] = std::move(captures);
@@ -111,6 +119,7 @@ Run merge_runs(std::span<const fs::path> folders) {
   }
   const Result& first = parts.at(0).run.result;
   whole.result.subcommand = "merge";
+  if (first.shard && first.shard->count > 1) whole.result.invocation = without_shard(first.invocation);
   whole.result.machine = first.machine;
   whole.result.threshold = first.threshold;
   whole.result.sides = first.sides;

@@ -9,6 +9,7 @@
 #include "workflows/run_folder/result_json.h"
 #include "workflows/run_folder/run.h"
 #include "workflows/run_folder/utc.h"
+#include "workflows/saved/saved.h"
 #include "workflows/saved/saved_side.h"
 
 namespace whyslow {
@@ -75,6 +76,14 @@ bool is_own_result(std::string_view text) {
 }
 
 }  // namespace
+
+Case case_without_scores(const Case& entry) {
+  Case bare{
+      entry.name,      entry.params,  entry.metric, entry.phase, entry.unit, entry.better, entry.direction_assumed,
+      entry.secondary, entry.workload};
+  bare.machine = entry.machine;
+  return bare;
+}
 
 std::optional<SavedSide> try_read_saved_file(const fs::path& path) {
   const std::string source = path == "-" ? "standard input" : path.string();

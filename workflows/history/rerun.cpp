@@ -1,0 +1,51 @@
+#include "workflows/history/rerun.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+#include "workflows/config/settings.h"
+
+namespace whyslow::history {
+namespace {
+
+// Those that say what is measured, as opposed to where, for how long, or what becomes of the result.
+constexpr std::string_view kWorkloadOptions[] = {"--build",   "--name",    "--suite",   "--config",
+                                                 "--param",   "--overlay", "--setup",   "--check",
+                                                 "--cleanup", "--harness", "--timeout", "--threshold"};
+
+}  // namespace
+
+std::string rerun_line(const Result& result) {
+  const std::vector<std::string> words =
+      result.invocation.empty() ? std::vector<std::string>() : parse_command(result.invocation);
+  const auto command = std::ranges::find(words, "--");
+  const auto has_option = [&](std::string_view name) {
+    return std::any_of(words.begin(), command,
+                       [&](std::string_view word) { return word.substr(0, word.find('=')) == name; });
+  };
+  if (!has_option("--base") && !has_option("--revert") && !has_option("--suite") && command == words.end()) {
+    const std::string& program = result.sides.front().command;
+    return "-- " + (program.empty() ? "BENCHMARK_COMMAND" : program);
+  }
+  std::vector<std::string> kept;
+  for (auto word = words.begin(); word != command; ++word) {
+    if (std::ranges::count(kWorkloadOptions, word->substr(0, word->find('='))) == 0) continue;
+    kept.push_back(*word);
+    if (!contains(*word, "=") && word + 1 != command) kept.push_back(*++word);
+  }
+  kept.insert(kept.end(), command, words.end());
+  return shell_line(kept);
+}
+
+std::string bisect_command(const std::string& base, const std::string& head, std::string_view name,
+                           const std::string& rerun) {
+  std::string filter = "^";
+  for (const char letter : name) {
+    if (contains("\\.^$|?*+()[]{}", {&letter, 1})) filter += '\\';
+    filter += letter;
+  }
+  const std::vector<std::string> words{"whyslow", "bisect", "--base", base, "--head", head, "--filter", filter + "$"};
+  return shell_line(words) + (rerun.empty() ? "" : " ") + rerun;
+}
+
+}  // namespace whyslow::history

@@ -1,0 +1,225 @@
+#include "workflows/history/steps.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include "workflows/stats/summary.h"
+
+// Binary segmentation over windows of every scale proposes cuts generously. Each must then pass four tests against the
+// two levels around it, and the weakest that fails is dropped until none does.
+namespace whyslow::history {
+namespace {
+
+constexpr std::size_t kShortestLevel = 3;
+constexpr double kSeriesErrorRate = 0.002;  // Spread over all the places where a step could be.
+constexpr double kModeErrorRate = 0.02;
+constexpr double kLeastNoise = 1e-4;
+
+double log_choose(double n, double k) { return std::lgamma(n + 1) - std::lgamma(k + 1) - std::lgamma(n - k + 1); }
+
+// Fisher's exact test: the chance that `drawn` of `all` points hold at least `hits` of the `marked` ones.
+double chance_of_hits(double all, double marked, double drawn, std::size_t hits) {
+  double chance = 0;
+  for (std::size_t count = hits; count <= std::min(marked, drawn); ++count) {
+    chance += std::exp(log_choose(marked, count) + log_choose(all - marked, drawn - count) - log_choose(all, drawn));
+  }
+  return chance;
+}
+
+class StepFinder {
+ public:
+  StepFinder(std::span<const double> scores, double threshold) : scores_(scores), least_shift_(std::log1p(threshold)) {
+    // A ratio is a shift of logarithms. A metric that reaches zero has none, and is taken in parts of its largest size.
+    const auto [low, high] = std::ranges::minmax(scores);
+    const double size = std::max({-low, high, 1e-300});
+    for (const double score : scores) values_.push_back(low > 0 ? std::log(score) : score / size);
+    clip_outliers();
+  }
+
+  std::vector<Step> find() {
+    cuts_ = {0, values_.size()};
+    propose_cuts();
+    drop_weak_cuts();
+    std::vector<Step> steps;
+    for (std::size_t number = 1; number + 1 < cuts_.size(); ++number) steps.push_back(locate(number));
+    if (const auto jump = latest_jump()) steps.push_back(*jump);
+    return steps;
+  }
+
+ private:
+  struct Evidence {
+    double strength = 0;
+    bool holds = false;
+  };
+
+  // To within three deviations of the median of five, which follows a step but not an outlier.
+  void clip_outliers() {
+    std::vector<double> differences(values_.size());
+    std::adjacent_difference(values_.begin(), values_.end(), differences.begin());
+    const double noise = stats::robust_deviation(std::span(differences).subspan(1)) / std::sqrt(2);
+    sums_ = {0};
+    for (std::size_t at = 0; at < values_.size(); ++at) {
+      std::array<double, 5> window{};
+      std::copy_n(values_.begin() + std::clamp<std::size_t>(at, 2, values_.size() - 3) - 2, 5, window.begin());
+      std::ranges::sort(window);
+      clipped_.push_back(std::clamp(values_[at], window[2] - 3 * noise, window[2] + 3 * noise));
+      sums_.push_back(sums_.back() + clipped_.back());
+    }
+  }
+
+  double level(std::size_t start, std::size_t end) const { return (sums_[end] - sums_[start]) / (end - start); }
+  static double median_of(std::span<const double> values, std::size_t start, std::size_t end) {
+    return stats::median(values.subspan(start, end - start));
+  }
+
+  // How much of the squared error a cut removes.
+  double gain(std::size_t start, std::size_t cut, std::size_t end) const {
+    const double shift = level(cut, end) - level(start, cut);
+    return shift * shift * (cut - start) * (end - cut) / (end - start);
+  }
+
+  // The gain, and the cut.
+  std::pair<double, std::size_t> best_cut(std::size_t start, std::size_t end) const {
+    std::pair<double, std::size_t> best;
+    for (std::size_t cut = start + kShortestLevel; cut + kShortestLevel <= end; ++cut)
+      best = std::max(best, {gain(start, cut, end), cut});
+    return best;
+  }
+
+  std::optional<std::size_t> promising_cut(std::size_t start, std::size_t end) const {
+    constexpr double kLeastGain = 3.5 * 3.5;  // In variances.
+    std::pair<double, std::size_t> best;
+    for (std::size_t width = end - start; width >= 2 * kShortestLevel; width /= 2) {
+      for (std::size_t left = start; left + width < end; left += width / 2)
+        best = std::max(best, best_cut(left, left + width));
+      best = std::max(best, best_cut(end - width, end));
+    }
+    double squares = 0;
+    for (std::size_t at = start + 1; at < end; ++at) squares += std::pow(clipped_[at] - clipped_[at - 1], 2);
+    const double variance = std::max(squares / (2 * (end - start)), kLeastNoise * kLeastNoise);
+    return best.first > kLeastGain * variance ? std::optional(best.second) : std::nullopt;
+  }
+
+  void propose_cuts() {
+    for (std::size_t number = 0; number + 1 < cuts_.size();) {
+      if (const auto cut = promising_cut(cuts_[number], cuts_[number + 1])) {
+        cuts_.insert(cuts_.begin() + number + 1, *cut);
+      } else {
+        ++number;
+      }
+    }
+  }
+
+  // Scores that flip between modes visit both levels on both sides of the cut.
+  bool levels_are_new(std::size_t start, std::size_t cut, std::size_t end, double before, double after) const {
+    const auto is_new = [&](double value) { return std::abs(value - after) < std::abs(value - before); };
+    const std::size_t early = std::count_if(values_.begin() + start, values_.begin() + cut, is_new);
+    const std::size_t late = std::count_if(values_.begin() + cut, values_.begin() + end, is_new);
+    if (early == 0 && late == end - cut) return true;
+    return chance_of_hits(end - start, early + late, end - cut, late) < kModeErrorRate / values_.size();
+  }
+
+  // How much of the squared error a straight line removes.
+  double gain_of_line(std::size_t start, std::size_t end) const {
+    const double count = end - start;
+    double moment = 0;
+    for (std::size_t at = start; at < end; ++at) moment += (at - start - (count - 1) / 2) * clipped_[at];
+    return moment * moment * 12 / (count * (count * count - 1));
+  }
+
+  // The variance around the two levels, widened where one residual predicts the next, as a machine's moods make them.
+  double variance_around(std::size_t start, std::size_t cut, std::size_t end) const {
+    constexpr double kMostCorrelation = 0.9;
+    const std::array levels{level(start, cut), level(cut, end)};
+    double squares = kLeastNoise * kLeastNoise;
+    double products = 0;
+    double previous = 0;
+    for (std::size_t at = start; at < end; ++at) {
+      const double residual = clipped_[at] - levels[at < cut ? 0 : 1];
+      squares += residual * residual;
+      products += residual * std::exchange(previous, residual);
+    }
+    const double correlation = std::clamp(products / squares, 0.0, kMostCorrelation);
+    return squares / (end - start - 2) * (1 + correlation) / (1 - correlation);
+  }
+
+  Evidence weigh(std::size_t number) const {
+    const std::size_t start = cuts_[number - 1], cut = cuts_[number], end = cuts_[number + 1];
+    const double strength = std::sqrt(gain(start, cut, end) / variance_around(start, cut, end));
+    const double before = median_of(values_, start, cut);
+    const double after = median_of(values_, cut, end);
+    return {strength, std::abs(after - before) > least_shift_ && gain(start, cut, end) > gain_of_line(start, end) &&
+                          strength > stats::student_critical(kSeriesErrorRate / values_.size(), end - start - 2) &&
+                          levels_are_new(start, cut, end, before, after)};
+  }
+
+  void drop_weak_cuts() {
+    std::vector<Evidence> evidence(cuts_.size(), {.holds = true});
+    const auto reconsider = [&](std::size_t number) {
+      if (number == 0 || number + 1 >= cuts_.size()) return;
+      evidence[number] = weigh(number);
+    };
+    for (std::size_t number = 0; number < cuts_.size(); ++number) reconsider(number);
+    for (;;) {
+      const auto weakest = std::ranges::min_element(
+          evidence, {}, [](const Evidence& cut) { return std::pair(cut.holds, cut.strength); });
+      if (weakest->holds) return;
+      const std::size_t number = weakest - evidence.begin();
+      evidence.erase(weakest);
+      cuts_.erase(cuts_.begin() + number);
+      reconsider(number - 1);
+      reconsider(number);
+    }
+  }
+
+  Step locate(std::size_t number) {
+    constexpr double kLikelyWithin = 7.35;  // In variances: 95% of the likelihood ratio for a change point's place.
+    const std::size_t start = cuts_[number - 1], end = cuts_[number + 1];
+    const auto [most, cut] = best_cut(start, end);
+    cuts_[number] = cut;
+    const double least = most - kLikelyWithin * variance_around(start, cut, end);
+    Step step{cut, cut, cut, median_of(scores_, start, cut), median_of(scores_, cut, end)};
+    for (std::size_t other = start + 1; other < end; ++other) {
+      if (gain(start, other, end) < least) continue;
+      step.earliest = std::min(step.earliest, other);
+      step.latest = std::max(step.latest, other);
+    }
+    return step;
+  }
+
+  // The last points, too few for a level, where they lie far outside all that the current level has shown.
+  std::optional<Step> latest_jump() const {
+    constexpr std::size_t kFewestBefore = 5;
+    const std::size_t start = cuts_[cuts_.size() - 2], end = values_.size();
+    for (std::size_t cut = end - kShortestLevel + 1; cut < end; ++cut) {
+      if (cut < start + kFewestBefore) continue;
+      const auto usual = std::span(values_).subspan(start, cut - start);
+      const auto [low, high] = std::ranges::minmax(usual);
+      const double margin = std::max(least_shift_, high - low);
+      const auto [new_low, new_high] = std::ranges::minmax(std::span(values_).subspan(cut));
+      if (new_low < high + margin && new_high > low - margin) continue;
+      return Step{cut, cut, cut, median_of(scores_, start, cut), median_of(scores_, cut, end), false};
+    }
+    return std::nullopt;
+  }
+
+  std::span<const double> scores_;
+  double least_shift_;
+  std::vector<double> values_;
+  std::vector<double> clipped_;
+  std::vector<double> sums_;       // Of the clipped values before each point.
+  std::vector<std::size_t> cuts_;  // With both ends.
+};
+
+}  // namespace
+
+std::vector<Step> find_steps(std::span<const double> scores, double threshold) {
+  if (scores.size() < 2 * kShortestLevel) return {};
+  return StepFinder(scores, threshold).find();
+}
+
+}  // namespace whyslow::history

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "support/files.h"
+#include "workflows/history/record.h"
+
+namespace whyslow::history {
+
+// A folder of files that are named after their content, appear in one step and never change. So writers need no lock,
+// and git branches merge without conflicts.
+class Store {
+ public:
+  explicit Store(fs::path folder) : folder_(std::move(folder)) {}
+
+  // Oldest revision first. A record that cannot be read is left out, with a warning.
+  std::vector<Record> load(std::vector<std::string>& warnings) const;
+
+  // The records whose id ends so.
+  std::vector<Record> find(std::string_view id_ending) const;
+  void add(const Record& record) const;
+
+  // A run folder with one side, where the record has profiles.
+  fs::path profiles_of(const Record& record) const;
+  // Those of the newest run of a commit, which may be abbreviated. Throws Failure if there are none.
+  fs::path profiles_at(std::string_view commit) const;
+
+ private:
+  std::vector<fs::path> record_files() const;
+
+  fs::path folder_;
+};
+
+}  // namespace whyslow::history
