@@ -5,6 +5,7 @@ namespace whyslow::jvm {
 const std::vector<Holdup::Part>& Holdup::at(double time) {
   running_.clear();
   self_waking_.clear();
+  next_to_wake_ = kNoThread;
   for (std::uint32_t id = 0; id < parts_.size(); ++id) {
     const Thread& thread = trace_.threads[id];
     Part& part = parts_[id] = {.alive = thread.life.contains(time)};
@@ -12,8 +13,10 @@ const std::vector<Holdup::Part>& Holdup::at(double time) {
     part.wait = span_at(thread.waits, time);
     if (part.wait == nullptr) {
       if (!scope_.is_jmh_fork() || id != trace_.main_thread) running_.push_back(id);
-    } else if (!part.wait->depends_on_thread() && scope_.includes(id, part.wait->stack)) {
-      self_waking_.push_back(id);
+    } else if (scope_.includes(id, part.wait->stack)) {
+      if (!part.wait->depends_on_thread()) self_waking_.push_back(id);
+      const bool is_sooner = next_to_wake_ == kNoThread || part.wait->end < parts_[next_to_wake_].wait->end;
+      if (part.wait->state == Wait::State::lock && is_sooner) next_to_wake_ = id;
     }
   }
 
@@ -65,7 +68,11 @@ bool Holdup::pass_to_likely_wakers(const Wait& wait, double amount, double Part:
   };
   chosen_.clear();
   const bool by_lock = wait.state == Wait::State::lock && (choose(running_, true) || choose(self_waking_, true));
-  if (!by_lock && !choose(running_, false) && !choose(self_waking_, false)) return false;
+  if (!by_lock && !choose(running_, false) && !choose(self_waking_, false)) {
+    // Nothing runs while a lock is handed over.
+    if (next_to_wake_ == kNoThread || parts_[next_to_wake_].wait->end >= wait.end) return false;
+    chosen_ = {next_to_wake_};
+  }
   for (const std::uint32_t id : chosen_) parts_[id].*account += amount / static_cast<double>(chosen_.size());
   return true;
 }

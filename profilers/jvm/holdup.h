@@ -39,6 +39,7 @@ class Holdup {
   std::vector<std::uint32_t> running_;
   std::vector<std::uint32_t> self_waking_;
   std::vector<std::uint32_t> chosen_;
+  std::uint32_t next_to_wake_ = kNoThread;  // Of those that wait for locks.
   double unaccounted_ = 0;
   bool in_benchmark_ = false;
 };

@@ -39,7 +39,7 @@ JavaRecording record(const profilers::Request& request, double expected_ns) {
       capture.quality.notes.push_back(fmt::format("The profile is the sum of {} JVMs.", jvms.size()));
     if (has_forks) capture.quality.notes.emplace_back("The profile covers JMH's measurement iterations only.");
   }
-  for (const Accounts& one : jvms) recording.timed_ns += has_forks ? one.elapsed_ns : 0;
+  for (const Accounts& one : jvms) recording.timed_ns += one.elapsed_ns;
   return recording;
 }
 

@@ -12,7 +12,8 @@ struct JavaRecording : profilers::Recording {
 };
 
 // Runs a command for which runs_java is true once, under Flight Recorder, which serves all kinds together. The profiles
-// of several JVMs are added up; if some are forks of JMH, only those count, and `timed_ns` is set.
+// of several JVMs are added up; if some are forks of JMH, only those count. `timed_ns` is the elapsed time that the
+// profiles cover.
 JavaRecording record(const profilers::Request& request, double expected_ns = 0);
 
 }  // namespace whyslow::jvm

@@ -15,6 +15,7 @@ constexpr std::string_view kBackendName = "jfr";
 constexpr int kRecordedDepth = 2048;          // The most that HotSpot allows.
 constexpr double kShortestDumpPeriodMs = 10;  // Likewise.
 constexpr double kMostDumps = 2000;
+constexpr std::uint64_t kFewLostSamples = 50;
 
 // Only these events are recorded. The JDK's own settings would add environment variables, system properties and the
 // command lines of other processes.
@@ -80,10 +81,19 @@ double FlightRecorder::sampling_period_ns() const { return 1e6 * std::max(1, 100
 
 std::vector<std::string> FlightRecorder::jvm_options() const {
   const std::string folder = folder_.path();
-  return {
-      "-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints", "-Xlog:jfr+startup=off",
+  std::vector<std::string> options{
+      "-XX:+UnlockDiagnosticVMOptions",
+      "-XX:+DebugNonSafepoints",
+      "-Xlog:jfr+startup=off",
       fmt::format(R"(-XX:FlightRecorderOptions=stackdepth={},repository="{}/chunks")", kRecordedDepth, folder),
-      fmt::format(R"(-XX:StartFlightRecording=maxsize=0,settings="{0}/settings.jfc",filename="{0}/finished")", folder)};
+      fmt::format(R"(-XX:StartFlightRecording=maxsize=0,settings="{0}/settings.jfc",filename="{0}/finished")", folder),
+      "-XX:CompileCommand=quiet"};
+  // The recorder's start-up would fill the compilers' queues, and keep the program's own methods waiting.
+  for (const char* package :
+       {"jdk.jfr.internal", "jdk.internal.org.objectweb.asm", "jdk.internal.classfile", "jdk.internal.util.xml"}) {
+    options.push_back(fmt::format("-XX:CompileCommand=exclude,{}.*::*", package));
+  }
+  return options;
 }
 
 // A JVM that ends in order joins its chunks into a file named hotspot-pid-PID-..., and removes them. One that is killed
@@ -135,7 +145,7 @@ Accounts FlightRecorder::account_for_recording(const fs::path& recording, Source
   for (auto& [kind, capture] : accounts.captures) {
     capture.quality.backend = kBackendName;
     capture.quality.notes = notes;
-    if (capture.quality.lost_samples > capture.quality.samples / 10) {
+    if (capture.quality.lost_samples > std::max(capture.quality.samples / 4, kFewLostSamples)) {
       capture.quality.notes.emplace_back(
           "Flight Recorder cannot sample the JVM's own code, such as array copies. That time is drawn as [unsampled], "
           "below the callers that allocations and thread dumps point to.");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace whyslow::jvm {
 namespace {
@@ -12,6 +13,9 @@ constexpr double kArrayNsPerByte = 0.1;
 constexpr double kSureArrayPart = 0.7;
 // A sampler that misses nothing still falls short by up to this much on a busy machine.
 constexpr double kSamplerJitter = 0.08;
+// Where no stub is in sight, the sampler probably lacked a CPU, and the samples that it did take stand for this many
+// more.
+constexpr double kMostMissedByChance = 0.5;
 // A thread stops at the first safepoint after a stub, which may be in a method that its caller calls next.
 constexpr int kFramesAboveSafepoint = 2;
 
@@ -51,7 +55,7 @@ class Sharing {
     const double in_arrays = std::min(array_estimate, missed);
     add(running_.in_java, in_java - missed, Piece::Kind::sampled);
     add(arrays, in_arrays, Piece::Kind::unsampled);
-    add(seen_only_at_safepoints(), missed - in_arrays, Piece::Kind::unsampled);
+    add_by_thread_dumps(missed - in_arrays, in_java - missed);
 
     fit_to_total(&Costs::elapsed);
     fit_to_total(&Costs::held);
@@ -62,7 +66,7 @@ class Sharing {
 
  private:
   void add(const std::vector<Clue>& clues, double time, Piece::Kind kind) {
-    if (time <= 0) return;
+    if (time < 1) return;
     const double weights = total_weight(clues);
     if (weights <= 0) pieces_.push_back({.kind = Piece::Kind::unsampled, .costs = {time, 0, 0}});
     for (const Clue& clue : clues) {
@@ -109,13 +113,29 @@ class Sharing {
     for (Clue& clue : surplus) {
       const std::string_view function = trace_.function_of(clue.stack);
       clue.weight *= std::max(0.0, 1 - accounted[function] / dumped[function]);
-      if (clue.weight > 0) clue.stack = likely_stub_call(clue.stack);
     }
     return surplus;
   }
 
-  StackId likely_stub_call(StackId dumped) {
+  void add_by_thread_dumps(double missed, double sampled) {
+    if (missed <= 0) return;
+    std::vector<Clue> in_stubs, vague;
+    for (Clue clue : seen_only_at_safepoints()) {
+      const auto call = clue.weight > 0 ? likely_stub_call(clue.stack) : std::nullopt;
+      clue.stack = call.value_or(clue.stack);
+      (call ? in_stubs : vague).push_back(clue);
+    }
+    const double stub_weight = total_weight(in_stubs);
+    const double stub_time = stub_weight > 0 ? missed * stub_weight / (stub_weight + total_weight(vague)) : 0;
+    const double by_chance = std::min(missed - stub_time, kMostMissedByChance * sampled);
+    add(in_stubs, stub_time, Piece::Kind::unsampled);
+    add(running_.in_java, by_chance, Piece::Kind::sampled);
+    add(vague, missed - stub_time - by_chance, Piece::Kind::unsampled);
+  }
+
+  std::optional<StackId> likely_stub_call(StackId dumped) {
     Profile& stacks = trace_.stacks;
+    if (stacks.frame(stacks.node(dumped).frame).line == 0) return dumped;  // A native method of the JVM.
     StackId stack = dumped;
     for (int above = 0; above <= kFramesAboveSafepoint && stack != StackId::root; ++above) {
       const auto way = trace_.compilations.way_to_stub(stacks, stacks.frame(stacks.node(stack).frame).function);
@@ -126,7 +146,7 @@ class Sharing {
       }
       stack = stacks.node(stack).parent;
     }
-    return dumped;
+    return std::nullopt;
   }
 
   StackId without_line(StackId stack) {
