@@ -41,7 +41,7 @@ constexpr long kSize{1'000};
 std::vector<int> table(100);
 Box::~Box() {})source"),
             "=Box; a::b::Box::Box 4-4; a::b::Box::operator< 5-5; =x=y; Box::get 10-12; Box::get::{lambda} 11-11; "
-            "=Colour=red=green; =Map; =kSize; =table; Box::~Box 17-17; ");
+            "=Colour; =red; =green; =Map; =kSize; =table; Box::~Box 17-17; ");
 }
 
 TEST(Outline, OfC) {

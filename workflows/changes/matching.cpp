@@ -81,7 +81,7 @@ void Matching::join(const Item* base, const Item* head) {
   pairs_[base] = pairs_[head] = {base, head};
   if (base->names.size() != head->names.size()) return;
   for (std::size_t at = 0; at < base->names.size(); ++at) {
-    // Enumerators that changed places were not renamed.
+    // Names that changed places, as in "int a, b;", were not renamed.
     if (uses_of(*head, base->names[at]) == 0) renames_.emplace(base->names[at], head->names[at]);
   }
 }

@@ -60,11 +60,12 @@ class Outliner {
     item.names = statement.names;
     item.classes = scope.classes;
     item.name = scope.prefix + std::string(item.own_name());
-    if (statement.kind == Kind::type && may_descend) {
+    if ((statement.kind == Kind::type || statement.kind == Kind::enumeration) && may_descend) {
       inner.prefix = item.name + (is_java() ? "$" : "::");
       inner.classes = statement.names.empty() ? scope.classes : statement.names;
       take_tokens(item, begin, statement.body, 0);
       take_tokens(item, close + 1, statement.end, 0);
+      if (statement.kind == Kind::enumeration) return add_enumerators(statement.body + 1, close, inner);
       return read_scope(statement.body + 1, close, inner);
     }
     if (statement.kind == Kind::prototype) item.kind = Item::Kind::prototype;
@@ -72,6 +73,19 @@ class Outliner {
     item.is_field = statement.takes_space && !scope.classes.empty();
     if (item.is_field) item.previous_field = std::exchange(last_field, item.own_name());
     take_tokens(item, begin, statement.end, 0);
+  }
+
+  // Each stands alone: a new one does not change the users of the others.
+  void add_enumerators(std::size_t at, std::size_t limit, const Scope& scope) {
+    for (; at < limit; ++at) {
+      const std::size_t first = at;
+      while (at < limit && !code_[at].is(",")) at = code_.closing(at) + 1;
+      if (at == first) continue;
+      Item& item = add_item(first, at - 1);
+      item.names = {code_[first].text};
+      item.name = scope.prefix + std::string(item.own_name());
+      take_tokens(item, first, at, 0);
+    }
   }
 
   void name_function(Item& item, const std::string& written, const Scope& scope) const {

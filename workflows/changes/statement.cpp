@@ -123,7 +123,7 @@ class StatementReader {
     using Kind = Statement::Kind;
     const std::size_t close = code_.closing(open);
     const bool initializes_member = in_member_list_ && (code_[open - 1].is_word() || code_[open - 1].is(">"));
-    if (initializes_member || statement_.kind == Kind::type) return false;
+    if (initializes_member || statement_.kind != Kind::declaration) return false;
     statement_.body = open;
     statement_.end = std::min(close + 1, limit_);
     const bool is_record = type_keyword_ && code_[*type_keyword_].is("record");
@@ -135,24 +135,18 @@ class StatementReader {
       statement_.function_name = written_name(*called_);
     } else if (type_keyword_) {
       if (is_record && called_) statement_.names = {code_[*called_].text};
-      return read_type(open, close);
+      return read_type();
     } else {
       return !is_one_of(code_[close + 1].text, "; ,");  // Java's "static { }" has no semicolon.
     }
     return true;
   }
 
-  bool read_type(std::size_t open, std::size_t close) {
+  bool read_type() {
     past_name_ = false;
     if (language_ == Language::rust && statement_.names.size() > 1) statement_.names = {statement_.names.back()};
-    if (language_ != Language::java && type_keyword_ && code_[*type_keyword_].is("enum")) {
-      for (std::size_t at = open + 1; at < close; at = code_.closing(at) + 1) {
-        if (code_[at].is_identifier() && is_one_of(code_[at - 1].text, "{ ,"))
-          statement_.names.push_back(code_[at].text);
-      }
-    } else {
-      statement_.kind = Statement::Kind::type;
-    }
+    const bool is_enumeration = language_ != Language::java && type_keyword_ && code_[*type_keyword_].is("enum");
+    statement_.kind = is_enumeration ? Statement::Kind::enumeration : Statement::Kind::type;
     // In C, further names may follow.
     return language_ != Language::c && language_ != Language::cpp;
   }

@@ -31,7 +31,7 @@ class Code {
 
 // One statement of a file, namespace or class, recognised by its shape alone: macros are not expanded.
 struct Statement {
-  enum class Kind { declaration, prototype, function, type, scope };
+  enum class Kind { declaration, prototype, function, type, enumeration, scope };
   Kind kind = Kind::declaration;
   std::size_t end = 0;                  // Past its last token.
   std::size_t body = 0;                 // The "{" of a function, type or scope.
