@@ -41,11 +41,11 @@ class GoReader {
     static const Pattern with_processors(R"((.*)-(\d+)$)");
     std::string_view stem = name;
     std::string_view processors = "1";
-    with_processors.match(name, stem, processors);
+    const bool has_suffix = with_processors.match(name, stem, processors);
     score.name = name;
     score.short_name = stem;
     score.scope = package_;
-    if (score.error.empty()) score.settings["GOMAXPROCS"] = processors;
+    if (has_suffix || score.error.empty()) score.settings["GOMAXPROCS"] = processors;
     return score;
   }
 

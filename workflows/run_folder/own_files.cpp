@@ -1,11 +1,14 @@
 #include "workflows/run_folder/own_files.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
+#include "support/descriptor.h"
 #include "support/failure.h"
 #include "support/text.h"
 #include "workflows/run_folder/fingerprint.h"
@@ -15,14 +18,16 @@ namespace {
 
 constexpr std::string_view kListHeader = "# The files that whyslow wrote here. It replaces or removes no others.";
 constexpr std::string_view kFillingMark = "filling";
+constexpr std::string_view kFilledMark = "filled";
 
 fs::file_type type_of(const fs::path& path) {
   std::error_code ignored;
   return fs::symlink_status(path, ignored).type();
 }
 
+// The newline comes first, so that a line which a full disk cut short does not spoil the next.
 std::string list_line(std::string_view mark, const fs::path& path) {
-  return fmt::format("{} {}\n", mark, path.string());
+  return fmt::format("\n{} {}", mark, path.string());
 }
 
 }  // namespace
@@ -36,20 +41,31 @@ bool stays_inside(const fs::path& path) {
 OwnFiles::OwnFiles(fs::path folder) : folder_(std::move(folder)) {
   const fs::path list = folder_ / kListName;
   if (type_of(list) == fs::file_type::not_found) return;
-  const std::string text = type_of(list) == fs::file_type::regular ? read_file(list) : "";
-  if (!text.starts_with(kListHeader)) {
+  const std::string text = type_of(list) == fs::file_type::regular ? read_file(list) : "not a file";
+  if (!text.empty() && !text.starts_with(kListHeader)) {
     throw Failure(
         fmt::format("{} is damaged. Remove it and the old results, or choose another folder with -o.", list.string()));
   }
-  for (const std::string_view line : split(text, "\r\n")) {
+  const std::vector<std::string_view> lines = split(text, "\r\n");
+  std::map<fs::path, std::set<std::string_view>> marks;
+  for (const std::string_view line : lines) {
     const std::string_view mark = line.substr(0, line.find(' '));
-    const fs::path path = trim(line.substr(mark.size()));
-    if (!stays_inside(path)) continue;
-    // No link may lead out of the folder.
-    if (const fs::path obstacle = obstacle_to(path); !obstacle.empty() && obstacle != path) continue;
-    if (mark == kFillingMark) adopt(path);
-    if (!mark.empty() && mark == file_fingerprint(folder_ / path)) fingerprints_[path] = mark;
+    std::set<std::string_view>& of_path = marks[trim(line.substr(mark.size()))];
+    if (mark == kFilledMark) of_path.erase(kFillingMark);
+    if (!mark.empty()) of_path.insert(mark);
   }
+  for (const auto& [path, of_path] : marks) {
+    // No link may lead out of the folder.
+    if (!stays_inside(path) || obstacle_to(path) != path) continue;
+    if (of_path.contains(kFillingMark)) adopt(path);
+    if (std::string mark = file_fingerprint(folder_ / path); of_path.contains(mark))
+      fingerprints_[path] = std::move(mark);
+  }
+  constexpr std::size_t kMostStaleLines = 2000;
+  if (lines.size() < fingerprints_.size() + kMostStaleLines) return;
+  std::string current(kListHeader);
+  for (const auto& [path, mark] : fingerprints_) current += list_line(mark, path);
+  write_file(list, current);
 }
 
 std::vector<fs::path> OwnFiles::all() const {
@@ -77,21 +93,25 @@ fs::path OwnFiles::obstacle_to(const fs::path& path) const {
 }
 
 void OwnFiles::begin_filling(const fs::path& subfolder) {
+  append(list_line(kFillingMark, subfolder));
   filling_ = subfolder;
-  save();
 }
 
 void OwnFiles::end_filling() {
   if (filling_.empty()) return;
-  adopt(std::exchange(filling_, {}));
-  save();
+  const fs::path subfolder = std::exchange(filling_, {});
+  adopt(subfolder);
+  std::string lines;
+  for (const fs::path& path : under(subfolder)) lines += list_line(fingerprints_[path], path);
+  append(lines + list_line(kFilledMark, subfolder));
 }
 
 void OwnFiles::write(const fs::path& path, std::string_view content) {
-  save(list_line(fingerprint(content), path));
+  std::string mark = fingerprint(content);
+  if (fingerprints_.contains(path) && fingerprints_[path] == mark) return;
+  append(list_line(mark, path));
   write_file(folder_ / path, content);
-  fingerprints_[path] = fingerprint(content);
-  save();
+  fingerprints_[path] = std::move(mark);
 }
 
 void OwnFiles::remove(const std::vector<fs::path>& paths) {
@@ -100,14 +120,14 @@ void OwnFiles::remove(const std::vector<fs::path>& paths) {
     fingerprints_.erase(path);
     remove_empty_folders(path.parent_path());
   }
-  save();
+  if (fingerprints_.empty() && filling_.empty()) unlink((folder_ / kListName).c_str());
 }
 
 void OwnFiles::move(const Moves& moves) {
   // Listed under both names first, so that a kill midway leaves no file unclaimed.
   std::string new_names;
   for (const auto& [from, to] : moves) new_names += list_line(fingerprints_.at(from), to);
-  save(new_names);
+  append(new_names);
   for (const auto& [from, to] : moves) {
     std::error_code ignored;
     fs::create_directories((folder_ / to).parent_path(), ignored);
@@ -117,7 +137,6 @@ void OwnFiles::move(const Moves& moves) {
     fingerprints_[to] = fingerprints_.extract(from).mapped();
     remove_empty_folders(from.parent_path());
   }
-  save();
 }
 
 void OwnFiles::adopt(const fs::path& subfolder) {
@@ -131,15 +150,12 @@ void OwnFiles::adopt(const fs::path& subfolder) {
   rmdir((folder_ / subfolder).c_str());  // Only if it is empty.
 }
 
-void OwnFiles::save(const std::string& further_lines) const {
-  std::string lines = further_lines;
-  if (!filling_.empty()) lines += list_line(kFillingMark, filling_);
-  for (const auto& [path, mark] : fingerprints_) lines += list_line(mark, path);
-  if (lines.empty()) {
-    unlink((folder_ / kListName).c_str());
-  } else {
-    write_file(folder_ / kListName, fmt::format("{}\n{}", kListHeader, lines));
-  }
+void OwnFiles::append(const std::string& lines) const {
+  const fs::path path = folder_ / kListName;
+  const Descriptor list(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  if (!list) throw system_failure("write " + path.string());
+  const bool is_new = lseek(list.get(), 0, SEEK_END) == 0;
+  write_all(list.get(), fmt::format("{}{}", is_new ? kListHeader : "", lines), path.string());
 }
 
 void OwnFiles::remove_empty_folders(fs::path subfolder) const {

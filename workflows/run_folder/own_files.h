@@ -33,7 +33,8 @@ class OwnFiles {
 
  private:
   void adopt(const fs::path& subfolder);
-  void save(const std::string& further_lines = {}) const;
+  // The list only grows, until it is long: on ext4, replacing a file waits for the disk.
+  void append(const std::string& lines) const;
   void remove_empty_folders(fs::path subfolder) const;
 
   fs::path folder_;
