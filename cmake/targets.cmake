@@ -29,6 +29,7 @@ function(whyslow_test name)
   add_executable(${name}_test ${sources})
   # Beside the program, so that tests find the private files as it does.
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_compile_options(${name}_test PRIVATE -O0)  # Tests take far longer to optimise than to run.
   target_link_libraries(${name}_test PRIVATE whyslow_testing GTest::gmock_main ${ARGN})
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES TIMEOUT 300)

@@ -1,0 +1,1 @@
+whyslow_test(profile whyslow_profile)

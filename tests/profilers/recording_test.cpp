@@ -1,0 +1,163 @@
+#include "profilers/select/profilers.h"
+#include "support/failure.h"
+#include "tests/profilers/profile_shares.h"
+#include "tests/support/testing.h"
+
+namespace whyslow::profilers {
+namespace {
+
+using ::testing::HasSubstr;
+using testing::share_under;
+using testing::total_under;
+
+class Recordings : public testing::FolderTest {
+ protected:
+  void compile(const std::string& source, const std::string& flags = "") {
+    write_file(
+        folder / "program.c",
+        "#define _GNU_SOURCE\n#include <stdlib.h>\n#include <unistd.h>\n#define F __attribute__((noipa))\n" + source);
+    sh("gcc -O2 -g -pthread -fno-builtin program.c -o program " + flags);
+  }
+
+  Capture capture(ProfileKind kind, const std::string& line = "exec ./program", Request request = {}) {
+    const auto timeout = request.command.timeout;
+    request.command = command_in_folder(launch::shell(line));
+    if (timeout) request.command.timeout = timeout;
+    request.kinds = {kind};
+    Recording recording = record(request);
+    outcome = recording.outcome;
+    return recording.captures.at(kind);
+  }
+
+  launch::Outcome outcome;
+  const std::string spinner =
+      "#include <time.h>\nF void work(long us) { while (clock() < us) for (volatile int i = 0; i < 99999; i++); }\n";
+};
+
+TEST_F(Recordings, AllocationTotalsAreExactAndLiveMemoryIsByStack) {
+  compile(R"(
+    void* kept[1000];
+    F void churn(void) { for (int i = 0; i < 1000000; i++) free(malloc(40)); }
+    F void spike(void) { free(malloc(64 << 20)); }
+    F void leak(void) { for (int i = 0; i < 10; i++) kept[i] = malloc(1 << 20); }
+    int main(void) { leak(); spike(); churn(); })");
+  Request request{.command = command_in_folder({"./program"}), .kinds = {ProfileKind::alloc}};
+  const Profile profile = record(request).captures.at(ProfileKind::alloc).profile;
+  EXPECT_NEAR(profile.total(*profile.find_type(sample_type::alloc_count.name)), 1'000'011, 0.5);
+  EXPECT_NEAR(profile.total(), 40e6 + (74 << 20), 0.5);
+  EXPECT_NEAR(share_under(profile, sample_type::live_at_peak, "spike"), 64.0 / 74, 0.01);
+  EXPECT_NEAR(total_under(profile, sample_type::live_at_exit, "leak"), 10 << 20, 1e4);
+  EXPECT_EQ(total_under(profile, sample_type::live_at_exit, "spike"), 0);
+}
+
+TEST_F(Recordings, LockHasItsNameItsWaiterAndItsHolder) {
+  compile(R"(#include <pthread.h>
+    pthread_mutex_t journal_lock = PTHREAD_MUTEX_INITIALIZER;
+    F void* waiter(void* x) { pthread_mutex_lock(&journal_lock); pthread_mutex_unlock(&journal_lock); return x; }
+    F int holder(pthread_t* other) {
+      pthread_mutex_lock(&journal_lock);
+      pthread_create(other, 0, waiter, 0);
+      while (__atomic_load_n(&journal_lock.__data.__lock, __ATOMIC_RELAXED) != 2) usleep(1000);
+      usleep(50000);
+      return pthread_mutex_unlock(&journal_lock) + 1;
+    }
+    int main(void) { pthread_t other; holder(&other); pthread_join(other, 0); })");
+  const Capture locks = capture(ProfileKind::lock);
+  ASSERT_EQ(locks.locks.size(), 1U);
+  EXPECT_THAT(locks.locks[0],
+              ::testing::FieldsAre("journal_lock", "mutex", 1, ::testing::Ge(50e6), locks.profile.total()));
+  EXPECT_EQ(share_under(locks.profile, sample_type::lock_wait, "waiter"), 1);
+  EXPECT_EQ(share_under(locks.profile, sample_type::lock_held, "holder"), 1);
+}
+
+TEST_F(Recordings, ElapsedTimeSumsToTheRunAndSkipsIdleThreads) {
+  compile("#include <pthread.h>\n" + spinner + R"(
+    F void* idle(void* x) { pthread_setname_np(pthread_self(), "spare"); pause(); return x; }
+    F void* busy(void* x) { work(200000); return x; }
+    int main(void) { pthread_t a, b; pthread_create(&a, 0, idle, 0); pthread_create(&b, 0, busy, 0); pthread_join(b, 0); })");
+  const Capture wall = capture(ProfileKind::wall);
+  EXPECT_NEAR(wall.profile.total(1), outcome.elapsed_ns, 0.1 * outcome.elapsed_ns);
+  EXPECT_GT(share_under(wall.profile, sample_type::elapsed, "busy"), 0.8);
+  EXPECT_NEAR(share_under(wall.profile, sample_type::wall, "idle"), 0.33, 0.1);
+  EXPECT_THAT(wall.timeline, ::testing::Contains(::testing::Field(&ThreadTimeline::name, "spare")));
+}
+
+TEST_F(Recordings, TimeoutKeepsTheSamples) {
+  compile(spinner + "int main(void) { work(1L << 40); return 1; }");
+  const Capture cpu =
+      capture(ProfileKind::cpu, "exec ./program", {.command = {.timeout = std::chrono::milliseconds(500)}});
+  EXPECT_EQ(outcome.end, launch::Outcome::End::timed_out);
+  EXPECT_GT(share_under(cpu.profile, sample_type::cpu, "work"), 0.8);
+}
+
+TEST_F(Recordings, WhatCannotBeSeenIsUnavailableAndNotZero) {
+  compile(spinner + "int main(void) { free(malloc(9)); work(200000); }", "-static");
+  EXPECT_THAT(capture(ProfileKind::alloc, "./program; true").quality.unavailable, HasSubstr("could not enter program"));
+  compile(R"(
+    static char heap[1 << 16]; static size_t used;
+    void* malloc(size_t n) { used += n + 16; return heap + used - n - 16; }
+    void free(void* p) {}
+    int main(void) { return malloc(5) == 0; })");
+  EXPECT_THAT(capture(ProfileKind::alloc).quality.unavailable, HasSubstr("defines malloc itself"));
+}
+
+TEST_F(Recordings, ProgramsOwnPreloadStillWorks) {
+  sh("echo 'int getppid(void) { return 42; }' | gcc -shared -fPIC -xc - -o own.so");
+  compile(spinner + "int main(void) { work(100000); return getppid(); }");
+  const Capture cpu = capture(ProfileKind::cpu, "env -i LD_PRELOAD=./own.so ./program", {.backend = Backend::timer});
+  EXPECT_EQ(outcome.code, 42);
+  EXPECT_GT(share_under(cpu.profile, sample_type::cpu, "work"), 0.7);
+}
+
+TEST_F(Recordings, StrippedCodeIsNamedAfterItsFile) {
+  compile(spinner + "int main(void) { work(100000); }", "-s");
+  EXPECT_GT(share_under(capture(ProfileKind::cpu).profile, sample_type::cpu, "[program]"), 0.7);
+}
+
+TEST_F(Recordings, ScribbledRingIsReported) {
+  compile(R"(#include <stdio.h>
+    #include <string.h>
+    int main(void) {
+      char line[512]; unsigned long start, end;
+      for (FILE* maps = fopen("/proc/self/maps", "r"); fgets(line, sizeof line, maps);)
+        if (strstr(line, "whyslow-ring") && sscanf(line, "%lx-%lx", &start, &end) == 2)
+          for (char* byte = (char*)start; byte < (char*)end; byte++) *byte = rand();
+      for (int i = 0; i < 100000; i++) free(malloc(i));
+    })");
+  EXPECT_THAT(capture(ProfileKind::alloc).quality.unavailable, HasSubstr("overwrote"));
+  EXPECT_TRUE(outcome.ok());
+}
+
+TEST_F(Recordings, TwoThousandThreadsAtOnce) {
+  compile("#include <pthread.h>\n" + spinner + R"(
+    pthread_barrier_t all;
+    F void* member(void* x) { pthread_barrier_wait(&all); return x; }
+    int main(void) {
+      pthread_t threads[2000];
+      pthread_barrier_init(&all, 0, 2001);
+      for (int i = 0; i < 2000; i++) if (pthread_create(threads + i, 0, member, 0)) return 1;
+      usleep(600000);
+      member(0);
+      for (int i = 0; i < 2000; i++) pthread_join(threads[i], 0);
+    })");
+  EXPECT_GT(share_under(capture(ProfileKind::wall).profile, sample_type::wall, "member"), 0.9);
+  EXPECT_TRUE(outcome.ok());
+}
+
+TEST_F(Recordings, UnknownEventIsRefusedByName) {
+  EXPECT_THAT([&] { capture(ProfileKind::cpu, "true", {.event = "no-such-event"}); },
+              ::testing::ThrowsMessage<Failure>(HasSubstr("no-such-event")));
+}
+
+TEST_F(Recordings, ProfileCommandRunsOnceAndKeepsWhatAFailureLeft) {
+  const auto ran = run_whyslow({"profile", "-o", "out", "--", "sh", "-c", "echo once | tee -a runs; exit 9"});
+  EXPECT_EQ(ran.outcome.code, 3);
+  EXPECT_THAT(ran.output, ::testing::StartsWith("once\n"));
+  EXPECT_THAT(ran.errors, HasSubstr("exited with status 9"));
+  EXPECT_EQ(read_file(folder / "runs"), "once\n");
+  for (const char* file : {"cpu.folded", "wall.svg", "alloc.pb.gz", "report.html"})
+    EXPECT_TRUE(fs::exists(folder / "out" / file)) << file;
+}
+
+}  // namespace
+}  // namespace whyslow::profilers
