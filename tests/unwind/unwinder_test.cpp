@@ -127,7 +127,7 @@ TEST_F(Unwinder, StartsFromASignalsContext) {
 TEST_F(Unwinder, FindsAnUnknownFramePointerAmongStaleFrames) {
   std::thread(over_stale_frames).join();
   snapshot.registers.forget(kFramePointer);
-  snapshot.registers.forget(kReturnAddress);
+  if (kReturnAddress != kProgramCounter) snapshot.registers.forget(kReturnAddress);
   const CallStack stack = walked();
   EXPECT_TRUE(stack.complete());
   EXPECT_EQ(frames_in(stack, over_stale_frames), 1);
