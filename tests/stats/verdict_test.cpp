@@ -94,7 +94,7 @@ TEST(Summary, OutliersAreShownAndKept) {
 }
 
 TEST(Modes, AreFoundWithTheirShares) {
-  SideScores side{.samples = mixture(8, 2)};
+  SideScores side{.samples = mixture(12, 3)};
   summarize(side);
   ASSERT_EQ(side.modes.size(), 2U);
   EXPECT_NEAR(side.modes[1].median, 140, 0.1);

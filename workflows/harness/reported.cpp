@@ -34,6 +34,7 @@ std::optional<double> nanoseconds_per_operation(const Score& score) {
 void keep_phases(Captures& captures, const std::function<bool(std::string_view)>& wanted) {
   for (auto& entry : captures) {
     Capture& capture = entry.second;
+    if (capture.quality.backend == "gperftools") continue;  // Its samples have no times, and its notes say so.
     const Profile& whole = capture.profile;
     Profile part(whole.types(), whole.default_type());
     const auto merged = part.merge(

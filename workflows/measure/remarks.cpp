@@ -103,8 +103,10 @@ void note_resolution(Case& entry, const Benchmark& benchmark, Seconds round, int
   const double visible = std::max(benchmark.threshold, ((*entry.interval)[1] - (*entry.interval)[0]) / 2);
   std::string note =
       fmt::format("This run could have seen a change of {:.{}f}%.", visible * 100, visible < 0.1 ? 1 : 0);
-  const double runs = std::ceil(stats::runs_to_settle(entry, benchmark.threshold) / 10) * 10;
-  constexpr double kHopelessRuns = 20'000;
+  const double needed = stats::runs_to_settle(entry, benchmark.threshold);
+  const double step = needed < 500 ? 10 : 100;
+  const double runs = std::ceil(needed / step) * step;
+  constexpr double kHopelessRuns = 5000;
   if (entry.secondary) {
     entry.notes.push_back(note);
   } else if (runs > kHopelessRuns) {

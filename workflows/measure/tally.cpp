@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "profilers/launch/usage_names.h"
 #include "support/text.h"
 #include "workflows/stats/summary.h"
 
@@ -13,16 +14,8 @@ namespace {
 using HarnessSettings = std::map<std::string, std::string>;
 
 std::map<std::string, double> usage_of(const harness::ScoredRun& run) {
-  const launch::Usage& used = run.outcome.usage;
   std::map<std::string, double> usage = run.usage;
-  usage.insert({{"cpu_time", used.user_ns + used.system_ns},
-                {"user_time", used.user_ns},
-                {"system_time", used.system_ns},
-                {"peak_memory", used.peak_memory_bytes},
-                {"page_faults", used.page_faults},
-                {"context_switches", used.context_switches}});
-  if (used.instructions) usage["instructions"] = *used.instructions;
-  if (used.cycles) usage["cycles"] = *used.cycles;
+  usage.merge(launch::by_name(run.outcome.usage));
   return usage;
 }
 

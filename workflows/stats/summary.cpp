@@ -55,18 +55,19 @@ double robust_deviation(std::span<const double> values) {
 }
 
 std::optional<double> mode_boundary(std::span<const double> values) {
-  constexpr std::size_t kFewestValues = 6;
-  constexpr double kSmallestGap = 0.03;  // Closer clusters are usually the steps of a coarse clock.
-  if (values.size() < kFewestValues) return std::nullopt;
+  constexpr std::size_t kSmallestMode = 3;
+  if (values.size() < 2 * kSmallestMode) return std::nullopt;
+  // Closer clusters are usually a passing neighbour, or the steps of a coarse clock.
+  const double smallest_gap = values.size() < 20 ? 0.1 : 0.03;
   std::vector<double> sorted(values.begin(), values.end());
   std::ranges::sort(sorted);
-  const std::size_t below = best_split(sorted, std::max<std::size_t>(2, (sorted.size() + 9) / 10));
+  const std::size_t below = best_split(sorted, std::max(kSmallestMode, (sorted.size() + 9) / 10));
   const std::span<const double> low = std::span(sorted).first(below);
   const std::span<const double> high = std::span(sorted).subspan(below);
   const double gap = median(high) - median(low);
   // One bell curve cut in two gives a ratio near 1.4. Few values reach a high one by luck, so they need more.
   const double needed_ratio = 3 + 24.0 / sorted.size();
-  if (low.back() == high.front() || gap < kSmallestGap * std::abs(median(low)) ||
+  if (low.back() == high.front() || gap < smallest_gap * std::abs(median(low)) ||
       gap <= needed_ratio * (width_of_group(low, gap) + width_of_group(high, gap))) {
     return std::nullopt;
   }
