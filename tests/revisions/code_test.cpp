@@ -27,7 +27,7 @@ TEST_P(DebugInformation, IsAddedAndLeavesTheMachineCodeAlone) {
 INSTANTIATE_TEST_SUITE_P(
     Builds, DebugInformation,
     ::testing::Values("make CC=/usr/bin/gcc", "gcc -O2 -g0 -s -flto main.c value.c -o bench",
-                      "clang -O2 -Werror -Wl,--strip-all main.c value.c -o bench",
+                      "clang -O2 -Werror -Xlinker -s main.c value.c -o bench",
                       "ccache --version && make CC='ccache gcc'",
                       "make CC=gcc-$(gcc -dumpversion) && install -s bench copy && objcopy -S copy bench",
                       "cmake -B out -DCMAKE_BUILD_TYPE=Release && make -C out && strip -o bench out/bench"));

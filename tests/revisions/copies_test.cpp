@@ -92,6 +92,11 @@ TEST_F(Copies, WarnOfAChangedBenchmarkAndOfEqualSources) {
   EXPECT_THAT(both("two").warnings, ElementsAre(HasSubstr("bench.c differs")));
 }
 
+TEST_F(Copies, WarnOfABuildThatReadsTheUsersTree) {
+  recipe.build = shell_line({{"cc", "-c", folder / "value.c"}});
+  EXPECT_THAT(both("one").warnings, ElementsAre(HasSubstr("read value.h from your working tree")));
+}
+
 TEST_F(Copies, ThreeDotsMeanTheMergeBase) {
   sh("git checkout -q -b topic one; git commit -q --allow-empty -m topic");
   EXPECT_EQ(Repository(folder.path()).resolve("main...").subject, "one");

@@ -9,6 +9,7 @@
 #include "workflows/revisions/build_record.h"
 #include "workflows/revisions/edits.h"
 #include "workflows/revisions/sides.h"
+#include "workflows/revisions/slot.h"
 
 namespace whyslow::revisions {
 namespace {
@@ -25,20 +26,36 @@ bool looks_like_benchmark(std::string path) {
 
 std::string overlay_option(const fs::path& file) { return shell_line({{"--overlay", fs::proximate(file)}}); }
 
-}  // namespace
+std::string build_reads_working_tree(const Side& side, const std::vector<std::string>& changed) {
+  const Stamps outside = read_record(side.slot->record_file()).outside;
+  const auto read = std::ranges::find_if(
+      changed, [&](const std::string& file) { return outside.contains(side.repository->root() / file); });
+  if (read == changed.end()) return {};
+  return fmt::format(
+      "The {}'s build read {} from your working tree, and not from its own copy. Use relative paths in the build.",
+      side.description.name, *read);
+}
 
-std::vector<std::string> source_warnings(const Side& base, const Side& head) {
-  if (base.tree == head.tree) return {"Both sides have the same sources, so any difference between them is noise."};
-  const std::vector<std::string> changed = changed_files(base, head);
+std::string benchmark_differs(const Side& head, const std::vector<std::string>& changed) {
   const auto edited = std::ranges::find_if(changed, looks_like_benchmark);
   if (edited == changed.end()) return {};
   // Where the benchmark is the whole program, its change is the subject.
   const auto is_subject = [](const std::string& file) { return is_program_text(file) && !looks_like_benchmark(file); };
   if (std::ranges::none_of(files_of(*head.repository, head.tree), is_subject)) return {};
-  return {
-      fmt::format("{} differs between the sides. If it is this benchmark's own source, they may do different work: "
-                  "{} puts your version on both.",
-                  *edited, overlay_option(head.repository->root() / *edited))};
+  return fmt::format(
+      "{} differs between the sides. If it is this benchmark's own source, they may do different work: "
+      "{} puts your version on both.",
+      *edited, overlay_option(head.repository->root() / *edited));
+}
+
+}  // namespace
+
+std::vector<std::string> source_warnings(const Side& base, const Side& head) {
+  if (base.tree == head.tree) return {"Both sides have the same sources, so any difference between them is noise."};
+  const std::vector<std::string> changed = changed_files(base, head);
+  std::vector<std::string> warnings{build_reads_working_tree(base, changed), benchmark_differs(head, changed)};
+  std::erase(warnings, "");
+  return warnings;
 }
 
 std::string missing_file_advice(const Side& side, std::string_view text) {

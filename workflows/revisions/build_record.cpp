@@ -94,8 +94,11 @@ bool is_complete_update(const BuildRecord& earlier, const BuildRecord& update) {
   std::set<std::string> repeated;
   for (const auto& [path, jobs] : update.readers) repeated.insert(jobs.begin(), jobs.end());
   return std::ranges::all_of(earlier.readers, [&](const auto& read) {
-    return holds(update.files, read.first, earlier.files.at(read.first)) ||
-           std::ranges::all_of(read.second, [&](const std::string& job) { return repeated.contains(job); });
+    const auto before = earlier.files.find(read.first);
+    if (before != earlier.files.end() && holds(update.files, read.first, before->second)) return true;
+    // A script may start again, find its output there and leave its source unread.
+    if (!is_c_family(read.first)) return std::ranges::includes(repeated, read.second);
+    return update.readers.contains(read.first) && std::ranges::includes(update.readers.at(read.first), read.second);
   });
 }
 

@@ -70,7 +70,7 @@ class Builder {
 // Copies and builds both revisions of the repository around the current folder.
 Sides prepare_sides(const Selection& selection, const Recipe& recipe);
 
-// Says when the sides have the same sources, or when the benchmark's own differ.
+// Says when the sides have the same sources, the benchmark's own differ, or the base was built from the user's files.
 std::vector<std::string> source_warnings(const Side& base, const Side& head);
 
 // To append to the message about a failed run: names a file that `text` (the command and the end of its log) mentions,

@@ -61,7 +61,8 @@ static void restart(int count, char** words, const struct Tool* tool) {
   if (edited != NULL && readlink("/proc/self/exe", program, sizeof program - 1) > 0) {
     int kept = 0;
     for (; *words != NULL; ++words) {
-      if (!lists(tool->dropped, *words, strlen(*words))) edited[kept++] = *words;
+      const bool is_for_linker = kept > 0 && strcmp(edited[kept - 1], "-Xlinker") == 0;
+      if (is_for_linker || !lists(tool->dropped, *words, strlen(*words))) edited[kept++] = *words;
     }
     edited[kept] = tool->added;
     execv(program, edited);
@@ -83,6 +84,7 @@ __attribute__((constructor)) static void enter(int count, char** words) {
     // -g would change the preprocessor's output.
     if (!has_any(words, " -E -- -cc1 -cc1as ")) restart(count, words, &kCompiler);
   }
+  if (strcmp(basename(words[0]), "eu-strip") == 0) return;  // It has other options.
   for (size_t index = 0; index < sizeof kStrippers / sizeof *kStrippers; ++index) {
     const struct Tool* tool = &kStrippers[index];
     if (is_named(words[0], tool->names) && !is_done(count, words, tool)) restart(count, words, tool);
