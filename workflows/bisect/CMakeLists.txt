@@ -1,0 +1,1 @@
+whyslow_library(bisect whyslow_diagnosis whyslow_measure whyslow_revisions whyslow_stats)

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "workflows/bisect/search.h"
+
+namespace whyslow::bisect {
+
+// The quick runs of one pair of commits, and what they say about the change between them.
+class Evidence {
+ public:
+  // `direction` is 1 to count a higher cost as positive, or -1.
+  explicit Evidence(double direction) : direction_(direction) {}
+
+  void add(const Batch& batch);
+
+  size_t runs() const { return all_.older.size(); }
+  double estimate() const { return estimate_; }
+  double low() const { return low_; }
+  double high() const { return high_; }
+
+ private:
+  double direction_;
+  Batch all_;
+  double estimate_ = 0;
+  double low_ = 0;
+  double high_ = 0;
+};
+
+}  // namespace whyslow::bisect
