@@ -1,0 +1,6 @@
+CFLAGS = -O2
+
+libchecksum.a: checksum.o
+	$(AR) rcs $@ $^
+
+checksum.o: checksum.h
