@@ -1,0 +1,1 @@
+whyslow_library(annotations whyslow_run_folder)

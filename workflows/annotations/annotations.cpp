@@ -1,0 +1,68 @@
+#include "workflows/annotations/annotations.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/text.h"
+
+namespace whyslow {
+namespace {
+
+struct Annotation {
+  double weight = 0;
+  std::string command;
+};
+
+std::string message_text(std::string_view text) { return replace_all(printable(text), "%", "%25"); }
+
+std::string property_text(std::string_view text) {
+  return replace_all(replace_all(message_text(text), ":", "%3A"), ",", "%2C");
+}
+
+// The edit where it is known, or else the function. Files outside the repository cannot be annotated.
+std::string place_of(const Finding& finding) {
+  const std::string& file = finding.cause ? finding.cause->file : finding.file;
+  const int line = finding.cause ? finding.cause->line : finding.line;
+  if (file.empty() || file.starts_with('/')) return {};
+  return fmt::format("file={},line={},", property_text(file), std::max(line, 1));
+}
+
+void annotate_case(const Case& entry, std::vector<Annotation>& annotations) {
+  constexpr double kLeastShare = 0.1;
+  const double loss = -entry.improvement.value_or(0);
+  const std::string title = has_failed(entry) ? case_title(entry) + " failed"
+                                              : fmt::format("{} is {:.0f}% worse", case_title(entry), loss * 100);
+  const auto add = [&](double share, const std::string& place, const std::string& message) {
+    annotations.push_back({has_failed(entry) ? HUGE_VAL : loss * share,
+                           fmt::format("::warning {}title={}::{}\n", place, property_text(title), message)});
+  };
+  const size_t before = annotations.size();
+  for (const Finding& finding : entry.explanation.findings) {
+    if (finding.share < kLeastShare) continue;
+    std::string message = message_text(fmt::format("{} costs {} more, {:.0f}% of the change.", finding.function,
+                                                   format_duration(finding.delta), finding.share * 100));
+    for (const std::string& sentence : finding.evidence) message += "%0A" + message_text(sentence);
+    add(finding.share, place_of(finding), message);
+  }
+  if (annotations.size() == before) add(1, "", "See the job's summary.");
+}
+
+}  // namespace
+
+std::string github_annotations(const Result& result) {
+  constexpr size_t kMostWarnings = 10;  // GitHub shows no more from one step.
+  std::vector<Annotation> annotations;
+  for (const Case& entry : result.cases) {
+    if (!entry.secondary && (entry.verdict == Verdict::regressed || has_failed(entry)))
+      annotate_case(entry, annotations);
+  }
+  std::ranges::stable_sort(annotations, std::greater(), &Annotation::weight);
+  annotations.resize(std::min(annotations.size(), kMostWarnings));
+  std::string commands;
+  for (const Annotation& annotation : annotations) commands += annotation.command;
+  return commands;
+}
+
+}  // namespace whyslow
