@@ -106,7 +106,7 @@ def main() -> None:
     options = parse_options()
     every_folder = sorted(folder for folder in CHANGES.iterdir() if folder.is_dir())
     folders = options.folders or ([CHANGES / "basic"] if options.quick else every_folder)
-    has_peer = not options.no_peer and not options.replay and shutil.which("perf") is not None
+    has_peer = not options.no_peer and shutil.which("perf") is not None
     rows, totals = [], []
     with tempfile.TemporaryDirectory() as scratch:
         for folder in folders:

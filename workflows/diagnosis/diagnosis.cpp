@@ -36,11 +36,25 @@ bool has_something_to_explain(const Case& entry) {
   return explain::time_changed(entry) || explain::peak_memory_grew(entry) || !explain::mode_side(entry).empty();
 }
 
+// Where a JIT compiler treated the sides, or the fast and the slow runs, differently.
+std::vector<std::string> jit_remarks(const Case& entry, const explain::Answer& answer, const ProfiledRuns& runs) {
+  if (!answer.explanation.mode_findings.empty()) {
+    const auto of_side = runs.decisions(explain::mode_side(entry) == "base" ? 0 : 1);
+    std::array<std::vector<jvm::Decisions>, 2> of_mode;
+    for (const size_t mode : {0, 1}) {
+      for (const size_t run : answer.mode_runs[mode]) of_mode[mode].push_back(of_side[run]);
+    }
+    return jvm::differing_decisions(of_mode[1], "the slow runs", of_mode[0], "the fast runs");
+  }
+  if (answer.explanation.findings.empty()) return {};
+  return jvm::differing_decisions(runs.decisions(0), "the base", runs.decisions(1), "the head");
+}
+
 class Diagnosis {
  public:
   Diagnosis(Run& run, const std::vector<revisions::Side>& sides) : run_(run), sides_(sides) {}
 
-  void choose_subjects(const std::vector<CaseSource>& sources, const Settings& settings) {
+  void choose_subjects(const std::vector<CaseSource>& sources, const Settings& settings, const fs::path& logs) {
     const std::vector<Case>& cases = run_.result.cases;
     std::map<std::pair<size_t, size_t>, std::vector<size_t>> by_process;
     for (size_t at = 0; at < cases.size(); ++at) {
@@ -59,7 +73,8 @@ class Diagnosis {
       const std::shared_ptr<Runner>& runner = sources[first].head ? sources[first].head : sources[first].base;
       if (!runner || (!is_always_drawn && std::ranges::none_of(members, wanted))) continue;
       if (has_failed(cases[first]) && cases[first].base && !explain::time_changed(cases[first])) continue;
-      subjects_.push_back({ProfiledRuns(cases[first], sources[first], settings), sources[first].head_side,
+      const fs::path recordings = logs / "recordings" / ("case-" + std::to_string(first + 1));
+      subjects_.push_back({ProfiledRuns(cases[first], sources[first], settings, recordings), sources[first].head_side,
                            runner->benchmark().budget, members});
     }
   }
@@ -118,11 +133,16 @@ class Diagnosis {
     for (const size_t at : subject.cases) {
       Case& entry = run_.result.cases[at];
       run_.captures[at] = subject.runs.captures_for(entry, roots);
-      explain::Answer answer = explain::explain(entry, run_.captures[at], changes);
-      entry.explanation = std::move(answer.explanation);
-      std::ranges::copy(subject.runs.remarks(), std::back_inserter(entry.explanation.remarks));
-      if (explain::time_changed(entry) && !entry.phase)
-        std::ranges::copy(changes.remarks, std::back_inserter(entry.explanation.remarks));
+      const explain::Answer answer = explain::explain(entry, run_.captures[at], changes);
+      entry.explanation = answer.explanation;
+      const auto remark = [&](const std::vector<std::string>& more) {
+        std::ranges::copy(more, std::back_inserter(entry.explanation.remarks));
+      };
+      if (!entry.phase) {
+        remark(jit_remarks(entry, answer, subject.runs));
+        remark(subject.runs.remarks());
+        if (explain::time_changed(entry)) remark(changes.remarks);
+      }
       for (const size_t side : {0, 1}) {
         const bool for_modes = answer.wants_more_modes && explain::mode_side(entry) == diagnosis::kSideNames[side];
         const size_t runs = subject.runs.time_runs(side);
@@ -157,7 +177,7 @@ class Diagnosis {
 void diagnose_cases(Run& run, const std::vector<CaseSource>& sources, const std::vector<revisions::Side>& sides,
                     const Settings& settings, const RunFolderWriter& folder) {
   Diagnosis diagnosis(run, sides);
-  diagnosis.choose_subjects(sources, settings);
+  diagnosis.choose_subjects(sources, settings, folder.logs());
   diagnosis.carry_out(folder);
 }
 

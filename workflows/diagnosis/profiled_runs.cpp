@@ -29,8 +29,9 @@ std::string names_of(const std::set<ProfileKind>& kinds) {
 
 }  // namespace
 
-ProfiledRuns::ProfiledRuns(const Case& measured, const CaseSource& source, const Settings& settings)
-    : title_(case_title(measured)), settings_(settings) {
+ProfiledRuns::ProfiledRuns(const Case& measured, const CaseSource& source, const Settings& settings,
+                           fs::path recordings)
+    : title_(case_title(measured)), recordings_(std::move(recordings)), settings_(settings) {
   for (size_t number = 0; number < sides_.size(); ++number) {
     const std::optional<SideScores>& scores = number == 0 ? measured.base : measured.head;
     if (!scores || (scores->status != Status::ok && scores->status != Status::timeout)) continue;
@@ -64,7 +65,10 @@ void ProfiledRuns::profile_once(size_t number, Group& group) {
   };
   harness::ProfiledRun run;
   try {
-    run = side.runner->profile({.kinds = group.kinds, .backend = settings_.backend, .event = settings_.event});
+    run = side.runner->profile({.kinds = group.kinds,
+                                .backend = settings_.backend,
+                                .event = settings_.event,
+                                .keep_folder = recordings_ / kSideNames[number]});
   } catch (const Failure& failure) {
     if (failure.status() != ExitStatus::benchmark_failed) throw;
     return give_up(failure.what());
@@ -76,6 +80,7 @@ void ProfiledRuns::profile_once(size_t number, Group& group) {
   several_cases_ |= run.several_cases;
   for (auto& [kind, capture] : run.captures) group.captures[kind].push_back(std::move(capture));
   group.operations.push_back(run.operations);
+  group.decisions.push_back(std::move(run.decisions));
   if (side.timed_out) return;
   if (side.operation_ns > 0 && run.elapsed_ns > 0 && !run.several_cases) {
     group.slowdowns.push_back(run.elapsed_ns / run.operations / side.operation_ns);
@@ -131,6 +136,10 @@ std::vector<const Profile*> ProfiledRuns::profiles(size_t side) const {
     }
   }
   return all;
+}
+
+std::span<const jvm::Decisions> ProfiledRuns::decisions(size_t side) const {
+  return sides_[side].groups.empty() ? std::span<const jvm::Decisions>() : sides_[side].groups.front().decisions;
 }
 
 CaseCaptures ProfiledRuns::captures_for(Case& entry, const std::array<std::string, 2>& roots) const {

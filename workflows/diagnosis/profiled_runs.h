@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "profilers/jvm/compilations.h"
 #include "workflows/measure/measure.h"
 #include "workflows/run_folder/run.h"
 
@@ -17,8 +18,9 @@ inline constexpr std::array<std::string_view, 2> kSideNames{"base", "head"};
 // The profiled runs of one workload on both sides, which serve all its cases and phases.
 class ProfiledRuns {
  public:
-  // `measured` is the workload's main case.
-  ProfiledRuns(const Case& measured, const CaseSource& source, const Settings& settings);
+  // `measured` is the workload's main case. A backend may leave its own files below `recordings`.
+
+  ProfiledRuns(const Case& measured, const CaseSource& source, const Settings& settings, fs::path recordings);
 
   // Runs until each side has this many profiles of where its time goes, in ABBA order. Gives up at `deadline`.
   using Clock = std::chrono::steady_clock;
@@ -31,6 +33,9 @@ class ProfiledRuns {
   Seconds run_length() const;
   std::vector<const Profile*> profiles(size_t side) const;
 
+  // What a JIT compiler decided in each of the runs that time_runs() counts.
+  std::span<const jvm::Decisions> decisions(size_t side) const;
+
   // Fills Case::profiles and gives the pooled captures of the case's phase, with paths relative to `roots`.
   CaseCaptures captures_for(Case& entry, const std::array<std::string, 2>& roots) const;
   // What went wrong, and what limits the reading of the profiles.
@@ -42,6 +47,7 @@ class ProfiledRuns {
     std::map<ProfileKind, std::vector<Capture>> captures;
     std::vector<double> operations;
     std::vector<double> slowdowns;
+    std::vector<jvm::Decisions> decisions;
     int failures = 0;
   };
   struct Side {
@@ -56,6 +62,7 @@ class ProfiledRuns {
   void profile_once(size_t side, Group& group);
 
   std::string title_;
+  fs::path recordings_;
   const Settings& settings_;
   std::array<Side, 2> sides_;
   bool several_cases_ = false;

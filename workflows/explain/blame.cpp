@@ -47,6 +47,16 @@ void pass_on_lost_overlap(const Inquiry& inquiry, const std::vector<size_t>& rea
       busier = account;
     }
   }
+  // A thread that nobody waits for can still take a processor from one that holds the benchmark up.
+  if (!busier && !displaced.empty() && inquiry.books.is_more_crowded(inquiry.change)) {
+    std::vector<double> extra = inquiry.change_by_account(inquiry.books.cpu);
+    for (double& work : extra) work *= std::copysign(1, inquiry.change);
+    const auto most = std::ranges::max_element(extra);
+    if (*most > most_extra_work) {
+      busier = most - extra.begin();
+      suspects[*busier] = prime_suspect(inquiry, *busier, false);
+    }
+  }
   for (const size_t account : displaced) {
     if (busier) {
       suspects[account] = suspects[*busier];
@@ -121,10 +131,8 @@ void sharpen(const Inquiry& inquiry, const RunCosts& total, Blame& blame) {
 bool only_overlap_changed(const Inquiry& inquiry, const NodeFilter& nodes, double delta) {
   if (&inquiry.ledger != &inquiry.books.time || !inquiry.books.time_is_elapsed) return false;
   // Waiting for a lock is a result of lost overlap, and no work.
-  double work = 0;
-  inquiry.books.thread_time.each(nodes, [&](size_t side, const Charge& charge, double cost) {
-    if (charge.activity != Activity::locking) work += side == kHead ? cost : -cost;
-  });
+  const Ledger& threads = inquiry.books.thread_time;
+  const double work = threads.change(nodes).delta() - threads.change_in(Activity::locking, nodes);
   return work / delta < 0.4;
 }
 

@@ -20,6 +20,7 @@ constexpr double kLeastPeakGrowth = 1.1;
 constexpr double kLeastPeakGrowthBytes = 2e6;
 constexpr double kLeastAllocationGrowth = 1.25;
 constexpr size_t kRunsToKnowAMode = 3;
+constexpr double kLeastModeGap = 0.08;
 
 Observed observed_on(const Case& measured, const CaseCaptures& captures, std::string_view side) {
   Observed observed{side == "base" ? &captures.base : &captures.head};
@@ -131,7 +132,7 @@ std::vector<Finding> growth_in(const Matched& matched, const Ledger& ledger, dou
   const Estimate whole = ledger.change();
   if (!ledger || whole.mean[kHead] < least_growth * whole.mean[kBase] || whole.delta() <= 0) return {};
   const Inquiry inquiry(matched.books, ledger, matched.histories, whole.delta());
-  return write_findings(inquiry, assign_blame(inquiry, false), whole.delta(), {});
+  return write_findings(inquiry, assign_blame(inquiry, whole.stands_out(0.05)), whole.delta(), {});
 }
 
 void explain_memory(const Case& measured, const Matched& matched, Explanation& explanation) {
@@ -142,7 +143,7 @@ void explain_memory(const Case& measured, const Matched& matched, Explanation& e
   if (heap_grew) findings = growth_in(matched, books.peak_bytes, kLeastPeakGrowth);
   if (findings.empty() && peak_memory_grew(measured)) {
     findings = growth_in(matched, books.mapped_bytes, kLeastPeakGrowth);
-    if (findings.empty() && books.bytes) {
+    if (findings.empty() && books.peak_bytes && !heap_grew) {
       explanation.remarks.emplace_back(
           "peak memory grew, but not in live allocations: look at static data, stacks, "
           "mapped files and fragmentation");
@@ -156,10 +157,14 @@ void explain_modes(const Case& measured, const CaseCaptures& captures, const cha
                    Answer& answer) {
   const std::string_view side = mode_side(measured);
   const Observed observed = observed_on(measured, captures, side);
-  const auto runs = runs_by_mode(observed, (side == "base" ? measured.base : measured.head)->modes);
+  const std::vector<Mode>& measured_modes = (side == "base" ? measured.base : measured.head)->modes;
+  const auto runs = runs_by_mode(observed, measured_modes);
   const size_t fewest = std::min(runs[kBase].size(), runs[kHead].size());
   std::vector<std::string>& remarks = answer.explanation.remarks;
-  answer.wants_more_modes = fewest < kRunsToKnowAMode;
+  // A mode that is still missing after this many runs does not occur under the profiler.
+  const double rarer_share = std::min(measured_modes.front().share, measured_modes.back().share);
+  const bool is_hopeless = fewest == 0 && static_cast<double>(runs[kBase].size()) * rarer_share >= 5;
+  answer.wants_more_modes = fewest < kRunsToKnowAMode && !is_hopeless;
   if (fewest == 0) {
     if (!runs[kBase].empty())
       remarks.push_back(fmt::format("all {} profiled runs of the {} fell into one mode", runs[kBase].size(), side));
@@ -172,6 +177,8 @@ void explain_modes(const Case& measured, const CaseCaptures& captures, const cha
   const changes::Changes same_code{.base_lines = text, .head_lines = text};
   const Matched matched(modes, same_code, {});
   const double gap = matched.books.time.change().delta();
+  if (gap <= 0) return;
+  answer.mode_runs = runs;
   const Inquiry inquiry(matched.books, matched.books.time, matched.histories, gap);
   std::vector<Finding>& findings = answer.explanation.mode_findings;
   findings = write_findings(inquiry, assign_blame(inquiry, fewest >= kRunsToKnowAMode), gap, {});
@@ -198,8 +205,13 @@ bool peak_memory_grew(const Case& measured) {
 }
 
 std::string_view mode_side(const Case& measured) {
-  if (measured.head && measured.head->modes.size() > 1) return "head";
-  return measured.base && measured.base->modes.size() > 1 ? "base" : "";
+  // Modes that lie close together, or closer than the sides do, are not worth runs of their own.
+  const double between_sides =
+      time_changed(measured) ? std::abs(std::log(measured.head->median / measured.base->median)) : 0;
+  const auto has_modes = [&](const std::optional<SideScores>& side) {
+    return side && side->modes.size() > 1 && gap_between(side->modes) >= std::max(kLeastModeGap, between_sides / 2);
+  };
+  return has_modes(measured.head) ? "head" : has_modes(measured.base) ? "base" : "";
 }
 
 Answer explain(const Case& measured, const CaseCaptures& captures, const changes::Changes& changes) {

@@ -8,8 +8,9 @@ namespace whyslow::explain {
 
 struct Answer {
   Explanation explanation;
-  bool wants_more_runs = false;   // Of both sides: they could change the findings.
-  bool wants_more_modes = false;  // Of mode_side(): its fast and slow modes are not both caught yet.
+  std::array<std::vector<size_t>, 2> mode_runs;  // The profiled runs of mode_side() that were fast, and slow.
+  bool wants_more_runs = false;                  // Of both sides: they could change the findings.
+  bool wants_more_modes = false;                 // Of mode_side(): its fast and slow modes are not both caught yet.
 };
 
 // Explains a case from its scores and Case::profiles, and from pooled captures whose source paths are relative to the

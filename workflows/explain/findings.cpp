@@ -118,7 +118,7 @@ void add_link_evidence(const Inquiry& inquiry, const Blame& blame, FunctionId na
     }
     if (names.empty()) names.push_back(changes.edits[*suspect.edit].declares.front());
     const bool used_elsewhere = user != named && user != FunctionId::none;
-    evidence.push_back(fmt::format("the definition of {} changed{}", listed(names),
+    evidence.push_back(fmt::format("the declaration of {} changed{}", listed(names),
                                    used_elsewhere ? ", as used in " + inquiry.tree().function(user).name : ""));
   }
   if (suspect.link == Link::build && !changes.flags.empty()) evidence.push_back(flags_sentence(changes));

@@ -92,6 +92,13 @@ Inquiry::Inquiry(const Books& all_books, const Ledger& examined, const Histories
   fill_accounts(*this);
 }
 
+std::vector<double> Inquiry::change_by_account(const Ledger& other) const {
+  std::vector<double> changes(accounts.size());
+  other.each_change(
+      {}, [&](size_t, const Charge& charge, double cost) { changes[account_of_node[index(charge.node)]] += cost; });
+  return changes;
+}
+
 BothSides<Inquiry::LineCosts> Inquiry::line_costs(FunctionId function, const NodeFilter& wanted) const {
   BothSides<absl::flat_hash_map<FrameId, double>> of_frame;
   ledger.each(wanted, [&](size_t side, const Charge& charge, double cost) {

@@ -24,6 +24,9 @@ struct Inquiry {
 
   const CallTree& tree() const { return books.tree; }
 
+  // Head minus base for each account, in another ledger of the same books.
+  std::vector<double> change_by_account(const Ledger& other) const;
+
   // The mean cost, callees included, at each line of a function within the wanted call paths.
   using LineCosts = std::map<std::pair<std::string_view, int>, double>;
   BothSides<LineCosts> line_costs(FunctionId function, const NodeFilter& wanted) const;

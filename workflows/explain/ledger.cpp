@@ -9,6 +9,9 @@ namespace whyslow::explain {
 namespace {
 
 constexpr std::uint32_t kLeftOut = UINT32_MAX;
+constexpr double kClearlyMoreCrowded = 1.2;
+// Samplers of allocations record every large block, so a few such samples are not a coarse profile.
+constexpr double kCoarsestBytes = 256e3;
 
 // For each set of labels, its run's number in the pooled profile.
 std::vector<size_t> runs_of_labels(const Profile& profile) {
@@ -68,6 +71,8 @@ void enter_side(Ledger& ledger, CallTree& tree, const Observed& observed, size_t
   // A file from another tool may not say how many samples it has; its smallest value is then taken to be one.
   const auto samples = static_cast<double>(found->second.quality.samples);
   ledger.grain[side] = samples > 0 ? profile.total(*column) * pooled / samples / stats::mean(operations) : smallest;
+  if (ledger.unit == "bytes" && samples > 0)
+    ledger.grain[side] = std::min(ledger.grain[side], kCoarsestBytes / stats::mean(operations));
 }
 
 Ledger enter(CallTree& tree, const BothSides<Observed>& sides, ProfileKind kind, std::string_view type) {
@@ -90,17 +95,29 @@ std::vector<double> stretches(const Ledger::Side& threads, const Ledger::Side& c
   return runnable;
 }
 
+// What the program's own threads cause is in every run, and a neighbour only adds to it. The sides get one value unless
+// they are clearly apart.
+BothSides<double> usual_stretches(const Books& books) {
+  BothSides<std::vector<double>> of_runs;
+  BothSides<double> usual{};
+  for (const size_t side : {kBase, kHead}) {
+    of_runs[side] = stretches(books.thread_time.sides[side], books.cpu.sides[side]);
+    std::ranges::sort(of_runs[side]);
+    usual[side] = std::max(of_runs[side][of_runs[side].size() / 4], 1.0);
+  }
+  const size_t calmer = usual[kBase] <= usual[kHead] ? kBase : kHead;
+  const bool are_apart = of_runs[1 - calmer].size() > 1 &&
+                         of_runs[1 - calmer].front() > kClearlyMoreCrowded * stats::median(of_runs[calmer]);
+  return are_apart ? usual : BothSides<double>{usual[calmer], usual[calmer]};
+}
+
 // A wait for a processor lands on whichever function was preempted, and on a busy machine differs from run to run.
-// It is taken out of each function, and the usual amount is put back evenly, the same on both sides.
+// It is taken out of each function, and the usual amount is put back evenly.
 void even_out_preemption(Books& books) {
-  std::vector<double> all_stretches;
   for (const size_t side : {kBase, kHead}) {
     if (books.cpu.sides[side].runs != books.time.sides[side].runs) return;
-    const std::vector<double> of_side = stretches(books.thread_time.sides[side], books.cpu.sides[side]);
-    books.stretch[side] = stats::median(of_side);
-    all_stretches.insert(all_stretches.end(), of_side.begin(), of_side.end());
   }
-  const double usual = std::max(stats::median(all_stretches), 1.0);
+  books.stretch = usual_stretches(books);
   for (const size_t side : {kBase, kHead}) {
     struct Times {
       double runnable = 0;
@@ -113,6 +130,9 @@ void even_out_preemption(Books& books) {
     }
     for (const Charge& charge : books.cpu.sides[side].charges) times[{charge.node, charge.run}].ran += charge.cost;
     for (Ledger::Side* entered : {&books.time.sides[side], &threads}) {
+      // Thread time is to show the work done, so it gets the same on both sides.
+      const double usual = entered == &threads ? std::ranges::min(books.stretch) : books.stretch[side];
+
       for (Charge& charge : entered->charges) {
         if (!is_running(*entered, charge)) continue;
         const auto [runnable, ran] = times[{charge.node, charge.run}];
@@ -132,6 +152,13 @@ RunCosts Ledger::costs(const NodeFilter& wanted) const {
   RunCosts sums = no_costs();
   each(wanted, [&](size_t side, const Charge& charge, double) { sums.runs[side][charge.run] += charge.cost; });
   return sums;
+}
+
+double Ledger::change_in(Activity activity, const NodeFilter& wanted) const {
+  double delta = 0;
+  each_change(wanted,
+              [&](size_t, const Charge& charge, double cost) { delta += charge.activity == activity ? cost : 0; });
+  return delta;
 }
 
 Books::Books(const BothSides<Observed>& sides, std::map<std::string, std::string> renames) : tree(std::move(renames)) {

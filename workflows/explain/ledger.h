@@ -56,12 +56,25 @@ struct Ledger {
       }
     }
   }
+  // The same, with the base's costs negative, so that they add up to the change.
+  template <typename Visit>
+  void each_change(const NodeFilter& wanted, Visit visit) const {
+    each(wanted,
+         [&](size_t side, const Charge& charge, double cost) { visit(side, charge, side == kHead ? cost : -cost); });
+  }
+  double change_in(Activity activity, const NodeFilter& wanted = {}) const;
+  std::string_view label_of(size_t side, const Charge& charge, std::string_view key) const {
+    return sides[side].placement->profile->label(charge.labels, key);
+  }
 };
 
 // Every kind of cost that was profiled, on one call tree.
 struct Books {
   Books(const BothSides<Observed>& sides, std::map<std::string, std::string> renames);
   Books(const Books&) = delete;
+
+  // Whether threads wait longer for a processor on the side that a change in time of this sign makes slower.
+  bool is_more_crowded(double delta) const { return (stretch[kHead] - stretch[kBase]) * delta > 0; }
 
   CallTree tree;
   Ledger time;         // What held the benchmark up. Without a wall profile, the nearest thing to it.

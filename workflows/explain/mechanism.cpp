@@ -13,6 +13,8 @@ namespace {
 // Even a machine that faults in every page fills memory faster than this.
 constexpr double kLeastBytesFilledPerNanosecond = 0.2;
 
+constexpr double kLeastTellingCount = 20;
+
 using Tally = std::map<std::string, double, std::less<>>;
 
 // The entry that moved furthest in the direction of `delta`, if by at least this part of it.
@@ -31,17 +33,18 @@ class Witness {
         nodes_(blame.nodes(inquiry)),
         ledger_(inquiry.ledger),
         delta_(blame.change.delta()) {
-    ledger_.each(nodes_, [&](size_t side, const Charge& charge, double cost) {
-      parts_[index(charge.activity)] += (side == kHead ? cost : -cost) / delta_;
-    });
+    ledger_.each_change(
+        nodes_, [&](size_t, const Charge& charge, double cost) { parts_[index(charge.activity)] += cost / delta_; });
   }
 
   Description describe() const {
     if (ledger_.unit == "bytes") return {Mechanism::alloc, {memory_sentence()}};
     if (only_overlap_changed(inquiry_, nodes_, delta_)) return lost_overlap();
     using enum Activity;
-    // Copying into fresh memory and faulting it in are part of allocating it.
-    const double filling = part(copying) + part(faulting);
+    // Copying into fresh memory is part of allocating it. So is faulting it in, unless other code does that later.
+    const bool touched_elsewhere = blame_.suspect.link == Link::off_stack || blame_.suspect.link == Link::declaration;
+    const double own_faults = touched_elsewhere ? 0 : part(faulting);
+    const double filling = part(copying) + own_faults;
     const bool fills_new_memory =
         filling > 0 && books_.bytes.change(nodes_).delta() / (filling * delta_) >= kLeastBytesFilledPerNanosecond;
     const double allocation = part(allocating) + (fills_new_memory ? filling : 0);
@@ -50,7 +53,7 @@ class Witness {
     const std::array<std::pair<double, Mechanism>, 6> weights{{
         {part(computing) + (fills_new_memory ? 0 : part(copying)), Mechanism::cpu},
         {allocation * (allocates_more ? 2 : 1), Mechanism::alloc},
-        {(part(in_kernel) + (fills_new_memory ? 0 : part(faulting))) * 1.25, Mechanism::kernel},
+        {(part(in_kernel) + part(faulting) - (fills_new_memory ? own_faults : 0)) * 1.25, Mechanism::kernel},
         {part(locking) * 1.5, Mechanism::lock},
         {part(blocked), Mechanism::blocked},
         {part(collecting) * 1.5, Mechanism::gc},
@@ -76,10 +79,10 @@ class Witness {
     Tally entries;
     Tally exits;
     double total = 0;
-    ledger.each(nodes_, [&](size_t side, const Charge& charge, double cost) {
+    ledger.each_change(nodes_, [&](size_t side, const Charge& charge, double cost) {
       if (activities.size() > 0 && std::ranges::find(activities, charge.activity) == activities.end()) return;
-      if (side == kBase) cost = -cost;
       total += cost;
+      if (charge.node == NodeId::root) return;
       const Placement& placed = *ledger.sides[side].placement;
       std::string_view entry;
       std::string_view exit;
@@ -107,7 +110,9 @@ class Witness {
   std::string usage_change(const std::string& field, std::string_view things) const {
     if (!usage_[kBase].contains(field) || !usage_[kHead].contains(field)) return "";
     const BothSides<double> counts{usage_[kBase].at(field), usage_[kHead].at(field)};
-    if (std::abs(change_in(counts)) < 0.2 * larger_of(counts) || change_in(counts) * delta_ <= 0) return "";
+    if (std::abs(change_in(counts)) < std::max(0.2 * larger_of(counts), kLeastTellingCount) ||
+        change_in(counts) * delta_ <= 0)
+      return "";
     return fmt::format("; a run's {} went from {} to {}", things, format_count(counts[kBase]),
                        format_count(counts[kHead]));
   }
@@ -115,9 +120,9 @@ class Witness {
   std::string allocation_figures() const {
     const double bytes = books_.bytes.change(nodes_).delta();
     if (bytes == 0) return "";
-    if (!books_.allocations) return more_or_less(bytes, "bytes") + " allocated";
-    return fmt::format("{} and {}", more_or_fewer(books_.allocations.change(nodes_).delta(), "allocations"),
-                       more_or_less(bytes, "bytes"));
+    const Estimate count = books_.allocations.change(nodes_);
+    if (std::abs(count.delta()) <= 0.05 * count.cost()) return more_or_less(bytes, "bytes") + " allocated";
+    return fmt::format("{} and {}", more_or_fewer(count.delta(), "allocations"), more_or_less(bytes, "bytes"));
   }
 
   std::string memory_sentence() const {
@@ -128,12 +133,7 @@ class Witness {
   }
 
   double lock_wait_change() const {
-    if (books_.lock_wait) return books_.lock_wait.change().delta();
-    double waited = 0;
-    books_.thread_time.each({}, [&](size_t side, const Charge& charge, double cost) {
-      if (charge.activity == Activity::locking) waited += side == kHead ? cost : -cost;
-    });
-    return waited;
+    return books_.lock_wait ? books_.lock_wait.change().delta() : books_.thread_time.change_in(Activity::locking);
   }
 
   std::string lock_sentence() const {
@@ -144,13 +144,12 @@ class Witness {
     }
     Tally locks;
     Tally holders;
-    books_.lock_wait.each({}, [&](size_t side, const Charge& charge, double cost) {
-      const Profile& profile = *books_.lock_wait.sides[side].placement->profile;
-      locks[std::string(profile.label(charge.labels, label::lock))] += side == kHead ? cost : -cost;
+    books_.lock_wait.each_change({}, [&](size_t side, const Charge& charge, double cost) {
+      locks[std::string(books_.lock_wait.label_of(side, charge, label::lock))] += cost;
     });
-    books_.lock_held.each({}, [&](size_t side, const Charge& charge, double cost) {
-      if (charge.node == NodeId::root) return;
-      holders[books_.tree.function(books_.tree.node(charge.node).function).name] += side == kHead ? cost : -cost;
+    books_.lock_held.each_change({}, [&](size_t, const Charge& charge, double cost) {
+      if (charge.node != NodeId::root)
+        holders[books_.tree.function(books_.tree.node(charge.node).function).name] += cost;
     });
     const std::string lock = leader(locks, waited, 0.5);
     const std::string holder = leader(holders, waited, 0.4);
@@ -166,15 +165,17 @@ class Witness {
     if (lock_wait_change() / delta_ >= 0.3 || part(Activity::locking) >= 0.5) {
       return {Mechanism::lock, {lock_sentence(), overlap}};
     }
+    if (books_.is_more_crowded(delta_)) {
+      return {Mechanism::cpu, {fmt::format("competition: the same work waits {} for a processor", change_of(1))}};
+    }
     return {Mechanism::blocked, {fmt::format("waiting: {}, and holds the benchmark up for {}", overlap, change_of(1))}};
   }
 
   std::string blocked_sentence() const {
     Tally states;
-    ledger_.each(nodes_, [&](size_t side, const Charge& charge, double cost) {
-      if (charge.activity != Activity::blocked) return;
-      const Profile& profile = *ledger_.sides[side].placement->profile;
-      states[std::string(profile.label(charge.labels, label::state))] += side == kHead ? cost : -cost;
+    ledger_.each_change(nodes_, [&](size_t side, const Charge& charge, double cost) {
+      if (charge.activity == Activity::blocked)
+        states[std::string(ledger_.label_of(side, charge, label::state))] += cost;
     });
     const std::string state = leader(states, delta_, 0.2);
     return fmt::format("waiting: {} blocked{}{}{}", change_of(part(Activity::blocked)),

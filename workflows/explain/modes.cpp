@@ -7,6 +7,10 @@
 
 namespace whyslow::explain {
 
+double gap_between(const std::vector<Mode>& modes) {
+  return std::abs(std::log(modes.back().median / modes.front().median));
+}
+
 BothSides<std::vector<size_t>> runs_by_mode(const Observed& observed, const std::vector<Mode>& measured) {
   std::vector<double> logs = run_times(observed);
   std::vector<size_t> runs(logs.size());
@@ -19,7 +23,7 @@ BothSides<std::vector<size_t>> runs_by_mode(const Observed& observed, const std:
   // Profiling slows both modes, so the split is found anew: the one with the most variance between its two groups.
   size_t best_split = 0;
   double best_variance = 0;
-  const double measured_gap = std::abs(std::log(measured.back().median / measured.front().median));
+  const double measured_gap = gap_between(measured);
   for (size_t split = 1; split < logs.size(); ++split) {
     const double gap = stats::mean(std::span(logs).subspan(split)) - stats::mean(std::span(logs).first(split));
     const double variance = static_cast<double>(split * (logs.size() - split)) * gap * gap;

@@ -39,11 +39,9 @@ std::string spread_remark(const Inquiry& inquiry) {
 // More CPU time that holds nothing up, unless it takes a processor from a thread that does.
 std::optional<std::string> background_remark(const Inquiry& inquiry) {
   const Books& books = inquiry.books;
-  if (!books.time_is_elapsed || !books.cpu || books.cpu.unit != books.time.unit) return std::nullopt;
-  std::vector<double> extra_cpu(inquiry.accounts.size());
-  books.cpu.each({}, [&](size_t side, const Charge& charge, double cost) {
-    extra_cpu[inquiry.account_of_node[index(charge.node)]] += side == kHead ? cost : -cost;
-  });
+  if (!books.time_is_elapsed || books.cpu.unit != books.time.unit || books.is_more_crowded(inquiry.change))
+    return std::nullopt;
+  const std::vector<double> extra_cpu = inquiry.change_by_account(books.cpu);
   std::optional<size_t> most;
   for (size_t account = 0; account < extra_cpu.size(); ++account) {
     const bool holds_nothing_up = std::abs(inquiry.accounts[account].change.delta()) < 0.1 * extra_cpu[account];
@@ -54,17 +52,15 @@ std::optional<std::string> background_remark(const Inquiry& inquiry) {
   const Estimate cpu = books.cpu.change([&](NodeId node) { return inquiry.account_of_node[index(node)] == *most; });
   if (!cpu.stands_out(kRemarkErrorRate)) return std::nullopt;
   return fmt::format("{} uses {} CPU time, on a thread that the benchmark does not wait for",
-                     books.tree.function(inquiry.accounts[*most].site).name, more_or_less(cpu.delta(), books.cpu.unit));
+                     books.tree.function(prime_suspect(inquiry, *most, false).function).name,
+                     more_or_less(cpu.delta(), books.cpu.unit));
 }
 
 std::optional<std::string> ruled_out_remark(const Inquiry& inquiry, const std::vector<Finding>& findings) {
   const Books& books = inquiry.books;
   const auto is_found = [&](Mechanism kind) { return std::ranges::count(findings, kind, &Finding::kind) > 0; };
   const double negligible = 0.05 * std::abs(inquiry.change);
-  double blocked = 0;
-  books.time.each({}, [&](size_t side, const Charge& charge, double cost) {
-    if (charge.activity == Activity::blocked) blocked += side == kHead ? cost : -cost;
-  });
+  const double blocked = books.time.change_in(Activity::blocked);
   const Estimate bytes = books.bytes.change();
   std::vector<std::string> same;
   if (books.bytes && !is_found(Mechanism::alloc) && std::abs(bytes.delta()) <= 0.05 * bytes.cost())
@@ -86,17 +82,9 @@ std::vector<std::string> remarks_on_time(const Inquiry& inquiry, const std::vect
   if (auto remark = background_remark(inquiry)) remarks.push_back(std::move(*remark));
   if (inquiry.change == 0) return remarks;
 
-  const Books& books = inquiry.books;
   const Estimate whole = inquiry.ledger.change();
-  const double crowding = (books.stretch[kHead] - books.stretch[kBase]) * whole.mean[kBase] / inquiry.change;
-  double explained = 0;
-  for (const Finding& finding : findings) explained += finding.share;
   if (is_spread(inquiry, whole)) {
     remarks.push_back(spread_remark(inquiry));
-  } else if (explained < 0.5 && crowding >= 0.5) {
-    remarks.push_back(
-        fmt::format("threads wait {} for a processor: the program or the machine has more to run than cores",
-                    inquiry.change > 0 ? "longer" : "less"));
   } else if (findings.empty()) {
     remarks.push_back(whole.margin(kRemarkErrorRate) > std::abs(inquiry.change) / 2
                           ? "no function stands out from the noise of the profiles"

@@ -6,7 +6,7 @@ namespace whyslow::explain {
 namespace {
 
 bool is_in_state(const Ledger& ledger, size_t side, const Charge& charge, std::string_view state) {
-  return ledger.sides[side].placement->profile->label(charge.labels, label::state) == state;
+  return ledger.label_of(side, charge, label::state) == state;
 }
 
 bool is_on_main_thread(const Ledger& ledger, size_t side, const Charge& charge) {
@@ -29,7 +29,7 @@ class SharedSleeps {
       const auto [parent, function] = books.tree.node(static_cast<NodeId>(id));
       const bool is_entry = books.tree.is_entry(function);
       const History& history = histories.of(function);
-      edited_[id] = edited_[index(parent)] || (!is_entry && (history.edited || !history.uses.empty()));
+      edited_[id] = edited_[index(parent)] || history.edited || (!is_entry && !history.uses.empty());
     }
     asleep_ = sum(books.thread_time, is_main_sleep);
     kept_ = sum(books.time, is_main_sleep);
@@ -66,9 +66,8 @@ class SharedSleeps {
     const Estimate sleep = estimate_change(asleep_, threads.grain);
     if (std::abs(sleep.delta()) < 0.03 * sleep.cost()) return false;
     double in_edited_code = 0;
-    threads.each({}, [&](size_t side, const Charge& charge, double cost) {
-      if (edited_[index(charge.node)] && is_main_sleep(threads, side, charge))
-        in_edited_code += side == kHead ? cost : -cost;
+    threads.each_change({}, [&](size_t side, const Charge& charge, double cost) {
+      if (edited_[index(charge.node)] && is_main_sleep(threads, side, charge)) in_edited_code += cost;
     });
     const double work = estimate_change(sum(threads, is_other_work), threads.grain).delta();
     return work / sleep.delta() >= 0.5 && in_edited_code / sleep.delta() < 0.5;

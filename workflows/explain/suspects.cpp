@@ -116,16 +116,25 @@ class Lineup {
         callers.insert(histories_.of(callee).callers.begin(), histories_.of(callee).callers.end());
         for (const CallCosts::Call& call : inquiry_.calls.calls_to(callee)) callers.insert(call.caller);
       }
+      // A call through a pointer, or one that ends its caller, can leave no trace on the stack.
+      if (std::ranges::any_of(callers, [&](FunctionId caller) { return mentions(caller, account_.site); })) {
+        best = std::max(best, kCalledNearby * std::pow(kEachFurtherCaller, hop + 1));
+      }
       for (size_t depth = 0; depth < path_.size(); ++depth) {
         const double steps = static_cast<double>(hop + std::min<size_t>(path_.size() - 1 - depth, 6));
         if (callers.contains(path_[depth])) best = std::max(best, kCalledNearby * std::pow(kEachFurtherCaller, steps));
       }
       reached.assign(callers.begin(), callers.end());
     }
+    if (mentions(function, account_.site)) best = std::max(best, kCalledNearby);
     // A thread's stack does not hold the function that started it.
-    const std::string outermost = path_.empty() ? "" : inquiry_.tree().function(path_.front()).name;
-    const std::string_view unqualified = std::string_view(outermost).substr(outermost.rfind(':') + 1);
-    return histories_.of(function).identifiers.contains(unqualified) ? std::max(best, kStartsTheCode) : best;
+    return !path_.empty() && mentions(function, path_.front()) ? std::max(best, kStartsTheCode) : best;
+  }
+
+  bool mentions(FunctionId function, FunctionId other) const {
+    const std::string& name = inquiry_.tree().function(other).name;
+    const std::string unqualified = name.substr(name.find_last_of(":.") + 1);
+    return histories_.is_rare(unqualified) && histories_.of(function).identifiers.contains(unqualified);
   }
 
   bool site_mentions(const std::string& identifier) const {
