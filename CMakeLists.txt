@@ -19,6 +19,7 @@ include(cmake/targets.cmake)
 
 add_subdirectory(support)
 whyslow_add_folders(collectors/* profilers/* flamegraph workflows/*)
+include(cmake/package.cmake)
 
 if(WHYSLOW_TESTS)
   enable_testing()

@@ -32,7 +32,8 @@ echo "BenchmarkWork 1 $((total * 1000 + $$ % 50)) ns/op"
   }
 
   std::vector<std::string> bisect_call() const {
-    return {"bisect", "--base", "start", "--kind", "cpu", "--timeout", timeout, "--build", build, "--", "./bench"};
+    return {"bisect",    "--base", "start",   "--kind", "cpu", "--budget", "1s",
+            "--timeout", timeout,  "--build", build,    "--",  "./bench"};
   }
 
   std::vector<std::string> culprits(int status = 0) {

@@ -1,0 +1,2 @@
+whyslow_test(install whyslow_run_folder)
+add_dependencies(install_test whyslow)
