@@ -7,11 +7,18 @@
 
 #include "profilers/agent/emit.h"
 #include "profilers/agent/processes.h"
-#include "profilers/agent/signals.h"
 #include "profilers/agent/threads.h"
+
+// Defined only in programs that are built with these sanitizers.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_init();
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_init();
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __msan_init();
 
 namespace whyslow::agent {
 namespace {
+
+// A sanitizer intercepts the calls that the agent makes, also before it is ready for them, so the agent stays idle.
+bool has_sanitizer() { return __asan_init != nullptr || __tsan_init != nullptr || __msan_init != nullptr; }
 
 // By path, so that it works after exec whatever the program did with its descriptors.
 Ring* map_ring(const char* path) {
@@ -40,14 +47,8 @@ void start_forked_child() {
 
 [[gnu::constructor]] void start_process() {
   static std::atomic<bool> started = false;
-  if (environ == nullptr || started.exchange(true)) return;
+  if (environ == nullptr || has_sanitizer() || started.exchange(true)) return;
   const KeepErrno keep;
-  // These are called in signal handlers and after vfork, where looking them up is not safe.
-  NEXT(syscall);
-  NEXT(clock_gettime);
-  look_up_signal_functions();
-  look_up_process_functions();
-
   const char* path = remember_environment();
   Ring* ring = path != nullptr ? map_ring(path) : nullptr;
   if (ring == nullptr) return;

@@ -53,6 +53,9 @@ bool start_counting() {
 
 template <typename Allocate>
 [[gnu::noinline]] void* allocate_and_sample(std::size_t size, Allocate allocate) {
+  // Another library may allocate before the agent's constructors run. A failed dlsym does, and a look-up of free
+  // would then free that message through free.
+  NEXT(free);
   void* block = allocate();
   note_allocation(block, size);
   return block;

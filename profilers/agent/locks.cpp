@@ -68,11 +68,11 @@ WRAP_TIMED_LOCKS(sem_timedwait, sem_clockwait, TRY_SEMAPHORE, semaphore, sem_t)
 
 WRAP(int, pthread_cond_wait, (pthread_cond_t * condition, pthread_mutex_t* mutex)) {
   note_release_inside_wait(mutex);
-  return NEXT_CONDITION(pthread_cond_wait)(condition, mutex);
+  return NEXT(pthread_cond_wait)(condition, mutex);
 }
 WRAP(int, pthread_cond_timedwait, (pthread_cond_t * condition, pthread_mutex_t* mutex, const timespec* until)) {
   note_release_inside_wait(mutex);
-  return NEXT_CONDITION(pthread_cond_timedwait)(condition, mutex, until);
+  return NEXT(pthread_cond_timedwait)(condition, mutex, until);
 }
 WRAP(int, pthread_cond_clockwait,
      (pthread_cond_t * condition, pthread_mutex_t* mutex, clockid_t clock, const timespec* until)) {

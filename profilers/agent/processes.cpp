@@ -116,13 +116,6 @@ int with_listed(const char* first, va_list& rest, Exec exec) {
 
 }  // namespace
 
-void look_up_process_functions() {
-  NEXT(execve);
-  NEXT(execvpe);
-  NEXT(fexecve);
-  NEXT(_exit);
-}
-
 const char* remember_environment() {
   const char* path = value_in(environ, kRingVariable);
   if (path == nullptr || std::strlen(path) + sizeof kRingVariable >= sizeof ring_entry) return nullptr;

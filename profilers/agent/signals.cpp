@@ -62,14 +62,6 @@ int change_mask(int (*next)(int, const sigset_t*, sigset_t*), int how, const sig
 
 }  // namespace
 
-void look_up_signal_functions() {
-  NEXT(sigaction);
-  NEXT(signal);
-  NEXT(sigaltstack);
-  NEXT(sigprocmask);
-  NEXT(pthread_sigmask);
-}
-
 void install_timer_handler() {
   struct sigaction action {};
   action.sa_sigaction = on_timer_signal;

@@ -5,7 +5,6 @@
 // Keeps the timer's signal and its stack working, and hidden, whatever the program does with signals.
 namespace whyslow::agent {
 
-void look_up_signal_functions();
 void install_timer_handler();
 bool program_blocks_timer_signal();
 // Lets the calling thread take the timer's signal, on `stack`.

@@ -21,12 +21,12 @@ void note_waker(const void* object) {
 
 WRAP(int, pthread_cond_signal, (pthread_cond_t * condition)) {
   note_waker(condition);
-  return NEXT_CONDITION(pthread_cond_signal)(condition);
+  return NEXT(pthread_cond_signal)(condition);
 }
 
 WRAP(int, pthread_cond_broadcast, (pthread_cond_t * condition)) {
   note_waker(condition);
-  return NEXT_CONDITION(pthread_cond_broadcast)(condition);
+  return NEXT(pthread_cond_broadcast)(condition);
 }
 
 WRAP(int, sem_post, (sem_t * semaphore)) {

@@ -139,7 +139,10 @@ void PerfSampler::read_sample(Fields fields, bool in_kernel, const RunningSample
   const std::string_view stack = room.empty() ? room : room.substr(0, fields.take());
   const Observation& seen =
       target_.observe_copy(pid, tid, time, processes_[pid].space, registers, stack, stack.size() == room.size());
-  handle({seen, static_cast<double>(period), in_kernel ? 1.0 : 0.0, kernel_frames_});
+  // During exec and exit a thread has no stack of its own, so none was cut.
+  const Observation only_kernel{pid, tid, time, {.end = unwind::CallStack::End::complete}};
+  handle({in_kernel && seen.stack.frames.empty() ? only_kernel : seen, static_cast<double>(period),
+          in_kernel ? 1.0 : 0.0, kernel_frames_});
 }
 
 void PerfSampler::read_mapping(Fields fields) {

@@ -29,7 +29,9 @@ std::string_view innermost_own_function(const Profile& profile, StackId stack) {
   for (; stack != StackId::root; stack = profile.node(stack).parent) {
     const std::string_view function = profile.function(profile.node(stack).frame);
     const auto has_prefix = [&](std::string_view prefix) { return function.starts_with(prefix); };
-    if (std::ranges::none_of(std::array{"std::", "__", "absl::", "boost::", "["}, has_prefix)) return function;
+    if (std::ranges::none_of(std::array{"std::", "<std::", "core::", "__", "syscall", "absl::", "boost::", "["},
+                             has_prefix))
+      return function;
   }
   return "unnamed code";
 }
@@ -86,8 +88,7 @@ Capture LockProfiler::finish() {
     summary.type = name_of(lock.type);
     summary.longest_wait_ns = lock.longest_wait_ns;
     if (lock.variable.module != nullptr) summary.name = lock.variable.module->variable_at(lock.variable.address);
-    if (summary.name.empty())
-      summary.name = fmt::format("{} in {}", summary.type, innermost_own_function(numbered, sample.stack));
+    if (summary.name.empty()) summary.name = fmt::format("lock in {}", innermost_own_function(numbered, sample.stack));
   }
 
   Capture capture{numbered.without_samples(numbered.types()), builder_.quality};

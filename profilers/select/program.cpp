@@ -70,12 +70,12 @@ Program inspect_program(const launch::Command& command) {
   return program;
 }
 
-bool ask_for_perf_map(launch::Command& command, const Program& program) {
+bool ask_for_perf_map(launch::Command& command, const Program& program, std::optional<TemporaryFolder>& scratch) {
   const std::string name = program.path.filename();
   std::vector<std::string> flags;
   if (name == "node" || name == "nodejs") {
     flags = {"--perf-basic-prof", "--interpreted-frames-native-stack", "--no-logfile-per-isolate",
-             "--logfile=/dev/null"};
+             "--logfile=" + (scratch.emplace() / "v8.log").string()};
   } else if (name == "java") {
     flags = {"-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit", "-XX:+PreserveFramePointer"};
   }

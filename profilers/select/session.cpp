@@ -67,7 +67,8 @@ void Session::start_profilers(pid_t pid) {
 launch::Outcome Session::run() {
   launch::Command command = request_.command;
   if (!program_.has_sanitizer) preload_agent(command, agent_path_, ring_.path());
-  const bool writes_perf_map = !command.words.empty() && ask_for_perf_map(command, program_);
+  std::optional<TemporaryFolder> scratch;
+  const bool writes_perf_map = !command.words.empty() && ask_for_perf_map(command, program_, scratch);
   launch::Outcome outcome;
   {
     launch::Process process(command);
@@ -152,7 +153,7 @@ void Session::say_what_was_missed(ProfileKind kind, Capture& capture, const laun
     quality.unavailable = program_.why_no_agent();
   } else if (needs_agent && mostly_agentless) {
     quality.unavailable =
-        fmt::format("whyslow's library could not enter {}: static and set-user-id programs do not load it",
+        fmt::format("whyslow's library could not enter {}: it is static, set-user-id or built with a sanitizer",
                     programs.empty() ? "the program" : programs);
   } else if (own_allocator && capture.profile.total() < usage.peak_memory_bytes / 2) {
     quality.unavailable = "the program defines malloc itself. Link its allocator as a shared library";

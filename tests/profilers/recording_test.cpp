@@ -109,6 +109,21 @@ TEST_F(Recordings, ProgramsOwnPreloadStillWorks) {
   EXPECT_GT(share_under(cpu.profile, sample_type::cpu, "work"), 0.7);
 }
 
+TEST_F(Recordings, SanitizedChildIsUnharmed) {
+  compile(spinner + "int main(void) { free(malloc(9)); work(200000); }", "-fsanitize=address");
+  EXPECT_THAT(capture(ProfileKind::alloc, "./program || exit").quality.unavailable, HasSubstr("sanitizer"));
+  EXPECT_TRUE(outcome.ok());
+}
+
+TEST_F(Recordings, NodesFunctionsAreNamedAndNoFileStays) {
+  const std::string script = "function hot() { for (const end = Date.now() + 600; Date.now() < end;); } hot()";
+  Request request{.command = command_in_folder({"node", "-e", script}), .kinds = {ProfileKind::cpu}};
+  request.command.output = home / "output";
+  EXPECT_GT(share_under(record(request).captures.at(ProfileKind::cpu).profile, sample_type::cpu, "hot"), 0.3);
+  EXPECT_EQ(read_file(home / "output"), "");
+  EXPECT_TRUE(fs::is_empty(folder.path()));
+}
+
 TEST_F(Recordings, StrippedCodeIsNamedAfterItsFile) {
   compile(spinner + "int main(void) { work(100000); }", "-s");
   EXPECT_GT(share_under(capture(ProfileKind::cpu).profile, sample_type::cpu, "[program]"), 0.7);
