@@ -50,8 +50,7 @@ std::string one_sided_sentence(const Run& run, size_t index) {
   const Case& entry = run.result.cases[index];
   std::string sentence = name_in_sentence(case_title(entry));
   const std::optional<SideScores>& side = entry.head ? entry.head : entry.base;
-  if (side && (side->status != Status::ok || !side->samples.empty()))
-    sentence += ": " + describe_score(side, entry.unit);
+  if (const std::string score = describe_score(side, entry.unit); !score.empty()) sentence += ": " + score;
   if (!entry.explanation.mode_findings.empty()) {
     return fmt::format("{}; its slow runs lose their time in {}.", sentence,
                        name_in_sentence(entry.explanation.mode_findings.front().function));
@@ -59,8 +58,8 @@ std::string one_sided_sentence(const Run& run, size_t index) {
   const std::vector<HotSpots> kinds = hot_spots(run, index);
   if (kinds.empty()) return sentence + ".";
   const HotSpot& top = kinds.front().spots.front();
-  return fmt::format("{}; {} of its {} is in {}.", sentence, format_percent(top.share), kinds.front().what,
-                     name_in_sentence(top.function));
+  return fmt::format("{}{} {} of its {} is in {}.", sentence, describe_score(side, entry.unit).empty() ? ":" : ";",
+                     format_percent(top.share), kinds.front().what, name_in_sentence(top.function));
 }
 
 }  // namespace

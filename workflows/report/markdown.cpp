@@ -59,7 +59,7 @@ std::vector<size_t> by_importance(const Result& result) {
 
 std::string markdown_table(const Result& result) {
   const std::vector<Column> columns = case_table(result);
-  if (columns.empty()) return "";
+  if (columns.size() < 2) return "";  // Names alone: the run was only profiled.
   std::string heading = "\n|";
   std::string rule = "|";
   for (const Column& column : columns) {
@@ -130,7 +130,7 @@ std::vector<std::string> explanation_blocks(const Run& run) {
   for (const size_t at : by_importance(run.result)) {
     const Case& entry = run.result.cases[at];
     const std::vector<FindingGroup> groups = finding_groups(entry.explanation);
-    if (groups.empty() && entry.profiles.empty()) continue;
+    if (!has_own_section(entry)) continue;
     blocks.push_back(fmt::format("\n### {} {}\n", code(case_title(entry)), code(heads[at])));
     for (const FindingGroup& group : groups) add_findings(blocks, group);
     for (const HotSpots& kind : hot_spots(run, at)) add_hot_spots(blocks, kind);

@@ -17,7 +17,8 @@ std::string title_without_parameters(const Case& entry) {
 }
 
 std::string tabulate_score(const std::optional<SideScores>& side, const std::string& unit) {
-  return describe_score(side, unit) + (side && side->status == Status::ok && unit == "ns/op" ? "/op" : "");
+  const std::string score = describe_score(side, unit);
+  return score + (!score.empty() && side->status == Status::ok && unit == "ns/op" ? "/op" : "");
 }
 
 std::string larger_spread(const Case& entry) {
@@ -29,7 +30,9 @@ std::string larger_spread(const Case& entry) {
 }
 
 std::string usage_change(const Case& entry, const std::string& key) {
-  if (!entry.base || !entry.head || !entry.base->usage.contains(key) || !entry.head->usage.contains(key)) return "";
+  if (entry.secondary || !entry.base || !entry.head || !entry.base->usage.contains(key) ||
+      !entry.head->usage.contains(key))
+    return "";
   const double base = entry.base->usage.at(key);
   return base > 0 ? tabulate_change({.unit = "", .improvement = 1 - entry.head->usage.at(key) / base}) : "";
 }
@@ -93,10 +96,12 @@ std::vector<std::string> table_notes(const Result& result, std::size_t first_cas
   const std::vector<std::string> first_notes =
       first_case > 0 ? case_notes(result.cases.front()) : std::vector<std::string>();
   for (size_t at = first_case; at < result.cases.size(); ++at) {
-    for (const std::string& note : case_notes(result.cases[at])) {
+    const Case& entry = result.cases[at];
+    if (entry.secondary && (entry.verdict == Verdict::unchanged || entry.verdict == Verdict::inconclusive)) continue;
+    for (const std::string& note : case_notes(entry)) {
       if (std::ranges::count(first_notes, note) > 0) continue;
       if (!titles.contains(note)) notes.push_back(note);
-      titles[note].push_back(case_title(result.cases[at]));
+      titles[note].push_back(case_title(entry));
     }
   }
   for (std::string& note : notes) {
@@ -106,6 +111,11 @@ std::vector<std::string> table_notes(const Result& result, std::size_t first_cas
     note = fmt::format("{}: {}", fmt::join(about, ", "), note);
   }
   return notes;
+}
+
+bool has_own_section(const Case& entry) {
+  if (entry.secondary) return !entry.explanation.findings.empty();
+  return !entry.profiles.empty() || !finding_groups(entry.explanation).empty() || !entry.explanation.remarks.empty();
 }
 
 std::vector<FindingGroup> finding_groups(const Explanation& explanation) {

@@ -27,7 +27,7 @@ std::string list_parameters(const Case& entry);
 // For each case, the head that it belongs to; empty strings where there is only one.
 std::vector<std::string> head_names(const Result& result);
 
-// Each distinct note once, after the cases that it is about.
+// Each distinct note once, after the cases that it is about. Further metrics that did not change have none.
 std::vector<std::string> table_notes(const Result& result, std::size_t first_case = 0);
 
 struct FindingRow {
@@ -40,6 +40,9 @@ struct FindingGroup {
   std::string_view heading;  // Empty for the findings that explain the score.
   std::vector<FindingRow> rows;
 };
+
+// Whether the terminal and the summary say more of a case than its row. The page always does.
+bool has_own_section(const Case& entry);
 
 // Only groups that have rows.
 std::vector<FindingGroup> finding_groups(const Explanation& explanation);

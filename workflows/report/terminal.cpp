@@ -35,7 +35,7 @@ void plot_runs(Screen& screen, const Case& entry) {
   }
   if (all.size() < 3) return;
   const auto [low, high] = std::ranges::minmax(all);
-  if (low == high) return;
+  if (format_score(low, entry.unit) == format_score(high, entry.unit)) return;
   const size_t cells = std::min(kWidestPlot, screen.width() - 20);
   for (const auto& [name, side] : {std::pair("base", &entry.base), std::pair("head", &entry.head)}) {
     if (!*side || (*side)->samples.empty()) continue;
@@ -54,12 +54,8 @@ void plot_runs(Screen& screen, const Case& entry) {
 }
 
 void print_verdict(Screen& screen, const Case& entry) {
-  const auto score = [&](const std::optional<SideScores>& side) {
-    const bool unscored = side && side->status == Status::ok && side->samples.empty() && side->median == 0;
-    return unscored ? "" : describe_score(side, entry.unit);
-  };
-  const std::string base = score(entry.base);
-  const std::string head = score(entry.head);
+  const std::string base = describe_score(entry.base, entry.unit);
+  const std::string head = describe_score(entry.head, entry.unit);
   screen.line(0, {{case_title(entry), Ink::bold},
                   {base + (base.empty() || head.empty() ? "" : " -> ") + head},
                   {describe_verdict(entry), verdict_ink(entry)}});
@@ -113,6 +109,7 @@ void print_hot_spots(Screen& screen, const HotSpots& kind, const Case& entry) {
 void print_explanation(Screen& screen, const Case& entry, const std::vector<HotSpots>& spots) {
   for (const FindingGroup& group : finding_groups(entry.explanation)) print_findings(screen, group);
   for (const HotSpots& kind : spots) print_hot_spots(screen, kind, entry);
+  if (entry.secondary) return;  // Its profiles are parts of those of the main entry.
   const std::vector<std::string> gaps = what_was_not_seen(entry);
   if (!entry.explanation.remarks.empty() || !gaps.empty()) screen.blank_line();
   for (const std::string& remark : entry.explanation.remarks) screen.line(2, {{remark}});
@@ -122,13 +119,17 @@ void print_explanation(Screen& screen, const Case& entry, const std::vector<HotS
 void print_table(Screen& screen, const Result& result, size_t first_noted) {
   std::vector<Ink> inks;
   inks.reserve(result.cases.size());
-  for (const Case& entry : result.cases) inks.push_back(verdict_ink(entry));
-  screen.blank_line();
-  screen.table(case_table(result), inks);
-  screen.blank_line();
-  if (const std::string verdicts = count_verdicts(result); !verdicts.empty()) {
-    screen.line(0, {{verdicts + ".", Ink::bold}, {"A positive change is better.", Ink::faint}}, 0, 1);
+  std::vector<Column> columns = case_table(result);
+  for (const Case& entry : result.cases) {
+    // A further metric stands right below its case, which need not be named again.
+    if (entry.secondary && !entry.name.empty())
+      columns.front().cells[inks.size()].replace(0, entry.name.size(), 1, ' ');
+    inks.push_back(verdict_ink(entry));
   }
+  screen.blank_line();
+  screen.table(std::move(columns), inks);
+  screen.blank_line();
+  if (!count_verdicts(result).empty()) screen.line(0, {{"A positive change is better.", Ink::faint}});
   for (const std::string& note : table_notes(result, first_noted)) screen.line(0, {{note}});
 }
 
@@ -147,7 +148,7 @@ std::string render(const Result& result, const Run* run, const fs::path& folder)
   for (size_t at = 0; at < result.cases.size(); ++at) {
     const Case& entry = result.cases[at];
     const bool in_full = !tabulated && at == 0;
-    if (!in_full && entry.profiles.empty() && finding_groups(entry.explanation).empty()) continue;
+    if (!in_full && !has_own_section(entry)) continue;
     screen.blank_line();
     screen.line(0, {{heads[at], Ink::faint}});
     print_verdict(screen, entry);
@@ -161,6 +162,11 @@ std::string render(const Result& result, const Run* run, const fs::path& folder)
   if (!tabulated && result.cases.size() > 1) print_table(screen, result, 1);
   if (!result.growth.empty()) screen.blank_line();
   for (const Growth& growth : result.growth) screen.line(0, {{growth.sentence}});
+  if (result.cases.size() > 1 && !count_verdicts(result).empty()) {
+    // After a long report, the last lines are those in view.
+    screen.blank_line();
+    screen.line(0, {{headline({result}), Ink::bold}}, 0);
+  }
   if (!folder.empty()) screen.line(0, {{"report: " + (folder / "report.html").string()}});
   return std::move(screen).text();
 }

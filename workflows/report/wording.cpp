@@ -31,9 +31,9 @@ bool is_large(const Case& entry, double improvement) {
   return factor >= kLargeFactor && std::isfinite(factor);
 }
 
-std::string format_factor(const Case& entry, double improvement) {
+std::string format_factor(const Case& entry, double improvement, int more_digits = 0) {
   const double factor = factor_of(entry, improvement);
-  return fmt::format("{:.{}f}", factor, factor < 9.95 ? 1 : 0);
+  return fmt::format("{:.{}f}", factor, (factor < 9.95 ? 1 : 0) + more_digits);
 }
 
 std::string describe_improvement(const Case& entry, double improvement) {
@@ -45,6 +45,11 @@ std::string describe_improvement(const Case& entry, double improvement) {
 
 std::string signed_percent(double fraction) { return (fraction > 0 ? "+" : "") + format_percent(fraction); }
 
+std::string tabulate_improvement(const Case& entry, double improvement) {
+  if (!is_large(entry, improvement)) return signed_percent(improvement);
+  return fmt::format("{}× {}", format_factor(entry, improvement), worse_or_better(entry, improvement));
+}
+
 // An interval on one side of zero, with the smaller change first.
 std::optional<std::array<double, 2>> outward_interval(const Case& entry) {
   const auto [low, high] = *entry.interval;
@@ -55,7 +60,10 @@ std::optional<std::array<double, 2>> outward_interval(const Case& entry) {
 std::optional<std::string> interval_of_factors(const Case& entry, std::string_view format) {
   const auto ends = outward_interval(entry);
   if (!ends || !is_large(entry, entry.improvement.value_or(0)) || !is_large(entry, (*ends)[1])) return std::nullopt;
-  return fmt::format(fmt::runtime(format), format_factor(entry, (*ends)[0]), format_factor(entry, (*ends)[1]));
+  const auto [near, far] = *ends;
+  const int more_digits = format_factor(entry, near) == format_factor(entry, far) ? 1 : 0;
+  return fmt::format(fmt::runtime(format), format_factor(entry, near, more_digits),
+                     format_factor(entry, far, more_digits));
 }
 
 std::string_view describe_status(Status status) { return status == Status::timeout ? "timed out" : name_of(status); }
@@ -121,7 +129,8 @@ std::string short_commit(std::string_view commit) { return std::string(commit.su
 
 std::string describe_score(const std::optional<SideScores>& side, std::string_view unit) {
   if (!side) return "";
-  return side->status == Status::ok ? format_score(side->median, unit) : std::string(describe_status(side->status));
+  if (side->status != Status::ok) return std::string(describe_status(side->status));
+  return side->samples.empty() && side->median == 0 ? "" : format_score(side->median, unit);
 }
 
 std::string describe_change(const Case& entry) {
@@ -133,7 +142,7 @@ std::string describe_change(const Case& entry) {
 std::string describe_interval(const Case& entry) {
   if (!entry.interval || entry.lower_bound) return "";
   if (auto factors = interval_of_factors(entry, "{} to {} times")) return *factors;
-  if (const auto ends = outward_interval(entry)) {
+  if (const auto ends = outward_interval(entry); ends && !is_large(entry, (*ends)[1])) {
     return fmt::format("{} to {}", format_percent(std::abs((*ends)[0])), format_percent(std::abs((*ends)[1])));
   }
   const auto [low, high] = *entry.interval;
@@ -155,16 +164,14 @@ std::string describe_verdict(const Case& entry) {
 
 std::string tabulate_change(const Case& entry) {
   if (!entry.improvement) return "";
-  const double improvement = *entry.improvement;
-  if (entry.lower_bound) return describe_change(entry);
-  if (!is_large(entry, improvement)) return signed_percent(improvement);
-  return fmt::format("{}× {}", format_factor(entry, improvement), worse_or_better(entry, improvement));
+  return entry.lower_bound ? describe_change(entry) : tabulate_improvement(entry, *entry.improvement);
 }
 
 std::string tabulate_interval(const Case& entry) {
   if (!entry.interval || entry.lower_bound) return entry.improvement ? "none" : "";
+  const auto [low, high] = *entry.interval;
   return interval_of_factors(entry, "{}× to {}×")
-      .value_or(signed_percent((*entry.interval)[0]) + " to " + signed_percent((*entry.interval)[1]));
+      .value_or(tabulate_improvement(entry, low) + " to " + tabulate_improvement(entry, high));
 }
 
 std::vector<std::string> case_notes(const Case& entry) {

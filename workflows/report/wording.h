@@ -17,7 +17,7 @@ std::string format_percent(double fraction);
 std::string count_of(std::size_t count, std::string_view noun);
 std::string short_commit(std::string_view commit);
 
-// The median, or what went wrong.
+// The median, or what went wrong. Empty for a side that was only profiled.
 std::string describe_score(const std::optional<SideScores>& side, std::string_view unit);
 // "36% slower", "49 times slower", "at least 3.1 times slower". Empty without an estimate.
 std::string describe_change(const Case& entry);

@@ -1,5 +1,5 @@
 import { loading } from "./model/loading";
-import { cases, page } from "./model/report";
+import { page } from "./model/report";
 import { fill, html } from "./shared/dom";
 import { change, linkTo, parameter, parameters } from "./ui/address";
 import { hideTooltip } from "./ui/tooltip";
@@ -32,7 +32,7 @@ function availableTabs(): Tab[] {
     graphs.find((graph) => graph.kind === "lock"),
     graphs.find((graph) => graph.kind === "alloc"),
   ];
-  const hasScores = cases.some(({ entry }) => entry.base ?? entry.head);
+  const hasScores = page.report?.columns.some((column) => column.isFigure);
   return [
     ...tab("answer", "Answer", page.report, answerView),
     ...tab("cases", "Cases", hasScores && page.report, casesView),

@@ -56,7 +56,7 @@ export function answerView({ result, sides }: Report): View {
   return still(
     result.warnings.map((warning) => html("p", { class: "warning" }, warning)),
     html("h1", { class: "headline" }, page.title),
-    html("p", { class: "revisions quiet" }, revisions),
+    revisions.length > 1 && html("p", { class: "revisions quiet" }, revisions),
     culprits,
     reported && [
       scoreCard(reported),

@@ -10,6 +10,14 @@ import { familyPlots, growthPlot } from "./families";
 import { scoreCard } from "./scores";
 
 const VERDICT_ORDER = ["unchanged", "inconclusive", "improved", "regressed", "failed"];
+// By how dispensable a column is.
+const ROOM_NEEDED = ["", "wide-only", "wide-only", "wider-only", "widest-only", "widest-only"];
+
+/** Of a cell such as "±2.0%", "-36%" or "4.0× lower", for sorting. */
+function sizeOf(cell: string): number {
+  const figure = Number.parseFloat(cell.replace("±", "")) || 0;
+  return cell.includes("×") ? figure * (cell.endsWith("higher") ? -100 : 100) : figure;
+}
 
 /** Interval bars on one axis, around a band for the threshold. A change past the axis ends at its edge. */
 function intervalBars(threshold: number): (entry: Case) => Child {
@@ -39,19 +47,24 @@ function columnsOf(report: Report): Column<ReportedCase>[] {
     verdict: ({ entry }) => VERDICT_ORDER.indexOf(entry.verdict ?? ""),
   };
   const bars = intervalBars(report.result.threshold);
-  return report.columns.flatMap(({ heading, isFigure, dispensable, cells }): Column<ReportedCase>[] => {
+  const parameters = report.columns.find(({ heading }) => heading === "parameters");
+  const shown = report.columns.filter((column) => column !== parameters);
+  return shown.flatMap(({ heading, isFigure, dispensable, cells }): Column<ReportedCase>[] => {
     const text = ({ index }: ReportedCase) => cells[index];
-    const style = `${isFigure ? "figure" : ""} ${dispensable > 0 ? "wide-only" : ""}`;
-    const size = (row: ReportedCase) =>
-      Number.parseFloat(text(row).replace("±", "")) * (text(row).includes("×") ? 100 : 1) || 0;
-    const column = { heading, style, cell: text, key: keys[heading] ?? (isFigure ? size : text) };
+    const yields = heading === "head" ? "wide-only" : ROOM_NEEDED[dispensable];
+    const style = `${isFigure ? "figure" : ""} ${yields}`;
+    const key = keys[heading] ?? (isFigure ? (row: ReportedCase) => sizeOf(text(row)) : text);
+    const column = { heading, style, cell: text, key };
     if (heading === "benchmark") {
-      const cell = (row: ReportedCase) => html("button", { class: "link", onclick: () => choose(row) }, text(row));
-      return [{ ...column, style: "name", cell }];
+      const cell = (row: ReportedCase) => [
+        html("button", { class: "link", onclick: () => choose(row) }, text(row)),
+        html("small", {}, parameters?.cells[row.index]),
+      ];
+      return [{ ...column, style: "name", cell, key: fullTitle }];
     }
     if (heading === "verdict") return [{ ...column, cell: (row) => html("span", { class: text(row) }, text(row)) }];
     if (heading !== "interval") return [column];
-    return [column, { heading: "worse · better", style: "centred wide-only", cell: ({ entry }) => bars(entry) }];
+    return [column, { heading: "worse · better", style: "centred wider-only", cell: ({ entry }) => bars(entry) }];
   });
 }
 
