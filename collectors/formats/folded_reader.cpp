@@ -110,15 +110,17 @@ class FoldedStacks {
  public:
   explicit FoldedStacks(Reading& reading) : reading_(reading) {}
 
-  // Stacks are remembered only once they repeat, which they never do in a merged file.
+  // Whole stacks are looked up only while many repeat, which none do in a merged file.
   StackId intern(std::string_view text) {
-    if (const auto known = repeated_.empty() ? repeated_.end() : repeated_.find(TextKey(text));
-        known != repeated_.end()) {
+    const bool many_repeat = repeats_ * 16 > ++lines_;
+    if (const auto known = many_repeat ? repeated_.find(TextKey(text)) : repeated_.end(); known != repeated_.end()) {
+      ++repeats_;
       return known->second;
     }
     const std::size_t nodes = reading_.profile.stack_count();
     const StackId stack = parse(text);
-    if (reading_.profile.stack_count() == nodes) repeated_.emplace(TextKey(text), stack);
+    if (reading_.profile.stack_count() == nodes) ++repeats_;
+    if (many_repeat) repeated_.emplace(TextKey(text), stack);
     return stack;
   }
 
@@ -164,6 +166,8 @@ class FoldedStacks {
   std::string previous_;
   std::vector<Step> path_;
   StackMemo repeated_;
+  std::uint64_t lines_ = 0;
+  std::uint64_t repeats_ = 0;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "collectors/formats/limits.h"
@@ -44,6 +45,8 @@ class JsonWalker final : public nlohmann::json_sax<Json> {
   bool string(string_t& value) override {
     bytes_in_token_ = 0;
     visitor_.text(path_, value);
+    const auto quoted = parse_number<double>(value);
+    if (quoted && std::isfinite(*quoted)) visitor_.number(path_, *quoted);
     return true;
   }
   bool start_object(std::size_t /*size*/) override { return open("/"); }

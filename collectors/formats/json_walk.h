@@ -8,7 +8,8 @@
 namespace whyslow::formats {
 
 // Meets the values of a JSON document in order, with no tree in memory. A path names the place of a value: in
-// {"a": [{"b": 1}]}, the number is at "/a/*/b". Nulls and booleans are passed over.
+// {"a": [{"b": 1}]}, the number is at "/a/*/b". Nulls and booleans are passed over, and a number in quotes is both text
+// and number.
 class JsonVisitor {
  public:
   virtual ~JsonVisitor() = default;

@@ -67,6 +67,16 @@ class PerfScriptReader {
   }
 
   void read_new_line(std::string_view line) {
+    constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
+    if (contains(line, "\x1b") || contains(line, kNoBreakSpace)) {  // Copied from a terminal or a web page.
+      const std::string plain = replace_all(printable(line), kNoBreakSpace, " ");
+      if (!trim(plain).empty()) read_plain_line(plain.substr(0, plain.find_last_not_of(' ') + 1));
+    } else {
+      read_plain_line(line);
+    }
+  }
+
+  void read_plain_line(std::string_view line) {
     if (line.front() == '#' && (line.size() == 1 || is_blank(line[1]))) return;
     const auto sample = in_sample_ && line.front() == '\t' ? std::nullopt : perf_script::parse_sample_line(line);
     if (!reading_.input.line_was_ended()) check_last_line(line, sample);

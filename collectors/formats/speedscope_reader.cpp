@@ -8,6 +8,7 @@
 #include "collectors/formats/numbers.h"
 #include "collectors/formats/reader.h"
 #include "collectors/profile/capture.h"
+#include "support/text.h"
 
 namespace whyslow::formats {
 namespace {
@@ -42,6 +43,8 @@ class SpeedscopeReader : public JsonVisitor {
   }
 
   void text(std::string_view path, std::string_view value) override {
+    if (path == "/profiles/*/samples/*/*" && !parse_number<double>(value))
+      reading_.input.fail("a frame's index is not a number");
     if (path == "/profiles/*/events/*/type") event_.type = value.size() == 1 ? value[0] : '?';
     if (path == "/shared/frames/*/name") frames_.back().function = numbered_.intern(value);
     if (path == "/shared/frames/*/file") frames_.back().file = numbered_.intern(value);

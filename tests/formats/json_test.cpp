@@ -16,6 +16,11 @@ TEST(Speedscope, AddsProfilesInTheFirstUnitOfTime) {
   EXPECT_EQ(as_folded(json, {.thread = "two"}), "b 0.5\n");
 }
 
+TEST(Speedscope, ReadsNumbersInQuotes) {
+  EXPECT_EQ(as_folded(speedscope_with(R"({"samples": [["0", "1"]], "weights": ["2.5"]})")), "a;b 2.5\n");
+  EXPECT_THAT(refusal(speedscope_with(R"({"samples": [["a"]], "weights": [1]})")), HasSubstr("not a number"));
+}
+
 TEST(Speedscope, CountsTheTimeThatFramesAreOpen) {
   EXPECT_EQ(as_folded(speedscope_with(R"({"type": "evented", "unit": "none", "endValue": 20, "events": [
       {"type": "O", "frame": 0, "at": 1}, {"type": "O", "frame": 1, "at": 3}, {"type": "C", "frame": 1, "at": 7},

@@ -36,9 +36,11 @@ TEST(PerfScript, ChoosesEventAndThread) {
 
 TEST(PerfScript, ReadsTheSameHoweverItWasSaved) {
   const std::string text(kTwoEvents);
-  for (const std::string& saved : {replace_all(text, "\n", "\r\n"), replace_all(text, "\t", "    "), "A title\n" + text,
-                                   replace_all(text, "\n\n", "\n"), replace_all(text, "\n", "\n\n"),
-                                   replace_all(text, " 5.", " 5,"), std::string(trim(text))}) {
+  for (const std::string& saved :
+       {replace_all(text, "\n", "\r\n"), replace_all(text, "\t", "    "), "A title\n" + text,
+        replace_all(text, "\n\n", "\n"), replace_all(text, "\n", "\n\n"), replace_all(text, " 5.", " 5,"),
+        std::string(trim(text)), replace_all(text, "Task", "\x1b[31mTask\x1b[0m"),
+        replace_all(text, "1200 ", "1200\u00a0")}) {
     EXPECT_EQ(as_folded(saved), as_folded(text)) << saved;
   }
 }

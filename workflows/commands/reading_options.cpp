@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <csignal>
+
 #include "support/files.h"
 #include "support/progress.h"
 #include "support/text.h"
@@ -94,7 +96,9 @@ std::string output_path(const Arguments& arguments) {
 }
 
 void write_output(const std::string& path, std::string_view content) {
-  path.empty() ? print(content) : write_file(path, content);
+  if (!path.empty()) return write_file(path, content);
+  std::signal(SIGPIPE, SIG_DFL);  // Nothing is left to clean up, so end quietly when `head` has seen enough.
+  print(content);
 }
 
 }  // namespace whyslow::commands

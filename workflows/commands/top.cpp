@@ -21,8 +21,8 @@ ExitStatus run_top(const Arguments& arguments) {
   if (key != "self" && key != "total") throw Failure("--sort takes self or total, not '" + key + "'");
   const top::TableOptions options{static_cast<std::size_t>(rows), key == "total", arguments.has("exact")};
   const Profile profile = read_operands(arguments, reading_options(arguments)).profile;
-  print(arguments.has("function") ? top::function_tables(profile, arguments.get("function"), options)
-                                  : top::functions_table(profile, options));
+  write_output({}, arguments.has("function") ? top::function_tables(profile, arguments.get("function"), options)
+                                             : top::functions_table(profile, options));
   return ExitStatus::done;
 }
 
