@@ -138,7 +138,11 @@ std::vector<std::vector<FrameId>> name_addresses(Reading& reading, std::span<con
                                                  std::span<const std::uint64_t> addresses) {
   Binaries binaries(reading);
   unwind::AddressSpace space;
-  for (const MappedCode& code : mappings) space.map(code.start, code.end, code.file_offset, binaries.module_for(code));
+  std::map<std::uint64_t, std::pair<const MappedCode*, std::shared_ptr<unwind::Module>>> by_start;
+  for (const MappedCode& code : mappings) by_start[code.start] = {&code, binaries.module_for(code)};
+  // In this order each mapping is appended, and none moves.
+  for (const auto& [start, mapped] : by_start)
+    space.map(start, mapped.first->end, mapped.first->file_offset, mapped.second);
   // With no memory map, only a program that is not position-independent can be named.
   const auto only_program = mappings.empty() ? binaries.module_for({}) : nullptr;
 

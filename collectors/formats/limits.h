@@ -10,7 +10,8 @@ inline constexpr std::uint64_t kRecordBytes = 16 << 20;    // One line, protobuf
 inline constexpr std::uint64_t kStackDepth = 100'000;
 inline constexpr std::uint64_t kCallTreeNodes = 100'000'000;
 inline constexpr std::uint64_t kMappings = 100'000;  // Of one process.
-inline constexpr std::uint64_t kSampleTypes = 1000;  // Or events, or labels of one sample.
+inline constexpr std::uint64_t kSampleTypes = 1000;  // Or events.
+inline constexpr std::uint64_t kLabels = 64;         // Of one sample.
 inline constexpr std::uint64_t kSkippedLines = 1'000'000;
 
 // Real profiles shrink up to about 100 times, and deflate cannot pass 1,032.

@@ -135,10 +135,10 @@ class MessageReader {
         append_varints(message, location_ids_);
       } else if (message.tag() == sample::value) {
         append_varints(message, value_varints_);
-      } else if (message.tag() == sample::label && labels_.size() < limit::kSampleTypes) {
+      } else if (message.tag() == sample::label && labels_.size() < limit::kLabels) {
         labels_.push_back(numbers_of(bytes_of(message)));
       } else if (message.tag() == sample::label) {
-        input_.fail_at(offset_, fmt::format("a sample has more labels than the limit of {}", limit::kSampleTypes));
+        input_.fail_at(offset_, fmt::format("a sample has more labels than the limit of {}", limit::kLabels));
       } else if (message.tag() == sample::exact_value) {
         exact = bytes_of(message);
       } else {
