@@ -88,7 +88,7 @@ def main() -> None:
     tools: dict[str, Callable[[Path], list[str]]] = {
         "whyslow bisect": with_whyslow,
         "git bisect run, median of 10": lambda repository: with_git(repository, 10),
-        "git bisect run, median of 30": lambda repository: with_git(repository, 30),
+        "git bisect run, median of 100": lambda repository: with_git(repository, 100),
     }
     answers: dict[str, list[tuple[str | None, list[str], float]]] = {name: [] for name in tools}
 

@@ -76,17 +76,19 @@ std::string missing_file_advice(const Side& side, std::string_view text) {
     }
     if (!weaker.empty()) continue;
     if (is_output) {
-      weaker = fmt::format(
-          "\nThe {}'s private copy has no {}: build output is never copied, so --build must make it. "
-          "If the benchmark is newer than the {}, add --overlay for its files.",
-          name, path, name);
+      weaker = fmt::format("\nBuild output is never copied, so --build must make {}.{}", path,
+                           name == "base" && !side.description.build.empty()
+                               ? " If the benchmark is newer than the base, add --overlay for its files."
+                               : "");
     } else if (here != "." && !here.string().starts_with("..") &&
                (fs::exists(side.root / here / path, unusable) || fs::exists(tree / here / path, unusable))) {
       weaker = fmt::format("\nThe build and the command run at the repository's root: write {}, not {}.",
                            (here / path).string(), path);
     }
   }
-  return weaker;
+  const bool lacks_program = weaker.empty() && side.description.build.empty() && text.starts_with("./") &&
+                             !fs::exists(side.root / split(text).front(), unusable);
+  return lacks_program ? "\nThe command runs in a clean copy of each revision: does it need --build?" : weaker;
 }
 
 }  // namespace whyslow::revisions
