@@ -66,10 +66,7 @@ std::vector<HotLine> hot_lines(const Inquiry::LineCosts& costs, const changes::S
   }
   std::ranges::stable_sort(lines, std::greater(), &HotLine::cost);
   lines.resize(std::min(lines.size(), kMostHotLines));
-  for (HotLine& line : lines) {
-    const auto file = sources.find(line.file);
-    if (file != sources.end() && file->second.contains(line.line)) line.text = file->second.at(line.line);
-  }
+  for (HotLine& line : lines) line.text = line_text(sources, line.file, line.line);
   return lines;
 }
 

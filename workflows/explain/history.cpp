@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/text.h"
+#include "workflows/changes/tokens.h"
 #include "workflows/explain/user_code.h"
 
 namespace whyslow::explain {
@@ -22,6 +24,23 @@ bool describes(const changes::Function& changed, const Function& profiled) {
     return (changed.base && same_file(file, changed.base->file)) ||
            (changed.head && same_file(file, changed.head->file));
   });
+}
+
+// Whether the edit changes the flow of control, or names something that the line names.
+bool may_affect(const changes::Edit& edit, std::string_view line) {
+  const auto words_of = [](std::string_view text) { return changes::tokenize(text, changes::Language::cpp).code; };
+  const auto is_shared = [&](const changes::Token& word) {
+    return std::ranges::count(edit.identifiers, word.text) > 0;
+  };
+  const auto steers = [](const changes::Token& word) {
+    return word.is_word() &&
+           (changes::is_one_of(word.text, "if else for while do switch case return break continue goto synchronized") ||
+            contains(word.text, "lock"));
+  };
+  return std::ranges::any_of(words_of(line), is_shared) ||
+         std::ranges::any_of(split(edit.hunk, "\n"), [&](std::string_view row) {
+           return (row.front() == '+' || row.front() == '-') && std::ranges::any_of(words_of(row.substr(1)), steers);
+         });
 }
 
 void append_new(std::vector<size_t>& known, const std::vector<size_t>& more) {
@@ -108,17 +127,24 @@ std::map<std::string, std::string> renames_in(const changes::Changes& changes) {
   return renames;
 }
 
-double closeness(const changes::Edit& edit, size_t side, std::string_view file, int line) {
-  constexpr double kOnEdit = 1, kBeside = 0.95, kAfter = 0.85, kBefore = 0.7;
+double closeness(const changes::Changes& changes, size_t edit, size_t side, std::string_view file, int line) {
+  constexpr double kOnEdit = 1, kBeside = 0.95, kAfter = 0.85, kBefore = 0.7, kUnrelated = 0.7;
   constexpr int kBesideLines = 2;
-  const changes::Lines& lines = side == kBase ? edit.base : edit.head;
+  const changes::Edit& made = changes.edits[edit];
+  const changes::Lines& lines = side == kBase ? made.base : made.head;
   if (line == 0) return kAfter;
   if (!same_file(file, lines.file)) return kBefore;
   const int first = lines.count == 0 ? lines.first + 1 : lines.first;
   const int end = first + lines.count;
-  if (line < first) return first - line <= 1 ? kAfter : kBefore;
-  if (line < end) return kOnEdit;
-  return line < end + kBesideLines ? kBeside : kAfter;
+  if (line >= first && line < end) return kOnEdit;
+  const double by_place = line < first - 1 ? kBefore : line >= end && line < end + kBesideLines ? kBeside : kAfter;
+  const auto text = line_text(side == kBase ? changes.base_lines : changes.head_lines, file, line);
+  return text.empty() || may_affect(made, text) ? by_place : by_place * kUnrelated;
+}
+
+std::string_view line_text(const changes::SourceLines& sources, std::string_view file, int line) {
+  const auto lines = sources.find(std::string(file));
+  return lines != sources.end() && lines->second.contains(line) ? lines->second.at(line) : std::string_view();
 }
 
 }  // namespace whyslow::explain

@@ -54,6 +54,9 @@ std::map<std::string, std::string> renames_in(const changes::Changes& changes);
 
 // How close a line of one side is to an edit, from 1 for an edited line down. Code after an edit can be steered by it,
 // and code before it only through a loop.
-double closeness(const changes::Edit& edit, size_t side, std::string_view file, int line);
+double closeness(const changes::Changes& changes, size_t edit, size_t side, std::string_view file, int line);
+
+// Empty where it is not known.
+std::string_view line_text(const changes::SourceLines& sources, std::string_view file, int line);
 
 }  // namespace whyslow::explain

@@ -81,8 +81,13 @@ Ledger enter(CallTree& tree, const BothSides<Observed>& sides, ProfileKind kind,
   return ledger ? std::move(ledger) : Ledger{};
 }
 
+// A collector's and a compiler's threads have CPU time, but no running samples in the wall profile.
+bool is_program_work(const Charge& charge) {
+  return charge.node != NodeId::root && charge.activity != Activity::collecting;
+}
+
 bool is_running(const Ledger::Side& side, const Charge& charge) {
-  return side.placement->profile->label(charge.labels, label::state) == "running";
+  return is_program_work(charge) && side.placement->profile->label(charge.labels, label::state) == "running";
 }
 
 // For each run, the time that threads were runnable over the time that they ran.
@@ -90,7 +95,7 @@ std::vector<double> stretches(const Ledger::Side& threads, const Ledger::Side& c
   std::vector<double> runnable(threads.runs);
   std::vector<double> ran(threads.runs);
   for (const Charge& charge : threads.charges) runnable[charge.run] += is_running(threads, charge) ? charge.cost : 0;
-  for (const Charge& charge : cpu.charges) ran[charge.run] += charge.cost;
+  for (const Charge& charge : cpu.charges) ran[charge.run] += is_program_work(charge) ? charge.cost : 0;
   for (size_t run = 0; run < ran.size(); ++run) runnable[run] = ran[run] > 0 ? runnable[run] / ran[run] : 1;
   return runnable;
 }
@@ -128,7 +133,9 @@ void even_out_preemption(Books& books) {
     for (const Charge& charge : threads.charges) {
       if (is_running(threads, charge)) times[{charge.node, charge.run}].runnable += charge.cost;
     }
-    for (const Charge& charge : books.cpu.sides[side].charges) times[{charge.node, charge.run}].ran += charge.cost;
+    for (const Charge& charge : books.cpu.sides[side].charges) {
+      if (is_program_work(charge)) times[{charge.node, charge.run}].ran += charge.cost;
+    }
     for (Ledger::Side* entered : {&books.time.sides[side], &threads}) {
       // Thread time is to show the work done, so it gets the same on both sides.
       const double usual = entered == &threads ? std::ranges::min(books.stretch) : books.stretch[side];
@@ -178,6 +185,7 @@ Books::Books(const BothSides<Observed>& sides, std::map<std::string, std::string
     }
   }
 
+  allocates_inline = bytes && sides[kHead].captures->at(ProfileKind::alloc).quality.backend == "jfr";
   time_is_elapsed = static_cast<bool>(time);
   if (!time) time = cpu ? cpu : thread_time ? thread_time : lock_wait;
   if (time_is_elapsed && cpu && cpu.unit == time.unit) {

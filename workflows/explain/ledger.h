@@ -83,6 +83,7 @@ struct Books {
   Ledger lock_wait, lock_waits, lock_held;
   Ledger bytes, allocations, peak_bytes, mapped_bytes;
   bool time_is_elapsed = false;
+  bool allocates_inline = false;    // As on a JVM, where no frame shows the allocator.
   BothSides<double> stretch{1, 1};  // Time spent running or waiting for a processor, over CPU time.
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "support/text.h"
 #include "workflows/explain/wording.h"
@@ -13,6 +14,7 @@ namespace {
 // Even a machine that faults in every page fills memory faster than this.
 constexpr double kLeastBytesFilledPerNanosecond = 0.2;
 
+constexpr double kLeastBytesAllocatedPerNanosecond = 1;
 constexpr double kLeastTellingCount = 20;
 
 using Tally = std::map<std::string, double, std::less<>>;
@@ -35,6 +37,9 @@ class Witness {
         delta_(blame.change.delta()) {
     ledger_.each_change(
         nodes_, [&](size_t, const Charge& charge, double cost) { parts_[index(charge.activity)] += cost / delta_; });
+    if (books_.allocates_inline && books_.bytes.change(nodes_).delta() / delta_ >= kLeastBytesAllocatedPerNanosecond) {
+      parts_[index(Activity::allocating)] += std::exchange(parts_[index(Activity::computing)], 0);
+    }
   }
 
   Description describe() const {

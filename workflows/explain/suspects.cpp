@@ -223,7 +223,7 @@ NearestEdit nearest_edit(const Inquiry& inquiry, FunctionId function, const Node
     double weighted = 0;
     double total = 0;
     for (const auto& [place, cost] : lines) {
-      weighted += cost * closeness(inquiry.histories.changes().edits[edit], side, place.first, place.second);
+      weighted += cost * closeness(inquiry.histories.changes(), edit, side, place.first, place.second);
       total += cost;
     }
     if (total > 0 && weighted / total > nearest.closeness) nearest = {edit, weighted / total};
