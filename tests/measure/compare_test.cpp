@@ -139,6 +139,10 @@ TEST_F(Comparing, SeveralHeadsShareOneBase) {
   EXPECT_EQ(entry(1).verdict, Verdict::unchanged);
   EXPECT_EQ(entry(1).head->commit, trim(sh("git rev-parse HEAD")));
   EXPECT_EQ(entry(0).base->order, entry(1).base->order);
+
+  compare_with({"--base", "HEAD~2", "--", "./built"});
+  EXPECT_EQ(status, 3);
+  EXPECT_THAT(ran.errors, HasSubstr("--build must make it"));
 }
 
 TEST_F(Comparing, APipelinesStallShowsInItsTailLatency) {
