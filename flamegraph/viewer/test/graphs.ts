@@ -79,7 +79,7 @@ export async function testGraphs(): Promise<void> {
   });
 
   const many = Array.from({ length: 40_000 }, (_, at) => `main;f${at % 200};g${at} 1\n`).join("");
-  const deep = `${Array.from({ length: 3000 }, (_, at) => `d${at}`).join(";")} 40000\n`;
+  const deep = `${Array.from({ length: 3000 }, (_, at) => `d${at}`).join(";")} 50000\n`;
   await visit("a large, deep profile loses nothing", "large.html", drawn("large", many + deep), async (page) => {
     await painted(page);
     await page.fill("#search", "^g39999$");
@@ -91,6 +91,6 @@ export async function testGraphs(): Promise<void> {
     const box = await page.locator(".flame").boundingBox();
     assert.ok(box);
     await page.mouse.click(box.x + 20, box.y + box.height - 5);
-    await shows(page, ".status", "d2999 40,000");
+    await shows(page, ".status", "d2999 50,000");
   });
 }

@@ -29,10 +29,10 @@ const CONTENDERS: Record<string, Contender> = {
 
 const AFTER_FRAME = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))";
 
-/** Notes the end of the first frame in which the condition holds. */
-const watch = (name: string, condition: string) => `{
-  const poll = () => (${condition}) ? setTimeout(() => { window.${name} = performance.now() }) : requestAnimationFrame(poll);
-  requestAnimationFrame(poll) }`;
+/** Promises the end of the first frame in which the condition holds. */
+const watch = (name: string, condition: string) => `window.${name} = new Promise((done) => {
+  const poll = () => (${condition}) ? setTimeout(() => done(performance.now())) : requestAnimationFrame(poll);
+  requestAnimationFrame(poll) });`;
 
 /** From each action to the end of the frame that shows it. */
 async function timeEach(page: Page, actions: string[]): Promise<number[]> {
@@ -49,11 +49,11 @@ async function timeEach(page: Page, actions: string[]): Promise<number[]> {
 const [kind, address] = process.argv.slice(2);
 const { drawn, ready, zoom, search } = CONTENDERS[kind];
 const browser = await launchChromium();
+setTimeout(() => browser.close(), 60_000).unref();
 try {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   await page.addInitScript(watch("drawnAt", drawn) + watch("readyAt", ready));
   await page.goto(address, { waitUntil: "commit" });
-  await page.waitForFunction("window.drawnAt && window.readyAt", null, { polling: 200, timeout: 60_000 });
   const times = {
     paint: [await page.evaluate("drawnAt")],
     ready: [await page.evaluate("readyAt")],
