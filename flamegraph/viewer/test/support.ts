@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+
+import { dirname, join, resolve } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import type { BrowserContextOptions, Page } from "playwright-core";
@@ -11,7 +11,8 @@ import { launchChromium } from "./chromium";
 /** Text that would run, or break the page, wherever it were taken for markup. */
 export const MARKUP = `</script><img src=x onerror="throw 1"><!--'&amp]]>`;
 
-export const folder = mkdtempSync(join(tmpdir(), "whyslow-viewer-"));
+// Ubuntu's Chromium is a snap, which cannot read the system's temporary folder.
+export const folder = mkdtempSync(resolve("node_modules/.cache/pages-"));
 const browser = await launchChromium();
 
 export async function cleanUp(): Promise<void> {
