@@ -1,8 +1,10 @@
 #include "workflows/harness/jmh.h"
 
 #include <fmt/core.h>
+#include <langinfo.h>
 
 #include <algorithm>
+#include <clocale>
 
 #include "profilers/jvm/java_command.h"
 #include "profilers/jvm/recorder.h"
@@ -21,6 +23,17 @@ namespace {
 constexpr std::string_view kJmhMainClass = "org.openjdk.jmh.Main";
 // Tells apart the cases of a benchmark that has several modes. No Java field can have this name.
 constexpr const char* kJmhModeParameter = "jmh.mode";
+
+// JMH splits a parameter's value at commas, and the JVM decodes its arguments by the locale.
+bool fits_command_line(std::string_view value) {
+  if (contains(value, ",")) return false;
+  if (std::ranges::all_of(value, [](unsigned char byte) { return byte < 0x80; })) return true;
+  const locale_t locale = newlocale(LC_CTYPE_MASK, "", nullptr);
+  if (locale == nullptr) return false;
+  const bool is_utf8 = std::string_view(nl_langinfo_l(CODESET, locale)) == "UTF-8";
+  freelocale(locale);
+  return is_utf8;
+}
 
 bool has_resource(const std::vector<fs::path>& class_path, std::string_view name) {
   return std::ranges::any_of(class_path, [&](const fs::path& entry) { return read_resource(entry, name).has_value(); });
@@ -218,7 +231,7 @@ class Jmh : public Harness {
       if (name == kJmhModeParameter) {
         arguments.remove({"bm"});
         arguments.add("bm", value);
-      } else if (!contains(value, ",")) {  // JMH would split it. Without the option it runs each annotated value.
+      } else if (fits_command_line(value)) {  // Without the option JMH runs each annotated value.
         arguments.add("p", fmt::format("{}={}", name, value));
       }
     }

@@ -1,0 +1,155 @@
+#include "profilers/jvm/accounting.h"
+
+#include "profilers/jvm/gc_log.h"
+#include "support/text.h"
+#include "tests/jvm/profile_sums.h"
+#include "tests/support/testing.h"
+
+namespace whyslow::testing {
+namespace {
+
+constexpr double kMillisecond = 1e6;
+constexpr double kHundredMs = 100 * kMillisecond;
+using WaitState = jvm::Wait::State;
+
+// A program of 100 ms, sampled each millisecond. Times are given in milliseconds.
+class Accounting : public FolderTest {
+ protected:
+  Accounting() {
+    trace.program = {0, kHundredMs};
+    trace.tick_ns = kMillisecond;
+    trace.main_thread = add_thread("main");
+  }
+
+  std::uint32_t add_thread(const std::string& name) {
+    trace.threads.push_back({name, trace.program});
+    return trace.threads.size() - 1;
+  }
+  StackId stack(std::string_view folded) {
+    StackId id{};
+    for (const std::string_view name : split(folded, ";")) {
+      id = trace.stacks.push(id, trace.stacks.intern(Frame{.function = trace.stacks.intern(name), .line = 1}));
+    }
+    return id;
+  }
+  void sample(std::uint32_t thread, std::string_view folded, int from, int to, int every = 1) {
+    for (int at = from; at < to; at += every)
+      trace.threads[thread].in_java.push_back({(at + 0.5) * kMillisecond, stack(folded)});
+  }
+  void wait(std::uint32_t thread, std::string_view folded, int from, int to, WaitState state,
+            std::uint32_t waker = jvm::kNoThread) {
+    trace.threads[thread].waits.push_back({{from * kMillisecond, to * kMillisecond}, stack(folded), waker, {}, state});
+  }
+  Captures settle(const jvm::PhaseAt& phase_at = [](double) { return std::string_view(); }) {
+    jvm::Sources sources(command_in_folder({}));
+    return jvm::account_for(std::move(trace), sources, phase_at).captures;
+  }
+
+  jvm::Trace trace;
+};
+
+TEST_F(Accounting, BlamesTheThreadThatMainWaitsForAndNotABusyBystander) {
+  const auto worker = add_thread("worker"), bystander = add_thread("bystander");
+  wait(0, "A.main", 0, 100, WaitState::join, worker);
+  sample(worker, "A.work", 0, 100);
+  sample(bystander, "A.scrub", 0, 100);
+  const Captures captures = settle();
+  EXPECT_NEAR(elapsed_below(captures, "A.work"), kHundredMs, 1);
+  EXPECT_EQ(elapsed_below(captures, "A.scrub"), 0);
+  EXPECT_NEAR(sum_below(captures.at(ProfileKind::cpu).profile, "cpu", "A.scrub"), kHundredMs, 1);
+  EXPECT_NEAR(sum_below(captures.at(ProfileKind::wall).profile, "wall"), 3 * kHundredMs, 1);
+}
+
+TEST_F(Accounting, PassesAnUnknownWakersPartToWhoeverCanMoveButNotToAnIdlePool) {
+  const auto worker = add_thread("worker"), idle = add_thread("idle");
+  wait(0, "A.main", 0, 80, WaitState::condition);
+  sample(0, "A.main", 80, 100);
+  sample(worker, "A.work", 0, 50);
+  wait(worker, "A.retry", 50, 80, WaitState::sleep);
+  wait(worker, "A.take", 80, 100, WaitState::condition);
+  wait(idle, "A.timer", 0, 100, WaitState::sleep);
+  const Captures captures = settle();
+  EXPECT_NEAR(elapsed_below(captures, "A.work"), 50 * kMillisecond, 1);
+  EXPECT_NEAR(elapsed_below(captures, "A.retry"), 30 * kMillisecond, 1);
+  EXPECT_NEAR(elapsed_below(captures), kHundredMs, 1);
+}
+
+TEST_F(Accounting, SharesPausesByBytesAllocated) {
+  trace.pauses = {{60 * kMillisecond, kHundredMs}};
+  sample(0, "A.main;A.compute", 0, 60);
+  trace.threads[0].allocations = {{kMillisecond, 300, 1, stack("A.main;A.many")},
+                                  {kMillisecond, 100, 1, stack("A.main;A.few")}};
+  const Captures captures = settle();
+  EXPECT_NEAR(elapsed_below(captures, "[gc]"), 40 * kMillisecond, 1);
+  EXPECT_NEAR(elapsed_below(captures, "A.many"), 30 * kMillisecond, 1);
+  EXPECT_NEAR(elapsed_below(captures, "A.compute"), 60 * kMillisecond, 1);
+}
+
+TEST_F(Accounting, ChargesMissedSamplesToTheStubCallAndNotToTheSafepointAfterIt) {
+  sample(0, "A.main;A.sum", 0, 100, 4);
+  for (int at = 0; at < 100; at += 10)
+    trace.threads[0].at_safepoint.push_back({at * kMillisecond, stack("A.main;A.sum")});
+  const auto name = [&](std::string_view text) { return trace.stacks.intern(text); };
+  trace.compilations.add_compilation(1, name("A.main"), 4);
+  trace.compilations.add_call(name("A.main"), name("A.shift"), {.compilation = 1});
+  trace.compilations.add_call(name("A.shift"), name("java.lang.System.arraycopy"), {.compilation = 2});
+  const Captures captures = settle();
+  EXPECT_NEAR(elapsed_below(captures, "A.sum"), 25 * kMillisecond, 1);
+  EXPECT_NEAR(elapsed_below(captures, "A.shift"), 75 * kMillisecond, 1);
+  EXPECT_NEAR(captures.at(ProfileKind::cpu).quality.lost_samples, 75, 1);
+}
+
+TEST_F(Accounting, LeavesTimeWithoutAnyEvidenceUnsampled) {
+  EXPECT_NEAR(elapsed_below(settle(), "[unsampled]"), kHundredMs, 1);
+}
+
+TEST_F(Accounting, LabelsPhases) {
+  sample(0, "A.load", 0, 30);
+  sample(0, "A.query", 30, 100);
+  const Captures captures = settle([](double time) { return time < 30 * kMillisecond ? "load" : "query"; });
+  const Profile& cpu = captures.at(ProfileKind::cpu).profile;
+  ASSERT_EQ(cpu.samples().size(), 2);
+  for (const Sample& each : cpu.samples()) {
+    EXPECT_EQ(cpu.function(cpu.node(each.stack).frame).substr(2), cpu.label(each.labels, label::phase));
+  }
+}
+
+TEST_F(Accounting, FindsTheSourceOfNestedAndSecondaryClasses) {
+  write_file(folder / "core/src/org/one/Parser.java",
+             "\xef\xbb\xbfpackage org.one;\r\nclass Parser {}\r\nfinal class Token{}");
+  write_file(folder / "core/src/org/two/Parser.java", "/* package org.one; */\npackage org.two;\nclass Parser {}");
+  write_file(folder / "kotlin/Util.kt", "package org.two\nfun help() {}");
+  jvm::Sources sources(command_in_folder({}));
+  EXPECT_THAT(sources.file_of("org.one.Parser$State.next"), ::testing::EndsWith("org/one/Parser.java"));
+  EXPECT_THAT(sources.file_of("org.two.Parser.lambda$next$0"), ::testing::EndsWith("org/two/Parser.java"));
+  EXPECT_THAT(sources.file_of("org.one.Token.<init>"), ::testing::EndsWith("org/one/Parser.java"));
+  EXPECT_THAT(sources.file_of("org.two.UtilKt.help"), ::testing::EndsWith("Util.kt"));
+  EXPECT_EQ(sources.file_of("org.library.Parser.next"), "");
+}
+
+TEST(JitDecisions, DifferOnlyWhereEachGroupAgrees) {
+  const std::vector<jvm::Decisions> slow{
+      {{"a", "not inlined: too big"}, {"b", "inlined"}, {"c", "inlined"}},
+      {{"a", "not inlined: hot method too big"}, {"b", "not inlined: x"}, {"c", "inlined"}}};
+  const std::vector<jvm::Decisions> fast{{{"a", "inlined"}, {"b", "inlined"}, {"c", "inlined"}}};
+  EXPECT_THAT(jvm::differing_decisions(slow, "the slow forks", fast, "the fast forks"),
+              ::testing::ElementsAre(
+                  "JIT: a was not inlined (hot method too big) in the slow forks, and inlined in the fast forks."));
+}
+
+TEST(GcLog, CountsCollectionsPausesAndBytes) {
+  const jvm::GcTotals totals = jvm::parse_gc_log(
+      "Using G1\nVersion: 17.0.15+6 (release)\n"
+      "GC(0)   Evacuate Collection Set: 1.0ms\n"
+      "GC(0) Pause Young (Normal) (G1 Evacuation Pause) 24M->4M(256M) 1.500ms\n"
+      "GC(1) Pause Remark 30M->30M(256M) 0,250ms\nGC(1) Pause Cleanup 31M->31M(256M) 0.250ms\n"
+      "GC(1) Concurrent Mark Cycle 9.000ms\n"
+      "Heap\n garbage-first heap   total 262144K, used 2048K [0x0, 0x1)\n Metaspace       used 52K, committed 128K\n");
+  EXPECT_EQ(totals.jvm_version, "17.0.15+6");
+  EXPECT_EQ(totals.collections, 2);
+  EXPECT_DOUBLE_EQ(totals.pause_ns, 2e6);
+  EXPECT_EQ(totals.allocated_bytes, 22 << 20);
+}
+
+}  // namespace
+}  // namespace whyslow::testing

@@ -1,0 +1,121 @@
+#include "collectors/formats/formats.h"
+#include "profilers/jvm/jvm.h"
+#include "support/text.h"
+#include "tests/jvm/profile_sums.h"
+#include "tests/support/testing.h"
+#include "workflows/harness/harness.h"
+
+namespace whyslow::testing {
+namespace {
+
+class Java : public FolderTest {
+ protected:
+  void SetUp() override {
+    if (std::string_view(WHYSLOW_JAVA).empty()) GTEST_SKIP() << "needs JDK 17 or later";
+    fs::copy(source_path("tests/jvm/programs/Subjects.java"), folder.path());
+  }
+
+  profilers::Request request_for(const std::string& subject) const {
+    profilers::Request request{
+        command_in_folder({WHYSLOW_JAVA, "-Xmx64m", "-cp", WHYSLOW_CLASSES, "Subjects", subject}),
+        {kProfileKinds.begin(), kProfileKinds.end()}};
+    request.command.output = request.command.errors = folder / "log";
+    return request;
+  }
+};
+
+TEST_F(Java, ProfilesAProgramWithoutHarmingItOrRecordingItsEnvironment) {
+  profilers::Request request = request_for("mixed");
+  request.command.environment["SECRET_TOKEN"] = "hunter2";
+  request.keep_folder = folder / "kept";
+  const jvm::JavaRecording recording = jvm::record(request);
+  EXPECT_EQ(recording.outcome.code, 7);
+  EXPECT_EQ(read_file(folder / "log"), "done\n");
+  EXPECT_FALSE(contains(read_file(folder / "kept/recording.jfr"), "hunter2"));
+
+  const Captures& captures = recording.captures;
+  EXPECT_GT(elapsed_below(captures, "Subjects.descend"), 150e6);
+  EXPECT_GT(elapsed_below(captures, "[sleep]"), 290e6);
+  EXPECT_EQ(elapsed_below(captures, "Subjects.idle"), 0) << "the idle thread holds nobody up";
+  EXPECT_GT(sum_below(captures.at(ProfileKind::wall).profile, "wall", "Subjects.idle"), 500e6);
+  EXPECT_EQ(captures.at(ProfileKind::cpu).quality.cut_stacks, 0);
+  EXPECT_FALSE(contains(formats::to_folded(captures.at(ProfileKind::wall).profile), "$$Lambda"));
+}
+
+TEST_F(Java, SeesShortWaitsForMonitorsAndForLocks) {
+  const Capture capture = jvm::record(request_for("locks")).captures.at(ProfileKind::lock);
+  for (const char* method : {"Subjects.underMonitor", "Subjects.underLock"}) {
+    EXPECT_GT(sum_below(capture.profile, "wait", method), 20e6) << method;
+    EXPECT_GT(sum_below(capture.profile, "held", method), 20e6) << method;
+  }
+  EXPECT_GT(sum_below(capture.profile, "waits", "Subjects.underLock"), 20);
+  EXPECT_THAT(capture.locks, ::testing::Contains(::testing::Field(&LockSummary::type, "monitor")));
+  EXPECT_THAT(capture.locks,
+              ::testing::Contains(::testing::Field(&LockSummary::name, ::testing::HasSubstr("ReentrantLock"))));
+}
+
+TEST_F(Java, ScoresAndProfilesCopiesThatTheSamplerCannotSeeThroughAScript) {
+  constexpr double kBytesCopied = 16'000 * 65536.0;
+  launch::Command command = request_for("copy").command;
+  write_file(folder / "run.sh", "#!/bin/sh\nexec " + shell_line(command.words) + "\n");
+  command.words = {"sh", "run.sh"};
+  const auto harness = harness::harness_for(command, "");
+  const TemporaryFolder scored_scratch, profiled_scratch;
+  const harness::ScoredRun scored = harness->score({command, {}, scored_scratch.path()});
+  EXPECT_GT(scored.usage.at("gc_count"), 10);
+  EXPECT_GT(scored.usage.at("gc_pause"), 0);
+  EXPECT_NEAR(scored.usage.at("allocated_bytes") / kBytesCopied, 1, 0.1);
+
+  const Captures captures = harness->profile({command, {}, profiled_scratch.path()}, request_for("")).captures;
+  const Profile& allocations = captures.at(ProfileKind::alloc).profile;
+  EXPECT_NEAR(sum_below(allocations, "alloc_space", "Copier.copy") / kBytesCopied, 1, 0.15);
+  EXPECT_GT(elapsed_below(captures, "Copier.copy") / elapsed_below(captures), 0.5);
+  EXPECT_GT(elapsed_below(captures, "[gc]"), 0);
+}
+
+TEST_F(Java, ShowsWhereAKilledProgramHung) {
+  profilers::Request request = request_for("hang");
+  request.command.timeout = std::chrono::seconds(6);  // The recorder starts, and flushes a second later.
+  const jvm::JavaRecording recording = jvm::record(request);
+  EXPECT_EQ(recording.outcome.end, launch::Outcome::End::timed_out);
+  EXPECT_GT(elapsed_below(recording.captures, "Subjects.nap"), 0.5e9);
+}
+
+TEST_F(Java, DiagnosesAChangeInsideALambda) {
+  write_file(folder / "Main.java", R"(public class Main {
+  static Runnable task() {
+    return () -> {
+      java.util.concurrent.locks.LockSupport.parkNanos(1_000_000);
+    };
+  }
+
+  public static void main(String[] args) {
+    task().run();
+  }
+}
+)");
+  sh("git init -q && git add Main.java && git -c user.name=test -c user.email=test@example.org commit -qm first && "
+     "sed -i s/1_000_000/400_000_000/ Main.java");
+  const std::string javac = fs::path(WHYSLOW_JAVA).replace_filename("javac");
+  const launch::Captured run = run_whyslow({"diagnose", "--base", "HEAD", "--runs", "4", "--build",
+                                            javac + " -d out Main.java", "--", WHYSLOW_JAVA, "-cp", "out", "Main"});
+  ASSERT_TRUE(run.outcome.ok()) << run.errors;
+  EXPECT_THAT(run.output, ::testing::ContainsRegex("% +Main.task +Main.java:[0-9] +changed"));
+  EXPECT_THAT(run.output, ::testing::HasSubstr("blocked"));
+  EXPECT_NE(sh("find whyslow-out -name '*.jfr'"), "");
+}
+
+TEST(JavaCommand, FindsTheClassPathAndTheProgramsArguments) {
+  const auto java = jvm::parse_java_command(
+      {{"taskset", "1", "/jdk/bin/java", "--add-opens", "a/b=c", "-cp", "out:/lib/a.jar", "Main", "-cp", "x"},
+       "/side"});
+  ASSERT_TRUE(java);
+  EXPECT_EQ(java->main_class, "Main");
+  EXPECT_EQ(java->first_argument, 8);
+  EXPECT_THAT(java->class_path, ::testing::ElementsAre("/side/out", "/lib/a.jar"));
+  EXPECT_FALSE(jvm::runs_java({{"./count-words", "java"}}));
+  EXPECT_TRUE(jvm::runs_java({launch::shell("java Main | tail -1")}));
+}
+
+}  // namespace
+}  // namespace whyslow::testing
