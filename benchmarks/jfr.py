@@ -37,7 +37,7 @@ SETTINGS = """<?xml version="1.0" encoding="UTF-8"?>
 <setting name="stackTrace">true</setting><setting name="threshold">0 ms</setting></event></configuration>
 """
 # Events, distinct paths and depth for a recording of about one megabyte.
-SHAPES = {"many events": (22_000, 64, 8), "many stacks": (2_000, 1 << 30, 30)}
+SHAPES = {"many events": (42_000, 64, 8), "many stacks": (2_000, 1 << 30, 30)}
 # `jfr print` needs many minutes for more, so past this size only whyslow runs.
 LARGEST_FOR_PEER = 100
 
