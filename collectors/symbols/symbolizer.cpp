@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "collectors/symbols/binary.h"
+#include "collectors/symbols/tail_calls.h"
 
 namespace whyslow::symbols {
 namespace {
@@ -60,6 +61,15 @@ std::vector<InlineChain> Symbolizer::resolve(std::span<const std::uint64_t> addr
   if (!binary) return chains;
   for (std::size_t at = 0; at < addresses.size(); ++at)
     chains[at] = binary->map_at(addresses[at]).chain_at(addresses[at]);
+  binary->save();
+  return chains;
+}
+
+std::vector<InlineChain> Symbolizer::left_by_tail_calls(std::uint64_t callee, std::string_view reached) {
+  auto& [lock, binary] = *state_->shared;
+  const std::scoped_lock locked(lock);
+  if (!binary) return {};
+  std::vector<InlineChain> chains = symbols::left_by_tail_calls(*binary, callee, reached);
   binary->save();
   return chains;
 }

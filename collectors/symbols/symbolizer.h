@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace whyslow::symbols {
@@ -29,6 +30,10 @@ class Symbolizer {
 
   // One chain for each ELF virtual address. Callers pass a return address minus one.
   std::vector<InlineChain> resolve(std::span<const std::uint64_t> addresses);
+  // A function that ends by jumping to another leaves no frame. Given the address that a call led to, and the function
+  // of the next frame (empty if that is in another file, or there is none), these are the frames that lay in between,
+  // outermost first. Where the jumps allow several ways, only the frames that all share are given.
+  std::vector<InlineChain> left_by_tail_calls(std::uint64_t callee, std::string_view reached);
   // The variable that holds the address, with "+offset" where it is not at the start; empty when there is none.
   std::string variable_at(std::uint64_t address);
   bool has_debug_information();

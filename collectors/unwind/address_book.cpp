@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "collectors/profile/capture.h"
 #include "support/files.h"
 
@@ -83,11 +85,37 @@ AddressBook::Named AddressBook::name(const Profile& with_addresses) {
                              ? frames_for(profile, entries_[frame.line].module, chains_[frame.line])
                              : std::vector{profile.import(source, frame)});
   }
+  absl::flat_hash_map<std::pair<FrameId, StringId>, std::vector<FrameId>> tail_callers;
+  // Adds the frames that tail calls removed between a frame and the one below it, if there is one.
+  const auto push_tail_callers = [&](StackId stack, FrameId caller, std::optional<FrameId> next) {
+    if (source.frame(caller).function != StringId::empty) return stack;
+    const Location& call = entries_[source.frame(caller).line];
+    if (call.module == nullptr || call.module->kind() != Module::Kind::file) return stack;
+    const bool stays = next && source.frame(*next).function == StringId::empty &&
+                       entries_[source.frame(*next).line].module == call.module;
+    const StringId reached = stays ? profile.frame(expansions[index(*next)].front()).function : StringId::empty;
+    const auto [known, is_new] = tail_callers.try_emplace(std::pair(caller, reached));
+    if (is_new) {
+      for (const symbols::InlineChain& chain : call.module->left_by_tail_calls(call.address, profile.text(reached))) {
+        std::ranges::copy(frames_for(profile, call.module, chain), std::back_inserter(known->second));
+      }
+    }
+    for (const FrameId frame : known->second) stack = profile.push(stack, frame);
+    return stack;
+  };
   for (size_t id = 1; id < source.stack_count(); ++id) {
     const StackNode& node = source.node(static_cast<StackId>(id));
     StackId stack = named.stacks[index(node.parent)];
+    if (node.parent != StackId::root) stack = push_tail_callers(stack, source.node(node.parent).frame, node.frame);
     for (const FrameId frame : expansions[index(node.frame)]) stack = profile.push(stack, frame);
     named.stacks[id] = stack;
+  }
+  // A stack ends in a call where the agent took it, in malloc for one.
+  std::vector<bool> is_sampled(source.stack_count());
+  for (const Sample& sample : source.samples()) is_sampled[index(sample.stack)] = true;
+  for (size_t id = 1; id < source.stack_count(); ++id) {
+    if (!is_sampled[id]) continue;
+    named.stacks[id] = push_tail_callers(named.stacks[id], source.node(static_cast<StackId>(id)).frame, std::nullopt);
   }
   for (size_t id = 0; id < source.labels_count(); ++id) {
     named.labels.push_back(profile.import(source, static_cast<LabelsId>(id)));

@@ -183,6 +183,14 @@ std::vector<symbols::InlineChain> Module::resolve(std::span<const std::uint64_t>
   return chains;
 }
 
+std::vector<symbols::InlineChain> Module::left_by_tail_calls(std::uint64_t address, std::string_view reached) {
+  // Inside the system's libraries they would only lengthen stacks.
+  if (!image_ || path_.starts_with("/usr/lib") || path_.starts_with("/lib")) return {};
+  const CallSite call = call_before(address + 1);
+  if (call.kind != CallSite::Kind::direct) return {};
+  return symbolizer().left_by_tail_calls(address + 1 + call.target_offset, reached);
+}
+
 std::string Module::variable_at(std::uint64_t address) { return image_ ? symbolizer().variable_at(address) : ""; }
 
 }  // namespace whyslow::unwind

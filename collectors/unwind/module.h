@@ -42,6 +42,8 @@ class Module {
   CallSite call_before(std::uint64_t return_address) const;
 
   std::vector<symbols::InlineChain> resolve(std::span<const std::uint64_t> addresses);
+  // The functions that were called at this address and left their frames by tail calls, on the way to `reached`.
+  std::vector<symbols::InlineChain> left_by_tail_calls(std::uint64_t address, std::string_view reached);
   std::string variable_at(std::uint64_t address);
 
  private:

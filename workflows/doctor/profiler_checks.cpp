@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 
-#include "profilers/gperftools/gperftools.h"
 #include "profilers/select/profilers.h"
 #include "support/failure.h"
 #include "support/progress.h"
@@ -54,8 +53,7 @@ TrialResult try_profiler(const Trial& trial) {
                                      .kinds = {trial.kind},
                                      .backend = trial.backend,
                                      .event = trial.event};
-    auto recording =
-        (trial.backend == Backend::gperftools ? profilers::record_with_gperftools : profilers::record)(request);
+    auto recording = profilers::record(request);
     result.capture = std::move(recording.captures.at(trial.kind));
     const Profile& profile = result.capture.profile;
     const auto is_activity = [&](const Frame& frame) {

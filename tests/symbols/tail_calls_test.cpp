@@ -1,0 +1,47 @@
+#include "tests/support/testing.h"
+
+namespace whyslow::symbols {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+constexpr const char* kTailCalls = R"(
+#include <stdlib.h>
+#include <unistd.h>
+#define KEEP __attribute__((noinline))
+volatile int sink, choice = 1;
+void* volatile block;
+KEEP void spin(int n) { for (int i = 0; i < 150000000; ++i) sink = n; }
+KEEP void other(int n) { sink = n * 3; }
+static inline void inlined(int n) { sink = 1; spin(n); }
+KEEP void second(int n) { sink = 2; inlined(n + 1); }
+KEEP void first(int n) { if (choice) second(n + 2); else other(n); }
+void (*volatile pointer)(int) = spin;
+KEEP void indirect(int n) { if (choice) pointer(n); else other(n); }
+KEEP void nap(void) { sink = 3; usleep(30000); }
+KEEP void* make(int n) { sink = 4; return malloc(n); }
+int main(int n, char** words) { first(n); indirect(n); nap(); block = make(n << 20); return 0; }
+)";
+
+class TailCalls : public testing::FolderTest, public ::testing::WithParamInterface<const char*> {};
+
+TEST_P(TailCalls, AreFramesAgain) {
+  if (sh(std::string("command -v ") + GetParam() + " || true").empty()) GTEST_SKIP() << "the compiler is not installed";
+  write_file(folder / "program.c", kTailCalls);
+  sh(GetParam() + std::string(" -O2 -g program.c -o program"));
+  const auto ran = run_whyslow({"profile", "--kind", "cpu,wall,alloc", "-o", "out", "--", "./program"});
+  ASSERT_TRUE(ran.outcome.ok()) << ran.errors;
+  const std::string cpu = read_file(folder / "out/cpu.folded");
+  EXPECT_THAT(cpu, HasSubstr(";main;first;second;inlined;spin "));
+  EXPECT_THAT(cpu, HasSubstr(";main;indirect;spin "));
+  EXPECT_THAT(cpu, Not(ContainsRegex("main;spin|other;spin")));
+  EXPECT_THAT(read_file(folder / "out/wall.folded"), HasSubstr(";main;nap;usleep;"));
+  EXPECT_THAT(read_file(folder / "out/alloc.folded"), HasSubstr(";main;make"));
+}
+
+INSTANTIATE_TEST_SUITE_P(, TailCalls, ::testing::Values("gcc", "clang"));
+
+}  // namespace
+}  // namespace whyslow::symbols
