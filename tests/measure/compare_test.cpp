@@ -142,7 +142,7 @@ TEST_F(Comparing, SeveralHeadsShareOneBase) {
 
   compare_with({"--base", "HEAD~2", "--", "./built"});
   EXPECT_EQ(status, 3);
-  EXPECT_THAT(ran.errors, HasSubstr("--build must make it"));
+  EXPECT_THAT(ran.errors, HasSubstr("need --build"));
 }
 
 TEST_F(Comparing, APipelinesStallShowsInItsTailLatency) {

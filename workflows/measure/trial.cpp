@@ -43,11 +43,7 @@ void Trial::report_failure(const Runner& runner, harness::ScoredRun& run) {
   const Contender& side = runner.side();
   const std::string& log = runner.failure_log();
   const std::string advice = side.advice ? side.advice(shell_line(runner.benchmark().command) + "\n" + log) : "";
-  if (!advice.empty()) {
-    run.detail = fmt::format("{}. {}", trim(run.detail, "."), trim(advice));
-  } else if (!side.root.empty() && run.detail.starts_with("cannot run .")) {
-    run.detail += " Each side is a fresh copy, so --build must make it.";
-  }
+  if (!advice.empty()) run.detail = fmt::format("{}. {}", trim(run.detail, "."), trim(advice));
   if (!reported_->insert(run.detail + log).second) return;
   // A name that is the head's command would mislead in a message about the base.
   const bool named_after_command =
