@@ -88,7 +88,7 @@ std::optional<SampleLine> parse_sample_line(std::string_view line) {
     } else {
       word = {};
     }
-  } else if (words.count() >= 3 && all_digits(words.from_end(0)) &&
+  } else if (words.count() >= 2 && all_digits(words.from_end(0)) &&
              fills_width(words.from_end(1), words.from_end(0), 10)) {
     sample.period = parse_number<std::uint64_t>(words.pop());
   }
@@ -100,7 +100,8 @@ std::optional<SampleLine> parse_sample_line(std::string_view line) {
     sample.thread_id = ids.substr(ids.find('/') + 1);
   }
   sample.thread = words.joined();
-  if (!sample.is_certain && (sample.thread_id.empty() || sample.thread.empty())) return std::nullopt;
+  if (!sample.is_certain && ((sample.thread_id.empty() && !sample.period) || sample.thread.empty()))
+    return std::nullopt;
   return sample;
 }
 

@@ -59,6 +59,7 @@ TEST(PerfScript, ReadsEveryChoiceOfFields) {
   EXPECT_EQ(with("job 1  3244 cpu-clock: "), "job 1;main;leaf 1\n");
   EXPECT_EQ(with("job  3244     250000 cpu-clock: "), "job;main;leaf 250000\n");
   EXPECT_EQ(with("job  3244 "), "job;main;leaf 1\n");
+  EXPECT_EQ(with("job     250000 "), "job;main;leaf 250000\n");
   EXPECT_EQ(with("job  3244 [002]   9.5: "), "job;main;leaf 1\n");
   EXPECT_EQ(with(":-1    -1 [002]   9.5: 3 cycles:"), ":-1;main;leaf 3\n");
   EXPECT_EQ(with("job  3244 [002]   9.5: sched:sched_switch: prev_pid=3 ==> next_prio=120"), "job;main;leaf 1\n");
