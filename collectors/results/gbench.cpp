@@ -65,7 +65,9 @@ Row csv_row(const Input& input, const CsvTable& table, const CsvTable::Row& cell
     return failed_row(cell("name"), cell("error_message"), contains("false FALSE", cell("error_occurred")));
   }
   const auto factor = nanoseconds_in(cell("time_unit"));
-  if (!factor) throw input.damaged(cells.line, "this row has no unit of time. Is it cut short?");
+  if (!factor)
+    throw input.damaged(cells.line,
+                        "expected ns, us, ms or s as the time_unit, found '" + std::string(cell("time_unit")) + "'");
   Row row{{.name = std::string(cell("name")),
            .values = {number("real_time") * *factor},
            .operations = number("iterations"),

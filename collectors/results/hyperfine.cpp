@@ -37,7 +37,8 @@ Score read_hyperfine_command(const JsonValue& json, Report& report) {
 bool read_hyperfine_json(const JsonValue& root, ReportBuilder& builder) {
   if (!root.is_object() || !root["results"].is_list()) return false;
   const std::vector<JsonValue> commands = root["results"].items();
-  if (commands.empty() || !commands[0].is_object() || !commands[0]["command"] || !commands[0]["mean"]) return false;
+  if (commands.empty() || !commands[0].is_object()) return false;
+  if (!commands[0]["times"] && !(commands[0]["command"] && commands[0]["mean"])) return false;
   for (const JsonValue& command : commands) builder.add_distinct(read_hyperfine_command(command, builder.report()));
   return true;
 }

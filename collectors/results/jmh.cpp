@@ -17,6 +17,17 @@ namespace jmh {
 namespace {
 
 constexpr const char* kNoScore = "JMH gives no finite score";
+constexpr const char* kNoMode = "expected the mode thrpt, avgt, sample or ss";
+
+// Empty for anything but a mode.
+std::string_view metric_of(std::string_view mode) {
+  constexpr std::pair<std::string_view, std::string_view> kMetrics[] = {
+      {"thrpt", "throughput"}, {"avgt", "time"}, {"sample", "sample_time"}, {"ss", "single_shot_time"}};
+  for (const auto& [name, metric] : kMetrics) {
+    if (name == mode) return metric;
+  }
+  return {};
+}
 
 // The mean of each fork's iterations. In sample mode an iteration is a list of values and their counts.
 std::vector<double> fork_means(const JsonValue& metric) {
@@ -60,6 +71,7 @@ Score json_score(const JsonValue& metric, bool is_main) {
 
 void read_json_entry(const JsonValue& entry, ReportBuilder& builder) {
   const std::string benchmark = entry["benchmark"].text();
+  if (metric_of(entry["mode"].text()).empty()) throw entry["mode"].damaged(kNoMode);
   const auto add = [&](Score score, const std::string& label) {
     name_score(score, label, entry["mode"].text());
     for (const auto& [name, value] : entry["params"].members()) score.params[name] = value.display();
@@ -77,6 +89,7 @@ void read_json_entry(const JsonValue& entry, ReportBuilder& builder) {
 }
 
 void read_csv_row(const Input& input, const CsvTable& table, const CsvTable::Row& row, ReportBuilder& builder) {
+  if (metric_of(table.cell(row, "Mode")).empty()) throw input.damaged(row.line, kNoMode);
   const std::string_view number = table.cell(row, "Score");
   const Unit unit = normalise(table.cell(row, "Unit"));
   const bool is_finite = number != "NaN" && !number.ends_with("Infinity");
@@ -108,10 +121,7 @@ std::string_view without_package(std::string_view benchmark) {
 void name_score(Score& score, std::string_view label, std::string_view mode) {
   score.name = label.substr(0, label.find(':'));
   score.short_name = without_package(score.name);
-  score.metric = mode == "thrpt"    ? "throughput"
-                 : mode == "sample" ? "sample_time"
-                 : mode == "ss"     ? "single_shot_time"
-                                    : "time";
+  score.metric = metric_of(mode);
   score.secondary = score.name.size() < label.size();
   if (!score.secondary) return;
   // Before 1.37 a profiler's metrics began with a middle dot, which some consoles print as '?'.

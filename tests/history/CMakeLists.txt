@@ -1,0 +1,2 @@
+whyslow_test(history whyslow_history)
+add_dependencies(history_test whyslow)

@@ -1,0 +1,84 @@
+#include "workflows/history/steps.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <functional>
+#include <random>
+
+namespace whyslow::history {
+namespace {
+
+class Steps : public ::testing::Test {
+ protected:
+  double noise(double size) { return 1 + size * normal_(random_); }
+  bool chance(double probability) { return std::bernoulli_distribution(probability)(random_); }
+
+  static std::vector<Step> steps_of(int length, const std::function<double(int)>& score) {
+    std::vector<double> scores(length);
+    for (int at = 0; at < length; ++at) scores[at] = score(at);
+    return find_steps(scores, 0.02);
+  }
+
+  // Of 200 series.
+  static int with_steps(int length, const std::function<double(int)>& score) {
+    int count = 0;
+    for (int series = 0; series < 200; ++series)
+      count += std::ranges::any_of(steps_of(length, score), &Step::confirmed);
+    return count;
+  }
+
+ private:
+  std::mt19937 random_{7};
+  std::normal_distribution<> normal_;
+};
+
+TEST_F(Steps, NoiseOutliersModesAndDriftAreNone) {
+  for (const int length : {8, 30, 300}) {
+    SCOPED_TRACE(length);
+    EXPECT_LE(with_steps(length, [&](int) { return noise(0.05); }), 2);
+    EXPECT_LE(with_steps(length, [&](int) { return noise(0.01) * (chance(0.05) ? 3 : 1); }), 3);
+    EXPECT_LE(with_steps(length, [&](int) { return noise(0.01) * (chance(0.3) ? 1.3 : 1); }), length < 10 ? 16 : 4);
+    EXPECT_LE(with_steps(length, [&](int at) { return noise(0.01) * (1 + 0.2 * at / length); }), 6);
+  }
+  EXPECT_EQ(with_steps(20, [](int) { return 0; }), 0);
+}
+
+TEST_F(Steps, AStepIsFoundAndItsRangeHoldsIt) {
+  int found = 0;
+  for (int series = 0; series < 200; ++series) {
+    const auto steps = steps_of(40, [&](int at) { return noise(0.03) * (at < 25 ? 1 : 1.1); });
+    found += !steps.empty() && steps[0].earliest <= 25 && 25 <= steps[0].latest;
+  }
+  EXPECT_GE(found, 185);
+}
+
+TEST_F(Steps, AShortRegressionInALongHistoryIsTwo) {
+  const auto steps = steps_of(1000, [&](int at) { return noise(0.01) * (at >= 600 && at < 604 ? 120 : 100); });
+  ASSERT_EQ(steps.size(), 2);
+  EXPECT_EQ(steps[0].at, 600);
+  EXPECT_EQ(steps[1].at, 604);
+  EXPECT_NEAR(steps[0].after, 120, 2);
+}
+
+TEST_F(Steps, ASmallStepIsFoundBesideALargeOneAndAmongModes) {
+  EXPECT_EQ(steps_of(30, [&](int at) { return noise(0.005) * (at < 10 ? 1 : at < 20 ? 3 : 3.2); }).size(), 2);
+  EXPECT_GE(with_steps(80, [&](int at) { return noise(0.01) * (chance(0.2) ? 1.3 : 1) * (at < 40 ? 1 : 1.15); }), 170);
+}
+
+TEST_F(Steps, ExactCountsStepFromZero) {
+  const auto steps = steps_of(8, [](int at) { return at < 4 ? 0 : 1; });
+  ASSERT_EQ(steps.size(), 1);
+  EXPECT_EQ(steps[0].earliest, 4);
+  EXPECT_EQ(steps[0].latest, 4);
+}
+
+TEST_F(Steps, TheLastPointAloneIsUnconfirmed) {
+  const auto steps = steps_of(20, [&](int at) { return noise(0.01) * (at < 19 ? 1 : 1.3); });
+  ASSERT_EQ(steps.size(), 1);
+  EXPECT_FALSE(steps[0].confirmed);
+  EXPECT_EQ(steps[0].at, 19);
+}
+
+}  // namespace
+}  // namespace whyslow::history

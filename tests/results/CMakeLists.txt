@@ -1,0 +1,1 @@
+whyslow_test(results whyslow_results)

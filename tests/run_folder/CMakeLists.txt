@@ -1,0 +1,2 @@
+whyslow_test(run_folder whyslow_run_folder)
+add_dependencies(run_folder_test whyslow)

@@ -1,0 +1,2 @@
+whyslow_test(saved whyslow_saved)
+add_dependencies(saved_test whyslow)

@@ -1,0 +1,166 @@
+#include "workflows/saved/saved.h"
+
+#include <fmt/core.h>
+
+#include "support/failure.h"
+#include "tests/support/testing.h"
+#include "workflows/run_folder/run.h"
+
+namespace whyslow {
+namespace {
+
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+class Saved : public testing::FolderTest {
+ protected:
+  void SetUp() override { fs::copy(testing::source_path("tests/results/fixtures"), folder.path()); }
+
+  // One process of Go's, with repetitions that differ by 0.1%.
+  void write_go(const std::string& file, double time, int repetitions = 1, const std::string& cpu = "fast") const {
+    std::string text = "cpu: " + cpu + "\n";
+    for (int count = 0; count < repetitions; ++count)
+      text += fmt::format("BenchmarkSum-8 100 {:.2f} ns/op\n", time * (1 + count * 0.001));
+    write_file(folder / file, text);
+  }
+  Result compare(const std::string& base, const std::string& head) const {
+    return compare_saved(std::vector{folder / base}, std::vector{folder / head}, 0.02);
+  }
+};
+
+TEST_F(Saved, OneValueGivesNoInterval) {
+  write_go("base", 100);
+  write_go("head", 150);
+  const Case entry = compare("base", "head").cases.at(0);
+  EXPECT_NEAR(entry.improvement.value_or(0), -0.5, 1e-9);
+  EXPECT_EQ(entry.interval, std::nullopt);
+  EXPECT_EQ(entry.verdict, Verdict::inconclusive);
+  EXPECT_THAT(entry.notes, Contains(HasSubstr("no interval")));
+}
+
+TEST_F(Saved, OnlySeparateProcessesTripTheGate) {
+  for (int run = 0; run < 8; ++run) {
+    write_go(fmt::format("base/{}.txt", run), 100 + run * 0.3, 10);
+    write_go(fmt::format("head/job {}/out", run), 150 + run * 0.3, 10);
+  }
+  write_file(folder / "head/notes.md", "nightly\n");
+  EXPECT_EQ(run_whyslow({"compare", "base/0.txt", "head/job 0/out", "--fail-on-regression"}).outcome.code, 0);
+  EXPECT_THAT(read_result(folder / "whyslow-out").cases.at(0).notes, Contains(HasSubstr("inside one process")));
+  EXPECT_EQ(run_whyslow({"compare", "base", "head", "--fail-on-regression"}).outcome.code, 1);
+  const Result result = read_result(folder / "whyslow-out");
+  EXPECT_EQ(result.cases.at(0).head.value_or(SideScores()).samples.size(), 8);
+  EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("notes.md")));
+}
+
+TEST_F(Saved, OneRunInTwoFormatsCountsOnce) {
+  sh("mkdir side; cp gbench.json gbench.txt side");
+  const Result result = read_saved(std::vector{folder / "side"});
+  EXPECT_TRUE(result.cases.at(0).head.value_or(SideScores()).within_process);
+  EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("several formats")));
+}
+
+TEST_F(Saved, MatchesJmhsShortNamesAndModes) {
+  const Result result = compare("jmh.txt", "jmh.json");
+  ASSERT_EQ(result.cases.size(), 3);
+  EXPECT_EQ(result.cases[0].better, Better::higher);
+  EXPECT_NEAR(result.cases[1].improvement.value_or(1), 0, 1e-4);
+  EXPECT_EQ(result.cases[2].head.value_or(SideScores()).status, Status::missing);
+}
+
+TEST_F(Saved, AHeadThatFailsTripsTheGate) {
+  write_go("base", 100);
+  write_file(folder / "head", "goos: linux\ngoarch: amd64\n--- FAIL: BenchmarkSum\nFAIL\n");
+  const Result result = compare("base", "head");
+  ASSERT_EQ(result.cases.size(), 1);
+  EXPECT_EQ(result.cases[0].verdict, Verdict::failed);
+  EXPECT_TRUE(result.cases[0].trips_gate);
+}
+
+TEST_F(Saved, RoundedScoresAreNotCalledUnchanged) {
+  for (int run = 0; run < 10; ++run)
+    write_file(folder / fmt::format("side/{}", run), "test sum ... bench: 2 ns/iter (+/- 0)\n");
+  const Case entry = compare("side", "side").cases.at(0);
+  EXPECT_EQ(entry.verdict, Verdict::inconclusive);
+  EXPECT_THAT(entry.notes, ElementsAre(HasSubstr("too few digits")));
+}
+
+TEST_F(Saved, OtherMachinesAndSettingsAreSaid) {
+  write_go("base", 100);
+  write_go("head", 100, 1, "slow");
+  sh("sed -i s/-8/-4/ head");
+  EXPECT_THAT(compare("base", "head").warnings, ElementsAre(HasSubstr("cpu (fast and slow)"), HasSubstr("GOMAXPROCS")));
+}
+
+TEST_F(Saved, ItsOwnOutputIsAnInput) {
+  write_file(folder / "own.json", run_whyslow({"results", "hyperfine.json"}).output);
+  const Result result = compare("own.json", "hyperfine.json");
+  ASSERT_EQ(result.cases.size(), 2);
+  EXPECT_EQ(result.cases[0].improvement, 0);
+  EXPECT_THAT(result.warnings, ElementsAre());
+}
+
+TEST_F(Saved, OtherFilesAreRefused) {
+  const auto ran = run_whyslow({"results", "README.md"});
+  EXPECT_EQ(ran.outcome.code, 2);
+  EXPECT_THAT(ran.errors, HasSubstr("README.md holds no benchmark results in a known format"));
+  EXPECT_THAT(
+      [&] {
+        read_saved(std::vector{folder / "go.txt", folder / "./go.txt"});
+      },
+      ThrowsMessage<Failure>(HasSubstr("twice")));
+}
+
+class Merge : public testing::FolderTest {
+ protected:
+  void measure_shard(const std::string& shard, const std::string& output) const {
+    const auto ran = run_whyslow({"compare", "--base-cmd", "true {n}", "--head-cmd", "true {n}", "--param", "n=1,2,3,4",
+                                  "--runs", "2", "--shard", shard, "-o", output});
+    ASSERT_EQ(ran.outcome.code, 0) << ran.errors;
+  }
+};
+
+TEST_F(Merge, ShardsKeepTheErrorBudget) {
+  measure_shard("1/2", "one");
+  measure_shard("2/2", "two");
+  EXPECT_EQ(run_whyslow({"merge", "two", "one", "-o", "all"}).outcome.code, 0);
+  const Result result = read_result(folder / "all");
+  EXPECT_EQ(result.cases.size(), 4);
+  EXPECT_NEAR(result.error_budget.value_or(0), 0.01, 1e-9);
+  EXPECT_THAT(result.invocation, ::testing::HasSubstr("--runs 2 -o one"));
+  EXPECT_TRUE(fs::exists(folder / "all/report.html"));
+}
+
+TEST_F(Merge, AMissingShardIsReported) {
+  measure_shard("2/2", "two");
+  EXPECT_EQ(run_whyslow({"merge", "one", "two", "-o", "all"}).outcome.code, 3);
+  EXPECT_THAT(read_result(folder / "all").missing_shards, ElementsAre(1));
+  EXPECT_THAT(read_file(folder / "all/summary.md"), HasSubstr("Shard 1/2 is missing"));
+  EXPECT_THAT(run_whyslow({"merge", "two", "two"}).errors, HasSubstr("both hold shard 2/2"));
+}
+
+TEST_F(Merge, KeepsProfilesAndMachinesAndRefusesOtherRevisions) {
+  const auto write_part = [&](const std::string& name, const std::string& commit) {
+    whyslow::Run run{{.machine = {{"cpu", name}},
+                      .error_budget = 0.01,
+                      .sides = {{.name = "head", .commit = commit}},
+                      .cases = {{.name = name}}}};
+    Profile& profile = run.captures[0].head[ProfileKind::cpu].profile = Profile({sample_type::cpu});
+    profile.add({profile.push(StackId::root, profile.intern(Frame{profile.intern(name)}))}, 0, 5);
+    RunFolderWriter writer(folder / name);
+    save_captures(writer, run);
+    save_result(writer, run.result);
+    writer.commit();
+  };
+  write_part("a", "1");
+  write_part("b", "1");
+  write_part("c", "2");
+  EXPECT_THAT(run_whyslow({"merge", "a", "b", "-o", "all"}).output, HasSubstr("up to 2%"));
+  EXPECT_EQ(read_file(folder / "all/cases/b/head/cpu.folded"), "b 5\n");
+  EXPECT_EQ(read_result(folder / "all").cases.at(1).machine.at("cpu"), "b");
+  EXPECT_THAT(run_whyslow({"merge", "a", "c"}).errors, HasSubstr("different revisions"));
+}
+
+}  // namespace
+}  // namespace whyslow
