@@ -27,22 +27,30 @@ std::optional<FunctionId> added_callee(const Inquiry& inquiry, const Blame& blam
   return std::nullopt;
 }
 
+// The user of an edited declaration under which most of the extra memory is allocated.
+std::optional<FunctionId> owner_of_memory(const Inquiry& inquiry, const Ledger& memory, double direction) {
+  const CallTree& tree = inquiry.tree();
+  std::map<FunctionId, double> growth;
+  memory.each_change({}, [&](size_t, const Charge& charge, double bytes) {
+    NodeId node = charge.node;
+    while (node != NodeId::root && inquiry.histories.of(tree.node(node).function).uses.empty())
+      node = tree.node(node).parent;
+    growth[tree.node(node).function] += std::copysign(1, direction) * bytes;
+  });
+  const auto most = std::ranges::max_element(growth, {}, [](const auto& entry) { return entry.second; });
+  if (most == growth.end() || tree.is_entry(most->first) || most->second < 0.2 * memory.change().cost())
+    return std::nullopt;
+  return most->first;
+}
+
 FunctionId function_to_name(const Inquiry& inquiry, const Blame& blame, const Description& description) {
   // Pages fault in whichever code touches them first, but their number is set where the memory is obtained.
-  const Suspect& suspect = blame.suspect;
-  if (description.is_page_faults && suspect.link == Link::declaration) {
+  if (description.is_page_faults && blame.suspect.link == Link::declaration) {
     for (const Ledger* memory : {&inquiry.books.peak_bytes, &inquiry.books.bytes}) {
-      if (!*memory) continue;
-      const CallCosts held(inquiry.tree(), *memory);
-      const auto growth = [&](FunctionId function) { return change_in(held.of(function)) * blame.change.delta(); };
-      std::optional<FunctionId> owner;
-      for (const FunctionId function : inquiry.histories.touched()) {
-        if (!inquiry.tree().is_entry(function) && growth(function) > (owner ? growth(*owner) : 0)) owner = function;
-      }
-      if (owner && std::abs(change_in(held.of(*owner))) >= 0.2 * held.total()) return *owner;
+      if (const auto owner = owner_of_memory(inquiry, *memory, blame.change.delta())) return *owner;
     }
   }
-  return added_callee(inquiry, blame).value_or(suspect.function);
+  return added_callee(inquiry, blame).value_or(blame.suspect.function);
 }
 
 std::optional<Cause> cause_of(const Inquiry& inquiry, const Blame& blame, FunctionId named) {
@@ -51,7 +59,7 @@ std::optional<Cause> cause_of(const Inquiry& inquiry, const Blame& blame, Functi
   if (suspect.link == Link::on_stack || (suspect.link == Link::off_stack && !edit)) {
     edit = nearest_edit(inquiry, suspect.function, blame.nodes(inquiry), dearer_side(blame)).edit;
   } else if (suspect.link == Link::declaration && !inquiry.histories.of(named).uses.empty()) {
-    edit = inquiry.histories.of(named).uses.front();
+    edit = inquiry.histories.declaration_used_by(named);
   }
   if (!edit) return std::nullopt;
   const changes::Edit& made = inquiry.histories.changes().edits[*edit];
@@ -73,8 +81,18 @@ std::vector<HotLine> hot_lines(const Inquiry::LineCosts& costs, const changes::S
 // "measure_font (80 ms more) and draw_line (20 ms less)": the functions other than the named one that hold the cost.
 std::string places_of_cost(const Inquiry& inquiry, const Blame& blame, FunctionId named) {
   std::map<FunctionId, double> by_site;
-  for (const size_t account : blame.accounts) {
-    by_site[inquiry.accounts[account].site] += inquiry.accounts[account].change.delta();
+  const CallTree& tree = inquiry.tree();
+  for (const size_t number : blame.accounts) {
+    const Account& account = inquiry.accounts[number];
+    FunctionId site = account.site;
+    // Small inlined pieces are told as the function that holds them.
+    if (std::abs(account.change.delta()) < 0.5 * std::abs(blame.change.delta())) {
+      for (NodeId at = account.heaviest; site != named && tree.function(site).inlined && at != NodeId::root;
+           at = tree.node(at).parent) {
+        site = tree.node(at).function;
+      }
+    }
+    by_site[site] += account.change.delta();
   }
   std::vector<std::pair<FunctionId, double>> sites(by_site.begin(), by_site.end());
   std::ranges::stable_sort(sites, std::greater(), [](const auto& site) { return std::abs(site.second); });

@@ -87,6 +87,10 @@ Histories::Histories(const changes::Changes& changes, CallTree& tree, const std:
     for (const std::string& identifier : history.identifiers) ++mentions_[identifier];
   }
   std::ranges::sort(touched_);
+  for (const changes::Edit& edit : changes.edits) {
+    if (!edit.cosmetic && !edit.function.empty())
+      named_in_edits_.insert(edit.identifiers.begin(), edit.identifiers.end());
+  }
 }
 
 const History& Histories::of(FunctionId function) const {
@@ -101,6 +105,23 @@ Changed Histories::changed(FunctionId function) const {
   if (history.code_is_same) return Changed::no;
   if (!history.uses.empty() || !changes_.flags.empty()) return Changed::code;
   return changes_.knows_source && history.listed ? Changed::no : Changed::unknown;
+}
+
+size_t Histories::declaration_used_by(FunctionId function) const {
+  const History& history = of(function);
+  return std::ranges::min(history.uses, {}, [&](size_t edit) {
+    const std::vector<std::string>& names = changes_.edits[edit].declares;
+    const auto named =
+        std::ranges::find_if(names, [&](const std::string& name) { return history.identifiers.contains(name); });
+    return std::pair(serves_an_edit(edit), named - names.begin());
+  });
+}
+
+bool Histories::serves_an_edit(size_t declaration) const {
+  const changes::Edit& edit = changes_.edits[declaration];
+  return std::ranges::any_of(edit.identifiers, [&](const std::string& name) {
+    return named_in_edits_.contains(name) && std::ranges::count(edit.declares, name) > 0;
+  });
 }
 
 bool Histories::is_rare(const std::string& identifier) const {

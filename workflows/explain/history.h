@@ -38,6 +38,10 @@ class Histories {
   Changed changed(FunctionId function) const;
   // Those that were edited or that use an edited declaration.
   const std::vector<FunctionId>& touched() const { return touched_; }
+  // Of the edited declarations that the function uses, the one that it names most directly.
+  size_t declaration_used_by(FunctionId function) const;
+  // Whether the edited lines of a function name what this declaration changed.
+  bool serves_an_edit(size_t declaration) const;
   // Whether few enough functions mention the name for it to link them.
   bool is_rare(const std::string& identifier) const;
 
@@ -46,6 +50,7 @@ class Histories {
   absl::flat_hash_map<FunctionId, History> histories_;
   std::vector<FunctionId> touched_;
   absl::flat_hash_map<std::string, size_t> mentions_;
+  std::set<std::string> named_in_edits_;
   History unlisted_;
 };
 

@@ -11,6 +11,7 @@ constexpr double kEachFurtherCaller = 0.93;
 constexpr double kAskedForMore = 0.7;     // There are signs that its caller is behind its change.
 constexpr double kSameMachineCode = 0.4;  // The edit can still act through data or through the callers' code.
 constexpr double kUsesDeclaration = 0.9;
+constexpr double kServesAnEdit = 0.8;  // Such as a member that was added for an edited method.
 constexpr double kCompilerFlags = 0.75;
 constexpr double kBuildFile = 0.3;
 constexpr double kCalledNearby = 0.62;
@@ -90,9 +91,11 @@ class Lineup {
   Suspect declaration_on_stack(size_t depth) const {
     const FunctionId user = path_[depth];
     const History& history = histories_.of(user);
-    const double score = kUsesDeclaration * nearness(depth) * (history.code_is_same ? kSameMachineCode : 1);
-    return {inquiry_.tree().is_entry(user) ? account_.site : user, Link::declaration, history.uses.front(), user,
-            score};
+    const size_t edit = histories_.declaration_used_by(user);
+    const double score = kUsesDeclaration * nearness(depth) * (history.code_is_same ? kSameMachineCode : 1) *
+                         (histories_.serves_an_edit(edit) ? kServesAnEdit : 1);
+    const bool reaches_site = inquiry_.tree().is_entry(user) || histories_.of(account_.site).code_differs;
+    return {reaches_site ? account_.site : user, Link::declaration, edit, user, score};
   }
 
   Suspect build_settings() const {
@@ -148,7 +151,10 @@ class Lineup {
   Suspect off_stack(FunctionId function) const {
     const History& history = histories_.of(function);
     Suspect suspect{function, Link::off_stack, {}, {}, connection(function)};
-    if (!history.edited) suspect = {account_.site, Link::declaration, history.uses.front(), function, suspect.score};
+    if (!history.edited) {
+      const size_t edit = histories_.declaration_used_by(function);
+      suspect = {account_.site, Link::declaration, edit, function, suspect.score};
+    }
     const auto mentioned = [&](const std::string& identifier) { return site_mentions(identifier); };
     if (std::ranges::any_of(history.identifiers, mentioned)) suspect.score += kSharesData / 2;
     for (const size_t edit : history.edits) {
@@ -165,6 +171,8 @@ class Lineup {
       const auto differs = [&](FunctionId caller) { return histories_.of(caller).code_differs; };
       suspect.score *= std::ranges::any_of(history.callers, differs) ? kFirstCaller : kSameMachineCode;
     }
+    if (!history.edited && histories_.serves_an_edit(histories_.declaration_used_by(function)))
+      suspect.score *= kServesAnEdit * kServesAnEdit;
     return suspect;
   }
 
@@ -185,7 +193,7 @@ class Lineup {
     std::ranges::stable_sort(suspects, std::greater(), &Suspect::score);
     const Suspect& first = suspects.front();
     const auto rivals = std::ranges::count_if(suspects, [&](const Suspect& other) {
-      const bool tells_the_same = other.function == first.function && other.edit == first.edit;
+      const bool tells_the_same = other.function == first.function;
       return !tells_the_same && other.score * 1.05 > first.score;
     });
     return rivals == 0 ? first : Suspect{};
