@@ -99,7 +99,9 @@ std::string places_of_cost(const Inquiry& inquiry, const Blame& blame, FunctionI
   std::vector<std::string> places;
   for (const auto& [site, delta] : sites) {
     if (places.size() == kMostPlaces || std::abs(delta) < 0.2 * std::abs(blame.change.delta())) break;
-    if (site == named || site == blame.suspect.function) continue;
+    // A change against the finding's own means something only beside the larger one that it offsets.
+    const bool offsets_nothing_told = places.empty() && delta / blame.change.delta() < 0;
+    if (site == named || site == blame.suspect.function || offsets_nothing_told) continue;
     places.push_back(
         fmt::format("{} ({})", inquiry.tree().function(site).name, more_or_less(delta, inquiry.ledger.unit)));
   }

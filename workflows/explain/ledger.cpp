@@ -9,6 +9,7 @@ namespace whyslow::explain {
 namespace {
 
 constexpr std::uint32_t kLeftOut = UINT32_MAX;
+constexpr double kMostSamples = 1e6;  // Larger counts in folded stacks are more likely times.
 constexpr double kClearlyMoreCrowded = 1.2;
 // Samplers of allocations record every large block, so a few such samples are not a coarse profile.
 constexpr double kCoarsestBytes = 256e3;
@@ -68,8 +69,12 @@ void enter_side(Ledger& ledger, CallTree& tree, const Observed& observed, size_t
     entered.charges.push_back(
         {entered.placement->node_of_stack[index(stack)], stack, labels, place_of_run[run], activity, cost});
   }
-  // A file from another tool may not say how many samples it has; its smallest value is then taken to be one.
-  const auto samples = static_cast<double>(found->second.quality.samples);
+  auto samples = static_cast<double>(found->second.quality.samples);
+  // A file from another tool may count its samples in a column. Failing that, its smallest value is taken to be one.
+  if (const auto counted = profile.find_type("samples");
+      samples == 0 && counted && profile.total(*counted) < kMostSamples) {
+    samples = profile.total(*counted) * pooled;
+  }
   ledger.grain[side] = samples > 0 ? profile.total(*column) * pooled / samples / stats::mean(operations) : smallest;
   if (ledger.unit == "bytes" && samples > 0)
     ledger.grain[side] = std::min(ledger.grain[side], kCoarsestBytes / stats::mean(operations));

@@ -11,7 +11,8 @@ constexpr double kEachFurtherCaller = 0.93;
 constexpr double kAskedForMore = 0.7;     // There are signs that its caller is behind its change.
 constexpr double kSameMachineCode = 0.4;  // The edit can still act through data or through the callers' code.
 constexpr double kUsesDeclaration = 0.9;
-constexpr double kServesAnEdit = 0.8;  // Such as a member that was added for an edited method.
+constexpr double kServesAnEditAndAltersCode = 0.8;
+constexpr double kServesAnEdit = 0.6;  // Such as a member that was added for an edited method.
 constexpr double kCompilerFlags = 0.75;
 constexpr double kBuildFile = 0.3;
 constexpr double kCalledNearby = 0.62;
@@ -92,8 +93,8 @@ class Lineup {
     const FunctionId user = path_[depth];
     const History& history = histories_.of(user);
     const size_t edit = histories_.declaration_used_by(user);
-    const double score = kUsesDeclaration * nearness(depth) * (history.code_is_same ? kSameMachineCode : 1) *
-                         (histories_.serves_an_edit(edit) ? kServesAnEdit : 1);
+    double score = kUsesDeclaration * nearness(depth) * (history.code_is_same ? kSameMachineCode : 1);
+    if (histories_.serves_an_edit(edit)) score *= history.code_differs ? kServesAnEditAndAltersCode : kServesAnEdit;
     const bool reaches_site = inquiry_.tree().is_entry(user) || histories_.of(account_.site).code_differs;
     return {reaches_site ? account_.site : user, Link::declaration, edit, user, score};
   }
@@ -172,7 +173,7 @@ class Lineup {
       suspect.score *= std::ranges::any_of(history.callers, differs) ? kFirstCaller : kSameMachineCode;
     }
     if (!history.edited && histories_.serves_an_edit(histories_.declaration_used_by(function)))
-      suspect.score *= kServesAnEdit * kServesAnEdit;
+      suspect.score *= kServesAnEdit;
     return suspect;
   }
 

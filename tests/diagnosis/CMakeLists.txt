@@ -1,0 +1,2 @@
+whyslow_test(diagnosis whyslow_diagnosis)
+add_dependencies(diagnosis_test whyslow)
