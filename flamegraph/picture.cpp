@@ -25,9 +25,15 @@ std::string pixels(double value) {
   return fmt::format(FMT_COMPILE("{}.{}{}"), hundredths / 100, hundredths / 10 % 10, hundredths % 10);
 }
 
-// The outer scopes say least, so they go first.
+// Outer scopes and packages say least, so they go first. Of a dotted name, "Class.method" stays.
 std::string fitted(std::string_view label, size_t room) {
-  while (count_characters(label) > room && contains(label, "::")) label.remove_prefix(label.find("::") + 2);
+  const bool scoped = !label.starts_with('[') && !contains(label, " (");
+  while (scoped && count_characters(label) > room) {
+    const size_t dot = label.find('.') < label.rfind('.') ? label.find('.') : std::string_view::npos;
+    const size_t end = std::min({label.find("::"), label.find('/'), dot});
+    if (end >= label.size() - 2) break;
+    label.remove_prefix(end + (label[end] == ':' ? 2 : 1));
+  }
   return shorten_to(label, room);
 }
 

@@ -75,10 +75,21 @@ TEST(Wording, ChangesReadAsPeopleSayThem) {
 TEST(Headline, NamesTheChangeAndItsCause) {
   Result result = diagnosis();
   const std::string sentence =
-      "parse_large is 36% slower (33% to 39%); 88% of the change is in Lexer::next_token (changed in 3f2a1c9).";
+      "parse_large is 36% slower (33% to 39%); Lexer::next_token (changed in 3f2a1c9) accounts for 88% of the change.";
   EXPECT_EQ(headline({result}), sentence);
   result.cases.insert(result.cases.begin(), {changed_by(0, -0.01, 0.01), changed_by(0.4, 0.3, 0.5)});
   EXPECT_EQ(headline({result}), "3 cases: 1 regressed, 1 improved, 1 unchanged. " + sentence);
+}
+
+TEST(Headline, ClaimsNoMoreThanIsKnown) {
+  Case entry{.name = "sort", .base = scores_around(1e6), .head = scores_around(3e6), .improvement = -2};
+  EXPECT_EQ(headline({{.cases = {entry}}}), "sort looks 3.0 times slower, which may be noise.");
+  entry.head = {.status = Status::timeout};
+  entry.verdict = Verdict::failed;
+  entry.lower_bound = true;
+  EXPECT_EQ(headline({{.cases = {entry}}}), "sort is at least 3.0 times slower, as the head timed out.");
+  entry.improvement.reset();
+  EXPECT_EQ(headline({{.cases = {entry}}}), "sort could not be compared: base 1.00 ms, head timed out.");
 }
 
 TEST(Terminal, ShowsTheVerdictTheRunsAndTheFindings) {

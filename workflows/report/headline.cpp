@@ -20,30 +20,31 @@ int urgency(const Case& entry) { return std::array{2, 0, 3, 1, 0}[index(entry.ve
 std::string blame(const Case& entry) {
   if (entry.explanation.findings.empty() || entry.explanation.findings.front().share <= 0) return "";
   const Finding& top = entry.explanation.findings.front();
-  const std::string part = top.share >= 0.995 ? "the change" : format_percent(top.share) + " of the change";
   const std::string edit = describe_edit(top);
-  return fmt::format("; {} is in {}{}", part, name_in_sentence(top.function), edit.empty() ? "" : " (" + edit + ")");
+  return fmt::format("; {}{} accounts for {}the change", name_in_sentence(top.function),
+                     edit.empty() ? "" : " (" + edit + ")",
+                     top.share >= 0.995 ? "" : format_percent(top.share) + " of ");
 }
 
 std::string compared_sentence(const Case& entry, double threshold) {
   const std::string title = name_in_sentence(case_title(entry));
-  const std::string interval = describe_interval(entry);
-  switch (entry.verdict.value_or(Verdict::failed)) {
-    case Verdict::regressed:
-    case Verdict::improved:
-      return fmt::format("{} is {}{}.", title, describe_estimate(entry), blame(entry));
-    case Verdict::unchanged:
-      return fmt::format("{} is unchanged: any difference is within {:g}%.", title, 100 * threshold);
-    case Verdict::inconclusive:
-      if (!entry.improvement) break;
-      if (interval.empty()) return fmt::format("{} looks {}, but that may be noise.", title, describe_change(entry));
-      return fmt::format("{} is inconclusive: it looks {}.", title, describe_estimate(entry));
-    case Verdict::failed:
-      if (entry.improvement)
-        return fmt::format("{} timed out, and is {}{}.", title, describe_change(entry), blame(entry));
+  if (!entry.improvement) {
+    return fmt::format("{} could not be compared: base {}, head {}.", title, describe_score(entry.base, entry.unit),
+                       describe_score(entry.head, entry.unit));
   }
-  return fmt::format("{} could not be compared: base {}, head {}.", title, describe_score(entry.base, entry.unit),
-                     describe_score(entry.head, entry.unit));
+  const std::string estimate = describe_estimate(entry);
+  if (entry.lower_bound) {
+    const bool in_head = entry.head->status == Status::timeout;
+    return fmt::format("{} is {}, as the {} timed out{}.", title, estimate, in_head ? "head" : "base", blame(entry));
+  }
+  if (entry.verdict == Verdict::unchanged) {
+    return fmt::format("{} is unchanged: any difference is within {:g}%.", title, 100 * threshold);
+  }
+  if (entry.verdict == Verdict::regressed || entry.verdict == Verdict::improved) {
+    return fmt::format("{} is {}{}.", title, estimate, blame(entry));
+  }
+  if (entry.interval) return fmt::format("{} is inconclusive: it looks {}.", title, estimate);
+  return fmt::format("{} looks {}, which may be noise{}.", title, estimate, blame(entry));
 }
 
 std::string one_sided_sentence(const Run& run, size_t index) {

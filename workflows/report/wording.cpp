@@ -73,8 +73,8 @@ std::string describe_runs(const Case& entry) {
   const size_t head = entry.head ? entry.head->samples.size() : 0;
   const bool within = (entry.base && entry.base->within_process) || (entry.head && entry.head->within_process);
   const std::string_view noun = within ? "repetition" : "run";
-  if (base + head == 0) return "";
-  if (!entry.base || !entry.head) return count_of(base + head, noun);
+  if (!entry.base || !entry.head) return base + head > 0 ? count_of(base + head, noun) : "";
+  if (base == 0 || head == 0) return "";
   return base == head ? count_of(head, noun) + " a side" : fmt::format("{} and {} {}s", base, head, noun);
 }
 

@@ -33,13 +33,16 @@ export function formatPercent(fraction: number): string {
 export const formatChange = (base: number, head: number, unit: string) =>
   `${formatValue(base, unit)} → ${formatValue(head, unit)}, ${formatDelta(head - base, unit)}`;
 
+// Outer scopes and packages say least, so they go first. Of a dotted name, "Class.method" stays.
+const OUTER_SCOPE = /^.*?(::|\/|\.(?=.*\.))(?=..)/;
+
 /** A frame's label in `room` characters: with its figure where that fits, and empty where nothing useful does. */
 export function fitLabel(name: string, room: number, figure: () => string): string {
   if (room < 3) return "";
   if (name.length > room) {
-    // The outer scopes say least, so they go first.
     let kept = name;
-    while (kept.length > room && /::./.test(kept)) kept = kept.slice(kept.indexOf("::") + 2);
+    const scoped = !name.startsWith("[") && !name.includes(" (");
+    while (scoped && kept.length > room && OUTER_SCOPE.test(kept)) kept = kept.replace(OUTER_SCOPE, "");
     return kept.length > room ? `${kept.slice(0, Math.floor(room) - 1)}…` : kept;
   }
   const suffix = name.length + 6 < room ? figure() : "";

@@ -73,7 +73,8 @@ function graphLink({ index }: ReportedCase, list: FindingList, finding: Finding)
   const waits = finding.kind === "blocked" || finding.kind === "lock";
   const kind = [isMemory ? "alloc" : waits ? "wall" : "cpu", ...kinds].find((wanted) => kinds.includes(wanted));
   const type = kind === "wall" ? "elapsed" : isMemory && finding.unit === "bytes" ? "peak_space" : "";
-  const href = linkTo({ view: "graphs", case: index, kind, type, function: finding.function });
+  const inGraph = finding.function.startsWith("[") ? "" : finding.function;
+  const href = linkTo({ view: "graphs", case: index, kind, type, function: inGraph });
   return kind && html("a", { class: "action", href }, "Show in the flame graph →");
 }
 
