@@ -83,7 +83,8 @@ std::vector<CodeMap::Row> CodeMapBuilder::rows_with_scopes(const std::vector<Lin
   for (const Line& line : lines) rows.push_back({line.offset});
   for (const Piece& piece : pieces_) rows.insert(rows.end(), {{piece.begin}, {piece.end}});
   std::ranges::sort(rows, {}, &CodeMap::Row::offset);
-  rows.erase(std::ranges::unique(rows, {}, &CodeMap::Row::offset).begin(), rows.end());
+  const auto same_offset = [](const CodeMap::Row& a, const CodeMap::Row& b) { return a.offset == b.offset; };
+  rows.erase(std::unique(rows.begin(), rows.end(), same_offset), rows.end());
   for (const Piece& piece : pieces_) {
     auto row = std::ranges::lower_bound(rows, piece.begin, {}, &CodeMap::Row::offset);
     for (; row->offset < piece.end; ++row) row->scope = piece.scope;

@@ -25,7 +25,8 @@ void sort_symbols(std::vector<Symbol>& symbols) {
 }
 
 void drop_aliases(std::vector<Symbol>& sorted) {
-  sorted.erase(std::ranges::unique(sorted, {}, &Symbol::address).begin(), sorted.end());
+  const auto same_address = [](const Symbol& a, const Symbol& b) { return a.address == b.address; };
+  sorted.erase(std::unique(sorted.begin(), sorted.end(), same_address), sorted.end());
 }
 
 const Symbol* covering_symbol(const std::vector<Symbol>& sorted, std::uint64_t address) {

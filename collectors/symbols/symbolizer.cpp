@@ -12,12 +12,13 @@
 #include "collectors/symbols/tail_calls.h"
 
 namespace whyslow::symbols {
-namespace {
 
 struct SharedBinary {
   std::mutex lock;
   std::optional<Binary> binary;  // Empty for a file that is not ELF.
 };
+
+namespace {
 
 // A diagnosis profiles the same few files many times, so the latest ones stay open.
 std::shared_ptr<SharedBinary> open_shared(int descriptor, const std::string& path) {

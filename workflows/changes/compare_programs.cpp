@@ -60,7 +60,7 @@ void compare_programs(std::vector<ListedFunction>& functions, const Both<Profile
   changes.knows_code = !base.empty() && !head.empty();
   if (changes.knows_code && !can_disassemble()) {
     changes.knows_code = false;
-    changes.remarks.emplace_back("Machine code was not compared, because the Capstone library is not installed.");
+    changes.remarks.emplace_back("machine code was not compared, because the Capstone library is not installed");
   }
 
   std::map<std::string, CodeChange> by_name;

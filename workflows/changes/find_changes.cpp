@@ -106,6 +106,9 @@ Changes find_changes(const ProfiledSide& base, const ProfiledSide& head) {
                   .base_root = base.side.root,
                   .head_root = head.side.root,
                   .remarks = sources.remarks()};
+  if (const std::size_t skipped = sources.skipped_files() + edits.skipped_files; skipped > 0) {
+    changes.remarks.push_back(std::to_string(skipped) + " changed files without samples were not compared");
+  }
   compare_programs(functions, profiled, changes);
   find_callers(functions);
   for (ListedFunction& listed : functions) changes.functions.push_back(std::move(listed.function));

@@ -18,7 +18,7 @@ struct ItemPair {
   const Item* head = nullptr;
 
   const Item& latest() const { return head != nullptr ? *head : *base; }
-  friend auto operator<=>(const ItemPair&, const ItemPair&) = default;
+  bool operator<(const ItemPair& other) const { return std::pair(base, head) < std::pair(other.base, other.head); }
 };
 
 // A file on both sides; null where it does not exist.

@@ -9,6 +9,7 @@ namespace whyslow::changes {
 namespace {
 
 constexpr std::size_t kMostPlainEdits = 50;  // For each file that is not source code.
+constexpr std::size_t kMostEdits = 5000;
 constexpr std::size_t kMostIdentifiers = 200;
 
 bool is_build_file(const fs::path& path) {
@@ -53,6 +54,10 @@ class EditFinder {
   void add_file(const ChangedFile& file) {
     const SourceFile& latest = file.files.head != nullptr ? *file.files.head : *file.files.base;
     const std::size_t earlier = found_.edits.size();
+    if (!file.is_profiled && earlier > kMostEdits) {
+      ++found_.skipped_files;
+      return;
+    }
     for (ChangedRun run : file.runs) {
       run.base.file = file.files.base != nullptr ? file.files.base->path() : "";
       run.head.file = file.files.head != nullptr ? file.files.head->path() : "";
@@ -170,7 +175,15 @@ class EditFinder {
 
 SourceEdits find_edits(const Sources& sources, const Matching& matching) {
   EditFinder finder(matching);
-  for (const ChangedFile& file : sources.changed()) finder.add_file(file);
+  // A function with samples needs all its edits. Of the other files, new and deleted ones matter least.
+  const auto rank = [](const ChangedFile& file) {
+    return file.is_profiled ? 0 : file.files.base != nullptr && file.files.head != nullptr ? 1 : 2;
+  };
+  for (const int turn : {0, 1, 2}) {
+    for (const ChangedFile& file : sources.changed()) {
+      if (rank(file) == turn) finder.add_file(file);
+    }
+  }
   return finder.finish();
 }
 

@@ -14,6 +14,7 @@ struct SourceEdits {
   // Indices into `edits`.
   std::map<ItemPair, std::vector<std::size_t>> inside;  // Cosmetic ones too.
   std::map<ItemPair, std::vector<std::size_t>> used_by;
+  std::size_t skipped_files = 0;  // Changed ones without samples, in a very large change.
 };
 
 // Cuts the changed runs into edits. Their commits are left empty.

@@ -1,7 +1,5 @@
 #include "workflows/changes/sources.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <unordered_set>
 
@@ -88,19 +86,17 @@ void Sources::read_revisions(const revisions::Side& base, const revisions::Side&
     wanted[side].erase("");
   }
   std::size_t bytes = 0;
-  std::size_t skipped = 0;
   for (FilePatch& patch : parse_patch(revisions::source_diff(base, head, 0))) {
     const bool is_profiled = wanted[kBase].contains(patch.base_file) || wanted[kHead].contains(patch.head_file);
     if (!is_profiled && bytes > kMostChangedBytes) {
-      ++skipped;
+      ++skipped_files_;
       continue;
     }
     const FilePair pair{add(kBase, patch.base_file, text_of(kBase, patch.base_file)),
                         add(kHead, patch.head_file, text_of(kHead, patch.head_file))};
     for (const SourceFile* file : {pair.base, pair.head}) bytes += file == nullptr ? 0 : file->text().size();
-    if (pair.base != nullptr || pair.head != nullptr) changed_.push_back({pair, std::move(patch.runs)});
+    if (pair.base != nullptr || pair.head != nullptr) changed_.push_back({pair, std::move(patch.runs), is_profiled});
   }
-  if (skipped > 0) remarks_.push_back(fmt::format("{} changed files without samples were not compared.", skipped));
   for (const Which side : kSides) {
     for (const std::string& path : wanted[side]) {
       if (file(side, path) == nullptr) read_pair(path, path);
@@ -132,7 +128,7 @@ void Sources::read_prebuilt(const Both<ProfiledCode>& profiled) {
   }
   if (!is_complete_ && !profiled[kHead].binaries.empty()) {
     remarks_.emplace_back(
-        "The sources of these programs are not all where they were built, so machine code was compared.");
+        "some sources are missing or newer than these programs, so only their machine code was compared");
   }
 }
 

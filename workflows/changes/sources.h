@@ -17,6 +17,7 @@ namespace whyslow::changes {
 struct ChangedFile {
   FilePair files;
   std::vector<ChangedRun> runs;
+  bool is_profiled = true;
 };
 
 // The source files of both sides that matter: the changed ones, the profiled ones, and others when asked for.
@@ -27,6 +28,8 @@ class Sources {
   // Whether every difference in the profiled code's files is known.
   bool is_complete() const { return is_complete_; }
   const std::vector<std::string>& remarks() const { return remarks_; }
+  // Changed files without samples that a very large change left no room for.
+  std::size_t skipped_files() const { return skipped_files_; }
   const std::vector<ChangedFile>& changed() const { return changed_; }
   // Null where it was not read, or may not be what the program was built from.
   const SourceFile* file(Which side, const std::string& path) const;
@@ -54,6 +57,7 @@ class Sources {
   std::set<const SourceFile*> uncompared_;
   std::vector<ChangedFile> changed_;
   std::vector<std::string> remarks_;
+  std::size_t skipped_files_ = 0;
   bool is_complete_ = false;
 };
 
