@@ -104,7 +104,8 @@ inline Rates rates_of(Noise noise, double slowdown, int trials, double error_rat
     rates.regressed += part * (result.verdict == Verdict::regressed);
     rates.improved += part * (result.verdict == Verdict::improved);
     rates.unchanged += part * (result.verdict == Verdict::unchanged);
-    rates.missed_truth += part * (result.interval && (-slowdown < (*result.interval)[0] || -slowdown > (*result.interval)[1]));
+    rates.missed_truth +=
+        part * (result.interval && (-slowdown < (*result.interval)[0] || -slowdown > (*result.interval)[1]));
     rates.settled_by_eight_runs += part * (runs <= 8);
     rates.mean_runs += part * runs;
   }
