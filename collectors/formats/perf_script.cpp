@@ -78,7 +78,8 @@ class PerfScriptReader {
 
   void read_plain_line(std::string_view line) {
     if (line.front() == '#' && (line.size() == 1 || is_blank(line[1]))) return;
-    const auto sample = in_sample_ && line.front() == '\t' ? std::nullopt : perf_script::parse_sample_line(line);
+    const bool is_frame = in_sample_ && line.front() == '\t';
+    const auto sample = perf_script::parse_sample_line(is_frame ? std::string_view() : line);
     if (!reading_.input.line_was_ended()) check_last_line(line, sample);
     if (sample && (sample->is_certain || (!is_blank(line.front()) && !has_certain_lines_)))
       return start_sample(*sample);
