@@ -86,6 +86,11 @@ class FoldedWriter {
     return rank_of_string_[index(profile_.frame(profile_.node(static_cast<StackId>(node)).frame).function)];
   }
 
+  // The reader would pass over such a line when it counts the columns.
+  bool may_be_title(std::size_t node) const {
+    return profile_.node(static_cast<StackId>(node)).parent == StackId::root && contains(names_[rank_of(node)], " ");
+  }
+
   // Leaves out the branches without a value, and reserves room for the text.
   void link_children() {
     constexpr std::size_t kRoomForValue = 16;
@@ -97,7 +102,7 @@ class FoldedWriter {
       if (own_[node] != 0) {
         ++lines_below[node];
         size += kRoomForValue;
-        all_leaves_numbered_ = all_leaves_numbered_ && ends_in_number(names_[rank_of(node)]);
+        all_leaves_numbered_ = all_leaves_numbered_ && (ends_in_number(names_[rank_of(node)]) || may_be_title(node));
       }
       if (lines_below[node] == 0) continue;
       const std::size_t parent = index(profile_.node(static_cast<StackId>(node)).parent);

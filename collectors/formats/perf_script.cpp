@@ -227,8 +227,10 @@ bool is_perf_script(std::string_view head) {
   bool after_sample = false;
   for (const std::string_view line : first_lines(head)) {
     if (line.starts_with('#')) continue;
-    const bool could_be_folded = is_digit(line.back()) && !contains(line, "=") && !contains(line, "+0x");
     const auto sample = perf_script::parse_sample_line(line);
+    // A folded stack ends in a count, and so may the fields of a tracepoint such as "raw_syscalls:sys_exit".
+    const bool is_tracepoint = sample && contains(sample->event, ":") && !contains(line, ";");
+    const bool could_be_folded = !is_tracepoint && parse_number<double>(line.substr(line.find_last_of(" \t") + 1));
     const bool is_frame = after_sample && is_blank(line.front()) && perf_script::parse_frame_line(line);
     if (!could_be_folded && (is_frame || (sample && sample->is_certain))) return true;
     after_sample = sample.has_value();

@@ -78,6 +78,17 @@ TEST(Folded, NamesCannotBreakTheOutput) {
   EXPECT_EQ(parse(folded_with_leaf("# not a comment", 2)).profile.total(), 2);
 }
 
+// This test and the next come from the fuzzer.
+TEST(Folded, AStackThatLooksLikeATitleSurvivesBeingWritten) {
+  EXPECT_EQ(parse(as_folded("main;worker 1 2\nGC thread 4\n")).profile.total(), 6);
+}
+
+TEST(Recognition, TellsFoldedStacksFromPerfScript) {
+  EXPECT_EQ(parse("process 12 python: a.py --size=3;main 40\n").format, "folded");
+  EXPECT_EQ(parse("app 35 21.92: spin+0xbd;leaf 40\n").format, "folded");
+  EXPECT_EQ(parse("  app 35 [000] 21.92: raw_syscalls:sys_exit: NR 1 = 40\n").format, "perf script");
+}
+
 TEST(Folded, WritesPlainDecimals) {
   EXPECT_EQ(folded_with_leaf("a", 0.1 + 0.2), "a 0.3\n");
   EXPECT_EQ(folded_with_leaf("a", 1e-7), "a 0.0000001\n");

@@ -87,7 +87,6 @@ TEST(Pprof, EveryCutIsNoticed) {
   }
 }
 
-// The fixtures include what the fuzzer found.
 TEST(Damage, EveryFixtureIsReadOrRefusedAfterRandomEdits) {
   std::mt19937 random(2);
   int read = 0;
