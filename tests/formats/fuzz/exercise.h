@@ -25,7 +25,8 @@ inline bool exercise(std::string_view bytes) {
     throw std::logic_error("pprof gained samples");
   }
   const std::string folded = to_folded(profile);
-  const double total = folded.empty() ? 0 : parse_profile(folded, "folded").profile.total();
+  // The comment keeps a first name such as "PERFILE2" from being another format's signature.
+  const double total = folded.empty() ? 0 : parse_profile("#\n" + folded, "folded").profile.total();
   if (std::abs(total - profile.total()) > 1 + size * 1e-9 && size < 1e18) throw std::logic_error("the total changed");
   return true;
 }
