@@ -68,6 +68,26 @@ TEST(Causes, AConstantIsTheCauseOfTheFunctionThatUsesIt) {
   EXPECT_EQ(findings.front().cause.value_or(Cause{}).file, "limits.h");
 }
 
+TEST(Causes, AConstantThatSteersASiblingIsToldAsItsUser) {
+  Scenario scenario({{"main;store;append", 200, 200}, {"main;store;compact", 10, 110}});
+  scenario.changes.edits.push_back({.head = {"limits.h", 2, 1}, .line = 2, .declares = {"kMostLevels"}});
+  changes::Function& user = scenario.function("needs_compaction");
+  user.uses = {0};
+  user.code = changes::CodeChange::differs;
+  user.callers = {"store"};
+  EXPECT_THAT(scenario.findings(), ElementsAre(is_finding("needs_compaction")));
+}
+
+TEST(Causes, AMemberAddedForAnEditDoesNotImplicateItsClass) {
+  Scenario scenario({{"main;Cache::get:8;Cache::compute", 10, 110}, {"main;draw", 200, 200}});
+  scenario.edit("Cache::get", 8);
+  scenario.changes.edits.back().identifiers = {"known_"};
+  scenario.changes.edits.push_back({.identifiers = {"known_"}, .declares = {"known_", "Cache"}});
+  scenario.function("Cache::compute").uses = {1};
+  scenario.function("Cache::compute").code = changes::CodeChange::differs;
+  EXPECT_THAT(scenario.findings(), ElementsAre(is_finding("Cache::get")));
+}
+
 TEST(Causes, RenamesAndExtractionsAreNoFindings) {
   Scenario scenario({{"main;hash", 300, 0},
                      {"main;digest", 0, 300},

@@ -167,9 +167,8 @@ class Witness {
 
   Description lost_overlap() const {
     const std::string overlap = fmt::format("the same work runs {} in parallel", delta_ > 0 ? "less" : "more");
-    if (lock_wait_change() / delta_ >= 0.3 || part(Activity::locking) >= 0.5) {
-      return {Mechanism::lock, {lock_sentence(), overlap}};
-    }
+    if (part(Activity::locking) >= 0.5) return {Mechanism::lock, {lock_sentence()}};
+    if (lock_wait_change() / delta_ >= 0.3) return {Mechanism::lock, {lock_sentence(), overlap}};
     if (books_.is_more_crowded(delta_)) {
       return {Mechanism::cpu, {fmt::format("competition: the same work waits {} for a processor", change_of(1))}};
     }

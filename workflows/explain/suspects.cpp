@@ -154,7 +154,11 @@ class Lineup {
     Suspect suspect{function, Link::off_stack, {}, {}, connection(function)};
     if (!history.edited) {
       const size_t edit = histories_.declaration_used_by(function);
-      suspect = {account_.site, Link::declaration, edit, function, suspect.score};
+      // A user that is called on the way to the cost steers it. One that only sets things up says less than the site.
+      const bool steers = std::ranges::any_of(history.callers, [&](FunctionId caller) {
+        return caller != account_.site && !inquiry_.tree().is_entry(caller) && std::ranges::count(path_, caller) > 0;
+      });
+      suspect = {steers ? function : account_.site, Link::declaration, edit, function, suspect.score};
     }
     const auto mentioned = [&](const std::string& identifier) { return site_mentions(identifier); };
     if (std::ranges::any_of(history.identifiers, mentioned)) suspect.score += kSharesData / 2;
