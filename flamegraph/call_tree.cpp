@@ -27,7 +27,7 @@ std::vector<std::uint32_t> functions_of_frames(const Source& source, FunctionIds
 
 }  // namespace
 
-CallTree::CallTree(const Sources& sources) {
+CallTree::CallTree(const Sources& sides) : sources(sides) {
   FunctionIds function_ids;
   absl::flat_hash_map<std::uint64_t, std::uint32_t> node_ids;
   for (const size_t side : {kHead, kBase}) {
@@ -50,14 +50,15 @@ CallTree::CallTree(const Sources& sources) {
   }
 }
 
-std::vector<Cost> self_costs(const CallTree& tree, const Sources& sources) {
+std::vector<Cost> self_costs(const CallTree& tree, std::optional<std::size_t> alone) {
   std::vector<Cost> costs(tree.nodes.size());
   for (const size_t side : {kBase, kHead}) {
-    const Profile* profile = sources[side].profile;
-    if (profile == nullptr) continue;
+    const Profile* profile = tree.sources[side].profile;
+    if (profile == nullptr || side != alone.value_or(side)) continue;
     for (size_t sample = 0; sample < profile->samples().size(); ++sample) {
       Cost& cost = costs[tree.node_of(side, profile->samples()[sample].stack)];
-      (side == kBase ? cost.base : cost.head) += drawn_value(sources[side], sample, profile->default_type());
+      (side == kBase && !alone ? cost.base : cost.head) +=
+          drawn_value(tree.sources[side], sample, profile->default_type());
       cost.width = std::max(cost.base, cost.head);
     }
   }

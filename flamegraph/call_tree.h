@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -29,10 +30,11 @@ struct CallTree {
     std::uint32_t function = 0;
   };
 
-  explicit CallTree(const Sources& sources);
+  explicit CallTree(const Sources& sides);
 
   std::uint32_t node_of(std::size_t side, StackId stack) const { return stack_nodes[side][index(stack)]; }
 
+  Sources sources;
   std::vector<Function> functions{{"all", {}, 0, Origin::marker}};
   std::vector<Node> nodes{Node{}};
   std::array<std::vector<std::uint32_t>, 2> stack_nodes;
@@ -52,8 +54,8 @@ struct Cost {
   }
 };
 
-// For each node, in each profile's default sample type.
-std::vector<Cost> self_costs(const CallTree& tree, const Sources& sources);
+// For each node, in each profile's default sample type. With `alone`, only that side counts, and as the head.
+std::vector<Cost> self_costs(const CallTree& tree, std::optional<std::size_t> alone = {});
 std::vector<Cost> with_callees(const CallTree& tree, std::vector<Cost> self);
 
 }  // namespace whyslow::flamegraph

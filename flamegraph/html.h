@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,6 +11,8 @@
 
 // The browser viewer, as one file that needs no network.
 namespace whyslow::flamegraph {
+
+struct CallTree;
 
 struct GraphSide {
   Source source;  // Without a profile where the side does not exist.
@@ -23,6 +26,7 @@ struct Graph {
   std::string per;   // What the values are the cost of: "operation", "run", or empty.
   GraphSide base;
   GraphSide head;
+  std::shared_ptr<const CallTree> tree;  // Of these two sides, where it has been built already.
 };
 
 // `report_json` is the Report of viewer/src/model/report.ts, or "null" for graphs alone.

@@ -100,9 +100,10 @@ std::vector<Box> lay_out_bottom_up(const CallTree& tree, const std::vector<Cost>
   return boxes;
 }
 
-std::vector<Box> lay_out_in_order(const CallTree& tree, const Source& head, bool reverse, double min_share) {
-  const Profile& profile = *head.profile;
-  const double min_width = profile.total() * head.scale * min_share;
+std::vector<Box> lay_out_in_order(const CallTree& tree, std::size_t side, bool reverse, double min_share) {
+  const Source& source = tree.sources[side];
+  const Profile& profile = *source.profile;
+  const double min_width = profile.total() * source.scale * min_share;
   std::vector<Box> boxes{Box{}};
   std::vector<size_t> open{0};
   double now = 0;
@@ -117,7 +118,7 @@ std::vector<Box> lay_out_in_order(const CallTree& tree, const Source& head, bool
   std::vector<std::uint32_t> path;
   for (size_t sample = 0; sample < profile.samples().size(); ++sample) {
     path.clear();
-    for (auto node = tree.node_of(kHead, profile.samples()[sample].stack); node != 0; node = tree.nodes[node].parent) {
+    for (auto node = tree.node_of(side, profile.samples()[sample].stack); node != 0; node = tree.nodes[node].parent) {
       path.push_back(tree.nodes[node].function);
     }
     if (!reverse) std::ranges::reverse(path);
@@ -130,7 +131,7 @@ std::vector<Box> lay_out_in_order(const CallTree& tree, const Source& head, bool
       open.push_back(boxes.size());
       boxes.push_back({path[shared], static_cast<std::uint32_t>(shared + 1), now});
     }
-    now += drawn_value(head, sample, profile.default_type());
+    now += drawn_value(source, sample, profile.default_type());
   }
   close_from(0);
   return boxes;

@@ -22,7 +22,7 @@ std::vector<Box> lay_out_top_down(const CallTree& tree, std::vector<Cost> self, 
 // Callers stand on the functions where the cost arose.
 std::vector<Box> lay_out_bottom_up(const CallTree& tree, const std::vector<Cost>& self, double min_share);
 
-// The head's samples in their order, with only neighbours merged.
-std::vector<Box> lay_out_in_order(const CallTree& tree, const Source& head, bool reverse, double min_share);
+// One side's samples in their order, with only neighbours merged.
+std::vector<Box> lay_out_in_order(const CallTree& tree, std::size_t side, bool reverse, double min_share);
 
 }  // namespace whyslow::flamegraph

@@ -195,12 +195,13 @@ class Packer {
 }  // namespace
 
 PackedGraph pack(const Graph& graph) {
-  const Sources sources{graph.base.source, graph.head.source};
-  const CallTree tree(sources);
+  const auto built =
+      graph.tree ? graph.tree : std::make_shared<CallTree>(Sources{graph.base.source, graph.head.source});
+  const CallTree& tree = *built;
   std::vector<bool> kept(tree.nodes.size(), true);
   PackedGraph packed{.whole = Packer(graph, tree, kept).pack()};
   if (tree.nodes.size() > kNodesWithoutPreview) {
-    const std::vector<Cost> totals = with_callees(tree, self_costs(tree, sources));
+    const std::vector<Cost> totals = with_callees(tree, self_costs(tree));
     for (size_t node = 1; node < kept.size(); ++node) kept[node] = totals[node].width > totals[0].width * kPreviewShare;
     packed.preview = Packer(graph, tree, kept).pack();
   }

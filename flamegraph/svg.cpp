@@ -14,7 +14,8 @@ namespace {
 constexpr int kNarrowestPicture = 100;
 constexpr int kWidestPicture = 1'000'000;
 
-Picture laid_out(const Sources& sources, const SvgOptions& options) {
+// Of one side alone, or else of the difference.
+Picture laid_out(const CallTree& tree, std::optional<size_t> alone, const SvgOptions& options) {
   if (options.width < kNarrowestPicture || options.width > kWidestPicture) {
     throw Failure(fmt::format("--width must be between {} and {} pixels", kNarrowestPicture, kWidestPicture));
   }
@@ -22,24 +23,24 @@ Picture laid_out(const Sources& sources, const SvgOptions& options) {
   const double min_share =
       options.min_width / (options.min_width_is_percent ? 100 : options.width - 2 * kPictureMargin);
 
-  const Profile& head = *sources[kHead].profile;
-  CallTree tree(sources);
-  Picture picture{.differential = sources[kBase].profile != nullptr,
+  const Profile& profile = *tree.sources[alone.value_or(kHead)].profile;
+  Picture picture{.functions = tree.functions,
+                  .differential = !alone,
                   .unit = options.count_name,
                   .title = options.title,
                   .subtitle = options.subtitle,
                   .width = options.width,
                   .root_on_top = options.inverted};
   if (picture.unit.empty())
-    picture.unit = head.types().empty() ? "samples" : unit_of(head.types()[head.default_type()]);
-  if (options.flame_chart && !picture.differential) {
-    picture.boxes = lay_out_in_order(tree, sources[kHead], options.reverse, min_share);
+    picture.unit = profile.types().empty() ? "samples" : unit_of(profile.types()[profile.default_type()]);
+  if (options.flame_chart && alone) {
+    picture.boxes = lay_out_in_order(tree, *alone, options.reverse, min_share);
   } else if (options.reverse) {
-    picture.boxes = lay_out_bottom_up(tree, self_costs(tree, sources), min_share);
+    picture.boxes = lay_out_bottom_up(tree, self_costs(tree, alone), min_share);
   } else {
-    picture.boxes = lay_out_top_down(tree, self_costs(tree, sources), min_share);
+    picture.boxes = lay_out_top_down(tree, self_costs(tree, alone), min_share);
   }
-  picture.functions = std::move(tree.functions);
+
   picture.caption = fmt::format("{} a function are {}.", options.inverted ? "Below" : "Above",
                                 options.reverse ? "its callers" : "those that it calls");
   return picture;
@@ -47,9 +48,9 @@ Picture laid_out(const Sources& sources, const SvgOptions& options) {
 
 }  // namespace
 
-std::string to_svg(const Source& source, const SvgOptions& options) {
+std::string to_svg(const CallTree& tree, std::size_t side, const SvgOptions& options) {
   Palette palette = named_palette(options.colors);
-  Picture picture = laid_out({Source{}, source}, options);
+  Picture picture = laid_out(tree, side, options);
   picture.palette = std::move(palette);
   for (const Box& box : picture.boxes) picture.colors.push_back(color_of(picture.functions[box.function]));
   if (picture.title.empty()) {
@@ -61,14 +62,14 @@ std::string to_svg(const Source& source, const SvgOptions& options) {
   return draw(picture);
 }
 
-std::string to_diff_svg(const Source& base, const Source& head, const SvgOptions& options) {
-  Picture picture = laid_out({base, head}, options);
+std::string to_diff_svg(const CallTree& tree, const SvgOptions& options) {
+  Picture picture = laid_out(tree, {}, options);
   picture.palette = diff_palette();
   const auto noise = [](const Source& source) {
     return source.profile->types().empty() ? Noise{} : noise_of(source, source.profile->default_type());
   };
-  const Noise base_noise = noise(base);
-  const Noise head_noise = noise(head);
+  const Noise base_noise = noise(tree.sources[kBase]);
+  const Noise head_noise = noise(tree.sources[kHead]);
   for (const Box& box : picture.boxes) {
     const DiffColor direction = box.cost.head > box.cost.base ? kPaleMore : kPaleLess;
     picture.colors.push_back(stands_out(box.cost.base, base_noise, box.cost.head, head_noise) ? direction
@@ -80,6 +81,14 @@ std::string to_diff_svg(const Source& base, const Source& head, const SvgOptions
       fmt::format("Base {}, head {}. Width is each stack's larger cost; the strong part is the change. {}",
                   format_value(total.base, picture.unit), format_value(total.head, picture.unit), picture.caption);
   return draw(picture);
+}
+
+std::string to_svg(const Source& source, const SvgOptions& options) {
+  return to_svg(CallTree({Source{}, source}), kHead, options);
+}
+
+std::string to_diff_svg(const Source& base, const Source& head, const SvgOptions& options) {
+  return to_diff_svg(CallTree({base, head}), options);
 }
 
 }  // namespace whyslow::flamegraph

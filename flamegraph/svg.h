@@ -29,4 +29,9 @@ std::string to_svg(const Source& source, const SvgOptions& options);
 // The change in absolute cost, with code that vanished; changes within noise are grey.
 std::string to_diff_svg(const Source& base, const Source& head, const SvgOptions& options);
 
+// The same, for several pictures of one tree: building it is most of the work.
+struct CallTree;
+std::string to_svg(const CallTree& tree, std::size_t side, const SvgOptions& options);
+std::string to_diff_svg(const CallTree& tree, const SvgOptions& options);
+
 }  // namespace whyslow::flamegraph

@@ -64,12 +64,12 @@ TEST(Layout, EveryPrefixOfRandomStacksGetsItsSum) {
     }
     const Sources sources{Source{}, Source{&profile}};
     const CallTree tree(sources);
-    const std::vector<Box> top_down = lay_out_top_down(tree, self_costs(tree, sources), 0);
+    const std::vector<Box> top_down = lay_out_top_down(tree, self_costs(tree), 0);
     EXPECT_EQ(top_down.size(), from_root.size() + 1);
     EXPECT_EQ(widths_by_path(tree, top_down), from_root);
-    EXPECT_EQ(widths_by_path(tree, lay_out_bottom_up(tree, self_costs(tree, sources), 0)), from_leaf);
-    EXPECT_EQ(widths_by_path(tree, lay_out_in_order(tree, sources[kHead], false, 0)), from_root);
-    EXPECT_EQ(widths_by_path(tree, lay_out_in_order(tree, sources[kHead], true, 0)), from_leaf);
+    EXPECT_EQ(widths_by_path(tree, lay_out_bottom_up(tree, self_costs(tree), 0)), from_leaf);
+    EXPECT_EQ(widths_by_path(tree, lay_out_in_order(tree, kHead, false, 0)), from_root);
+    EXPECT_EQ(widths_by_path(tree, lay_out_in_order(tree, kHead, true, 0)), from_leaf);
   }
 }
 
@@ -77,9 +77,9 @@ TEST(Layout, ANarrowBoxIsLeftOutAndKeepsItsPlace) {
   const Profile profile = profile_of({{"c", 50}, {"b;x", 1}, {"a", 49}});
   const Sources sources{Source{}, Source{&profile}};
   const CallTree tree(sources);
-  EXPECT_THAT(spelled(tree, lay_out_top_down(tree, self_costs(tree, sources), 0.02)),
+  EXPECT_THAT(spelled(tree, lay_out_top_down(tree, self_costs(tree), 0.02)),
               ElementsAre("all@0 0+100", "a@1 0+49", "c@1 50+50"));
-  EXPECT_THAT(spelled(tree, lay_out_in_order(tree, sources[kHead], false, 0.02)),
+  EXPECT_THAT(spelled(tree, lay_out_in_order(tree, kHead, false, 0.02)),
               ElementsAre("all@0 0+100", "c@1 0+50", "a@1 51+49"));
 }
 
@@ -89,7 +89,7 @@ TEST(Layout, VanishedCodeKeepsItsWidthAndARenamedFunctionIsOne) {
   const std::map<std::string, std::string> renames{{"old_name", "new_name"}};
   const Sources sources{Source{.profile = &base, .scale = 0.5, .renames = &renames}, Source{&head}};
   const CallTree tree(sources);
-  EXPECT_THAT(spelled(tree, lay_out_top_down(tree, self_costs(tree, sources), 0)),
+  EXPECT_THAT(spelled(tree, lay_out_top_down(tree, self_costs(tree), 0)),
               ElementsAre("all@0 0+45", "added@1 0+5", "gone@1 5+30", "new_name@1 35+10"));
 }
 
@@ -102,9 +102,9 @@ TEST(Layout, DepthNeedsNoCallStack) {
   profile.add({stack}, 0, 1);
   const Sources sources{Source{}, Source{&profile}};
   const CallTree tree(sources);
-  EXPECT_EQ(lay_out_top_down(tree, self_costs(tree, sources), 0).back().depth, kDepth);
-  EXPECT_EQ(lay_out_bottom_up(tree, self_costs(tree, sources), 0).back().depth, kDepth);
-  EXPECT_EQ(lay_out_in_order(tree, sources[kHead], false, 0).back().depth, kDepth);
+  EXPECT_EQ(lay_out_top_down(tree, self_costs(tree), 0).back().depth, kDepth);
+  EXPECT_EQ(lay_out_bottom_up(tree, self_costs(tree), 0).back().depth, kDepth);
+  EXPECT_EQ(lay_out_in_order(tree, kHead, false, 0).back().depth, kDepth);
 }
 
 }  // namespace

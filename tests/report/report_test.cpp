@@ -181,6 +181,8 @@ TEST(Publish, WritesFoldedPerRunAndGraphsPerOperation) {
     EXPECT_TRUE(fs::exists(folder / "out" / file)) << file;
   }
   EXPECT_EQ(read_file(folder / "out/head/cpu.folded"), "main;work 1000000000\n");
+  EXPECT_THAT(read_file(folder / "out/base/cpu.svg"), HasSubstr("work (1.00 ms, 100.00%)"));
+  EXPECT_THAT(read_file(folder / "out/head/cpu.svg"), HasSubstr("work (2.00 ms, 100.00%)"));
   EXPECT_THAT(read_file(folder / "out/cpu.diff.svg"), HasSubstr("work (1.00 ms → 2.00 ms, +1.00 ms)"));
 }
 

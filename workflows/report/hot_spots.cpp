@@ -17,9 +17,8 @@ constexpr double kSmallestSpot = 0.01;
 
 std::vector<HotSpot> costliest_functions(const Profile& profile) {
   using namespace flamegraph;
-  const Sources sources{Source{}, Source{&profile}};
-  const CallTree tree(sources);
-  const std::vector<Cost> self = self_costs(tree, sources);
+  const CallTree tree({Source{}, Source{&profile}});
+  const std::vector<Cost> self = self_costs(tree);
 
   // For each node: the function that pays for it, and that function's callee on the way there (0 for none).
   std::vector<std::pair<std::uint32_t, std::uint32_t>> charges(tree.nodes.size());

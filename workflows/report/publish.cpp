@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "collectors/formats/formats.h"
+#include "flamegraph/call_tree.h"
 #include "flamegraph/svg.h"
 #include "workflows/report/page.h"
 #include "workflows/report/wording.h"
@@ -45,20 +46,25 @@ void write_graph_files(const RunFolderWriter& writer, const Result& result, cons
   const std::array what{"CPU", "Wall time over all threads", "Waiting for locks", "Allocated memory"};
   const std::string title = fmt::format("{} per {}", what[index(kind)], graph.per);
   const std::string subject = case_title(result.cases[graph.case_index]);
-  for (const auto& [name, side] : {std::pair("base", &graph.base), std::pair("head", &graph.head)}) {
-    flamegraph::Source source = side->source;
-    source.renames = nullptr;  // On its own, a side keeps its names.
+  for (const size_t side : {flamegraph::kBase, flamegraph::kHead}) {
+    const flamegraph::Source& source = graph.tree->sources[side];
     if (source.profile == nullptr) continue;
+    // On its own, the base keeps its own names.
+    const bool renamed = source.renames != nullptr && !source.renames->empty();
+    const std::string name = side == flamegraph::kBase ? "base" : "head";
     const std::string_view subfolder = side_folder(result, name);
     const fs::path path = folder / subfolder / graph.kind;
     writer.write(path.string() + ".folded", formats::to_folded(*source.profile));
     write_both_ways(writer, path, {.title = subfolder.empty() ? title : title + " in " + name, .subtitle = subject},
-                    [&](const auto& options) { return flamegraph::to_svg(source, options); });
+                    [&](const auto& options) {
+                      return renamed ? flamegraph::to_svg({source.profile, source.scale}, options)
+                                     : flamegraph::to_svg(*graph.tree, side, options);
+                    });
   }
   if (graph.base.source.profile == nullptr || graph.head.source.profile == nullptr) return;
-  write_both_ways(
-      writer, folder / (graph.kind + ".diff"), {.title = title + ", from base to head", .subtitle = subject},
-      [&](const auto& options) { return flamegraph::to_diff_svg(graph.base.source, graph.head.source, options); });
+  write_both_ways(writer, folder / (graph.kind + ".diff"),
+                  {.title = title + ", from base to head", .subtitle = subject},
+                  [&](const auto& options) { return flamegraph::to_diff_svg(*graph.tree, options); });
 }
 
 }  // namespace
@@ -77,6 +83,7 @@ void publish(RunFolderWriter& writer, Run& run) {
                   .head = graph_side(entry, captures.head, kind, false)};
       if (graph.base.source.profile == nullptr && graph.head.source.profile == nullptr) continue;
       graph.per = graph.base.source.scale == 1 && graph.head.source.scale == 1 ? "run" : "operation";
+      graph.tree = std::make_shared<flamegraph::CallTree>(flamegraph::Sources{graph.base.source, graph.head.source});
       write_graph_files(writer, run.result, folder, kind, graph);
       graphs.push_back(std::move(graph));
     }
