@@ -75,17 +75,18 @@ class ActionSteps(unittest.TestCase):
             self.shell("rm -rf 'work space'; git clone -q origin 'work space'")
             job = self.job({"subcommand": "install"})
             job.run_step(yesterday)
-            base = job.values["steps.yesterday.outputs.commit"]
-            job.run_action({"program": os.environ["WHYSLOW"], "subcommand": "compare", "base": base, "command": REPORTING})
+            inputs = {"subcommand": "compare", "base": job.values["steps.yesterday.outputs.commit"]}
+            job.run_action({"program": os.environ["WHYSLOW"], "command": REPORTING, **inputs})
             job.values["steps.whyslow.outputs.folder"] = job.values["steps.run.outputs.folder"]
             job.run_step(keep)
             self.assertEqual(job.status, 0, job.log)
             self.assertIn("Work", (job.temp / "history.html").read_text())
-        self.shell("cd origin; test $(git rev-list --count whyslow-history) = 2; ! git cat-file -e whyslow-history:cost")
+        self.shell("cd origin; test $(git rev-list --count whyslow-history) = 2")
+        self.shell('test -z "$(git -C origin ls-tree whyslow-history cost)"')
 
     def test_a_build_of_whyslow_has_a_cache_key(self) -> None:
         job = Job(self.folder, self.folder, dict(self.environment))
-        job.run_step({"id": "locate", "run": '"$GITHUB_ACTION_PATH/scripts/action/locate"', "env": {"INPUT_PROGRAM": ""}})
+        job.run_step(load("action.yml")["runs"]["steps"][0])
         self.assertEqual(job.status, 0, job.log)
         self.assertRegex(job.values["steps.locate.outputs.key"], r"^whyslow-\w+-[0-9a-f]{64}$")
 
