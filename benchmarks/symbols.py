@@ -78,7 +78,7 @@ def compare(folder: Path, program: Path, hot: list[Function], rounds: int) -> di
         if cold:
             shutil.rmtree(folder / "cache", ignore_errors=True)
         write_samples(folder, program, hot, chance)  # Other addresses each time, as in another run.
-        timing = timed([WHYSLOW, "convert", "samples.prof", "-o", "samples.folded"], folder)
+        timing = timed([WHYSLOW, "convert", "samples.prof", "--binary", "program", "-o", "samples.folded"], folder)
         if "std::" not in (folder / "samples.folded").read_text():
             raise RuntimeError("whyslow named nothing")
         return timing
@@ -101,12 +101,13 @@ def main() -> None:
         program, units = build_program(folder, 20 if quick else 200)
         functions = functions_of(program)
         for label, candidates in {"a tenth of the units": functions[: len(functions) // 10], "all": functions}.items():
-            seconds = compare(folder, program, random.Random(1).sample(candidates, FUNCTIONS), 1 if quick else 3)
+            hot = random.Random(1).sample(candidates, min(FUNCTIONS, len(candidates)))
+            seconds = compare(folder, program, hot, 1 if quick else 3)
             cold, warm = seconds.pop("cold"), seconds.pop("warm")
             for peer, time in seconds.items():
                 rows.append([label, f"{cold:.2f} s", f"{warm:.3f} s", peer, f"{time:.2f} s",
                              f"{time / cold:.1f}", f"{time / warm:.0f}"])  # fmt: skip
-        title = f"{ADDRESSES} addresses in {FUNCTIONS} functions; {debug_megabytes(program):.0f} MB in {units} units"
+        title = f"{ADDRESSES} addresses, up to {FUNCTIONS} functions, {debug_megabytes(program):.0f} MB, {units} units"
     print_table(title, ["Samples in", "Cold", "Warm", "Peer", "Its time", "Peer / cold", "Peer / warm"], rows)
 
 
