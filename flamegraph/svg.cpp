@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "flamegraph/noise.h"
@@ -13,6 +14,19 @@ namespace {
 
 constexpr int kNarrowestPicture = 100;
 constexpr int kWidestPicture = 1'000'000;
+
+// A box is never wider than the one it stands on, so what remains is whole. Returns the largest width left out.
+std::optional<double> keep_widest(std::vector<Box>& boxes, size_t most) {
+  if (most == 0 || boxes.size() <= most) return std::nullopt;
+  std::vector<double> widths;
+  widths.reserve(boxes.size());
+  for (const Box& box : boxes) widths.push_back(box.cost.width);
+  std::ranges::nth_element(widths, widths.begin() + most, std::greater());
+  // A very deep stack is no reason to drop frames that matter.
+  const double limit = std::min(widths[most], boxes.front().cost.width / 200);
+  if (std::erase_if(boxes, [&](const Box& box) { return box.cost.width <= limit; }) == 0) return std::nullopt;
+  return limit;
+}
 
 // Of one side alone, or else of the difference.
 Picture laid_out(const CallTree& tree, std::optional<size_t> alone, const SvgOptions& options) {
@@ -43,6 +57,9 @@ Picture laid_out(const CallTree& tree, std::optional<size_t> alone, const SvgOpt
 
   picture.caption = fmt::format("{} a function are {}.", options.inverted ? "Below" : "Above",
                                 options.reverse ? "its callers" : "those that it calls");
+  if (const auto limit = keep_widest(picture.boxes, options.most_frames)) {
+    picture.subtitle += fmt::format(" (frames of up to {} are left out)", format_value(*limit, picture.unit));
+  }
   return picture;
 }
 

@@ -21,6 +21,7 @@ struct SvgOptions {
   // Keep the order of the samples, and merge only neighbours. A Profile merges samples that are equal, so the reader
   // must tell them apart by a label.
   bool flame_chart = false;
+  std::size_t most_frames = 0;  // Beyond this many, the narrowest are left out and the picture says so. 0: no limit.
 };
 
 // Throws a Failure for an unknown palette or a width out of range.

@@ -63,6 +63,14 @@ TEST(Svg, TakesTheOptionsOfFlamegraphPl) {
   EXPECT_THROW(to_svg({&profile}, {.min_width = NAN}), Failure);
 }
 
+TEST(Svg, ALimitOnFramesDropsTheNarrowestAndSaysSo) {
+  const Profile profile = profile_of({{"main;wide", 9994}, {"main;narrow", 4}, {"main;narrowest", 2}});
+  const std::string svg = to_svg({&profile}, {.most_frames = 4});
+  EXPECT_THAT(svg, HasSubstr("frames of up to 2 samples are left out"));
+  EXPECT_THAT(svg, HasSubstr("\"narrow\""));
+  EXPECT_THAT(svg, Not(HasSubstr("narrowest")));
+}
+
 TEST(Svg, TheDifferenceIsAbsolute) {
   // In percentages, "same" would seem to have shrunk.
   const Profile base = profile_of({{"same", 1000}, {"grown", 1000}, {"gone", 500}});
