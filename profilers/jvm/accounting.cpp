@@ -7,6 +7,7 @@
 
 #include "profilers/jvm/capture_writer.h"
 #include "profilers/jvm/holdup.h"
+#include "profilers/jvm/threads.h"
 #include "support/interrupt.h"
 #include "support/text.h"
 

@@ -1,8 +1,9 @@
 #include "profilers/jvm/running.h"
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
+
+#include "profilers/jvm/threads.h"
 
 namespace whyslow::jvm {
 namespace {
@@ -24,8 +25,6 @@ double total_weight(const std::vector<Clue>& clues) {
   for (const Clue& clue : clues) sum += clue.weight;
   return sum;
 }
-
-bool is_file_call(std::string_view method) { return method.starts_with("java.io.") || method.starts_with("sun.nio."); }
 
 template <typename Span>
 double overlap_of(const std::vector<Span>& spans, Interval within) {
@@ -135,7 +134,7 @@ class Sharing {
 
   std::optional<StackId> likely_stub_call(StackId dumped) {
     Profile& stacks = trace_.stacks;
-    if (stacks.frame(stacks.node(dumped).frame).line == 0) return dumped;  // A native method of the JVM.
+    if (trace_.is_native(dumped)) return dumped;
     StackId stack = dumped;
     for (int above = 0; above <= kFramesAboveSafepoint && stack != StackId::root; ++above) {
       const auto way = trace_.compilations.way_to_stub(stacks, stacks.frame(stacks.node(stack).frame).function);
@@ -186,17 +185,6 @@ double cpu_ratio(const Trace& trace, const Thread& thread, Interval within) {
     if (within.contains(pause.start) && span_at(thread.waits, pause.start) == nullptr) runnable -= pause.length();
   }
   return runnable > 0 ? std::min(1.0, cpu_used(thread.cpu, within) / runnable) : 1;
-}
-
-double cpu_used(const std::vector<CpuReading>& readings, Interval within) {
-  const auto used_by = [&](double time) {
-    const auto next = std::ranges::upper_bound(readings, time, {}, &CpuReading::time);
-    if (next == readings.begin()) return next->cpu;
-    const CpuReading& before = *std::prev(next);
-    if (next == readings.end()) return before.cpu;
-    return std::lerp(before.cpu, next->cpu, (time - before.time) / (next->time - before.time));
-  };
-  return readings.empty() ? 0 : std::max(0.0, used_by(within.end) - used_by(within.start));
 }
 
 }  // namespace whyslow::jvm

@@ -48,7 +48,4 @@ std::vector<Piece> share_running_time(Trace& trace, const RunningTime& running, 
 // The part of the time that the thread was runnable in which it had a CPU.
 double cpu_ratio(const Trace& trace, const Thread& thread, Interval within);
 
-// What was used in the interval, by linear interpolation.
-double cpu_used(const std::vector<CpuReading>& readings, Interval within);
-
 }  // namespace whyslow::jvm

@@ -36,12 +36,14 @@ std::vector<DumpedThread> parse_thread_dump(std::string_view text) {
   std::vector<DumpedThread> threads;
   // A report of deadlocks repeats the stacks.
   for (const std::string_view line : split(text.substr(0, text.find("\nJNI global ref")), "\n")) {
-    if (line.starts_with('"') && contains(line, " nid=")) {
+    if (line.starts_with('"') && contains(line, " tid=")) {
       threads.push_back(parse_thread_heading(line));
     } else if (threads.empty()) {
       continue;
     } else if (line.starts_with("\tat ")) {
       threads.back().frames.push_back(line.substr(4));
+    } else if (line.starts_with("   Mounted virtual thread")) {
+      threads.back().frames.clear();  // Those were its carrier's.
     } else if (line.starts_with("\t- waiting") || line.starts_with("\t- parking")) {
       threads.back().waits_on = word_after(line, "(a ", " )");
     } else if (line.starts_with("   java.lang.Thread.State: ")) {

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace whyslow::jvm {
 namespace {
@@ -39,7 +40,10 @@ void mount_virtual_threads(Trace& trace, const std::vector<ThreadEvidence>& evid
   for (std::size_t id = 0; id < evidence.size(); ++id) {
     if (!evidence[id].is_carrier) continue;
     carriers.push_back(&trace.threads[id]);
-    trace.threads[id].at_safepoint.clear();  // These stacks stop where the virtual thread's begin.
+    // In some JDKs a dumped stack stops where the virtual thread's begins.
+    std::erase_if(trace.threads[id].at_safepoint, [&](const Sighting& sighting) {
+      return trace.function_of(sighting.stack) == "jdk.internal.vm.Continuation.run";
+    });
   }
   for (std::size_t id = 0; id < evidence.size(); ++id) {
     if (!evidence[id].is_virtual) continue;
@@ -93,6 +97,29 @@ void add_native_waits(const Trace& trace, Thread& thread) {
     return true;
   });
   thread.waits.insert(thread.waits.end(), found.begin(), found.end());
+}
+
+// The JVM calls a thread runnable wherever it waits in native code. Its CPU time then stands still between two dumps.
+void add_stalls(const Trace& trace, Thread& thread) {
+  constexpr double kStalledCpuShare = 0.005;
+  std::vector<Wait> stalls;
+  for (std::size_t at = 1; at < thread.at_safepoint.size(); ++at) {
+    const Sighting& seen = thread.at_safepoint[at];
+    const Interval between{thread.at_safepoint[at - 1].time, seen.time};
+    if (seen.stack != thread.at_safepoint[at - 1].stack || !trace.is_native(seen.stack) ||
+        cpu_used(thread.cpu, between) > kStalledCpuShare * between.length()) {
+      continue;
+    }
+    if (stalls.empty() || stalls.back().end != between.start) {
+      stalls.push_back({between, seen.stack});
+      stalls.back().state = is_file_call(trace.function_of(seen.stack)) ? Wait::State::file : Wait::State::other;
+    }
+    stalls.back().end = between.end;
+  }
+  for (auto* sightings : {&thread.in_native, &thread.at_safepoint}) {
+    std::erase_if(*sightings, [&](const Sighting& sighting) { return span_at(stalls, sighting.time) != nullptr; });
+  }
+  thread.waits.insert(thread.waits.end(), stalls.begin(), stalls.end());
 }
 
 // Waits nest where a thread takes a monitor back after Object.wait, and those from samples have no sharp edges.
@@ -173,6 +200,21 @@ std::optional<Wait::State> state_in_native(std::string_view method) {
   return std::nullopt;
 }
 
+bool is_file_call(std::string_view native_method) {
+  return native_method.starts_with("java.io.") || native_method.starts_with("sun.nio.");
+}
+
+double cpu_used(const std::vector<CpuReading>& readings, Interval within) {
+  const auto used_by = [&](double time) {
+    const auto next = std::ranges::upper_bound(readings, time, {}, &CpuReading::time);
+    if (next == readings.begin()) return next->cpu;
+    const CpuReading& before = *std::prev(next);
+    if (next == readings.end()) return before.cpu;
+    return std::lerp(before.cpu, next->cpu, (time - before.time) / (next->time - before.time));
+  };
+  return readings.empty() ? 0 : std::max(0.0, used_by(within.end) - used_by(within.start));
+}
+
 void complete_threads(Trace& trace, const std::vector<ThreadEvidence>& evidence, double sampling_period_ns) {
   for (Thread& thread : trace.threads) make_disjoint(thread.waits);
   mount_virtual_threads(trace, evidence);
@@ -186,6 +228,7 @@ void complete_threads(Trace& trace, const std::vector<ThreadEvidence>& evidence,
   weigh_native_sightings(trace);
   for (std::uint32_t id = 0; id < trace.threads.size(); ++id) {
     add_native_waits(trace, trace.threads[id]);
+    add_stalls(trace, trace.threads[id]);
     make_disjoint(trace.threads[id].waits);
     complete_life(trace, id, evidence[id]);
   }

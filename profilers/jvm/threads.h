@@ -20,6 +20,11 @@ struct ThreadEvidence {
 // The state of a thread in this native method, if the method does little but wait.
 std::optional<Wait::State> state_in_native(std::string_view method);
 
+bool is_file_call(std::string_view native_method);
+
+// What was used in the interval, by linear interpolation.
+double cpu_used(const std::vector<CpuReading>& readings, Interval within);
+
 // Sorts the threads' lists, and fills in what no event says. `evidence` has an entry for each thread. A thread that did
 // nothing, or that belongs to the recorder, is left empty.
 void complete_threads(Trace& trace, const std::vector<ThreadEvidence>& evidence, double sampling_period_ns);

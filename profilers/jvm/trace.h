@@ -97,6 +97,8 @@ struct Trace {
   bool finished = true;
   double lost_bytes = 0;
 
+  // Whether the innermost method is native, which has no lines.
+  bool is_native(StackId stack) const { return stacks.frame(stacks.node(stack).frame).line == 0; }
   std::string_view function_of(StackId stack) const {
     return stack == StackId::root ? "" : stacks.function(stacks.node(stack).frame);
   }

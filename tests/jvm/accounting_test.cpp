@@ -1,6 +1,8 @@
 #include "profilers/jvm/accounting.h"
 
 #include "profilers/jvm/gc_log.h"
+#include "profilers/jvm/thread_dump.h"
+#include "profilers/jvm/threads.h"
 #include "support/text.h"
 #include "tests/jvm/profile_sums.h"
 #include "tests/support/testing.h"
@@ -125,6 +127,34 @@ TEST_F(Accounting, FindsTheSourceOfNestedAndSecondaryClasses) {
   EXPECT_THAT(sources.file_of("org.one.Token.<init>"), ::testing::EndsWith("org/one/Parser.java"));
   EXPECT_THAT(sources.file_of("org.two.UtilKt.help"), ::testing::EndsWith("Util.kt"));
   EXPECT_EQ(sources.file_of("org.library.Parser.next"), "");
+}
+
+TEST_F(Accounting, TakesANativeCallThatUsesNoCpuForAWait) {
+  const StackId read =
+      trace.stacks.push(stack("A.main"), trace.stacks.intern(Frame{trace.stacks.intern("java.io.In.read")}));
+  for (int at = 0; at <= 100; at += 10) {
+    trace.threads[0].at_safepoint.push_back({at * kMillisecond, read});
+    trace.threads[0].cpu.push_back({at * kMillisecond, std::min(at, 40) * kMillisecond});
+  }
+  jvm::complete_threads(trace, {{.started = 0}}, kMillisecond);
+  EXPECT_NEAR(elapsed_below(settle(), "[file]"), 60 * kMillisecond, 1);
+}
+
+TEST(ThreadDump, GivesACarrierTheStackOfItsVirtualThread) {
+  const auto threads = jvm::parse_thread_dump(
+      "\"a \"b\" #2\" #1 prio=5 os_prio=0 cpu=1,50ms elapsed=1s tid=0x1 nid=0x2 waiting\n"
+      "   java.lang.Thread.State: BLOCKED (on object monitor)\n\tat A.run(A.java:3)\n"
+      "\t- waiting to lock <0x3> (a java.lang.Object)\n\n"
+      "\"carrier\" #27 [38] daemon prio=5 os_prio=0 cpu=2.00ms elapsed=1s tid=0x4  [0x5]\n   Carrying virtual thread "
+      "#40\n"
+      "\tat jdk.internal.vm.Continuation.run(java.base@25/Continuation.java:254)\n   Mounted virtual thread #40\n"
+      "\tat V.work(V.java:2)\n");
+  ASSERT_EQ(threads.size(), 2);
+  EXPECT_EQ(threads[0].java_id, 1);
+  EXPECT_EQ(threads[0].cpu_ns, 1.5e6);
+  EXPECT_EQ(threads[0].waits_on, "java.lang.Object");
+  EXPECT_THAT(threads[0].frames, ::testing::ElementsAre("A.run(A.java:3)"));
+  EXPECT_THAT(threads[1].frames, ::testing::ElementsAre("V.work(V.java:2)"));
 }
 
 TEST(JitDecisions, DifferOnlyWhereEachGroupAgrees) {
