@@ -14,7 +14,8 @@ const std::vector<Holdup::Part>& Holdup::at(double time) {
     if (part.wait == nullptr) {
       if (!scope_.is_jmh_fork() || id != trace_.main_thread) running_.push_back(id);
     } else if (scope_.includes(id, part.wait->stack)) {
-      if (!part.wait->depends_on_thread()) self_waking_.push_back(id);
+      // The JDK's reaper thread waits for a child on behalf of the code that should get the blame.
+      if (!part.wait->depends_on_thread() && part.wait->state != Wait::State::child) self_waking_.push_back(id);
       const bool is_sooner = next_to_wake_ == kNoThread || part.wait->end < parts_[next_to_wake_].wait->end;
       if (part.wait->state == Wait::State::lock && is_sooner) next_to_wake_ = id;
     }
