@@ -49,7 +49,7 @@ def record_perf_data(folder: Path, size: int, workload: str) -> None:
         "processes": f"import os, subprocess\nwhile sum(os.times()[:4]) < {seconds}: "
         "subprocess.run('seq 30000 | sort -r | gzip >/dev/null', shell=True)",
     }[workload]
-    record = f"perf record -q -N -m 4096 -e cpu-clock:u -F {rate} --call-graph dwarf -o input".split()
+    record = f"perf record -q -N -e cpu-clock:u -F {rate} --call-graph dwarf -o input".split()
     subprocess.run([*record, sys.executable, "-S", "-c", script], cwd=folder, check=True)
 
 
@@ -76,10 +76,17 @@ JOBS = [
         {"one interpreter": "python", "many processes": "processes"},
         record_perf_data,
         "convert input",
-        {"perf script --no-inline": "perf script --no-inline -i input"},
-        ("perf script --no-inline",),
+        {"perf script": "perf script -i input", "with --no-inline": "perf script --no-inline -i input"},
+        ("perf script",),
     ),
-    Job("pprof-top", PPROF_SHAPES, partial(generate, "pprof"), "top input", {"pprof": "go tool pprof -top input"}, ("pprof",)),
+    Job(
+        "pprof-top",
+        PPROF_SHAPES,
+        partial(generate, "pprof"),
+        "top input",
+        {"pprof": "go tool pprof -top input"},
+        ("pprof",),
+    ),
     Job(
         "pprof-diff",
         PPROF_SHAPES,
@@ -109,6 +116,10 @@ def measure(job: Job, shape: str, megabytes: int, slow_limit: int, rounds: int) 
     return [shape, f"{megabytes} MB", f"{on_disk:.1f} MB", f"{ours:.3f} s ({peak['whyslow']} MB)", "; ".join(ratios) or "-"]
 
 
+def default_rounds(megabytes: int) -> int:
+    return 9 if megabytes <= 1 else 3 if megabytes <= 100 else 1
+
+
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--job", action="append", choices=[job.name for job in JOBS], help="default: all")
@@ -121,7 +132,7 @@ def main() -> None:
         if job.name not in (arguments.job or [job.name]) or (job.name == "perf-data" and not shutil.which("perf")):
             continue
         rows = [
-            measure(job, shape, size, arguments.slow_limit, arguments.rounds or (9 if size <= 1 else 3 if size <= 100 else 1))
+            measure(job, shape, size, arguments.slow_limit, arguments.rounds or default_rounds(size))
             for shape in job.shapes
             for size in arguments.megabytes or ([1] if arguments.quick else [1, 100, 1000])
         ]
