@@ -69,6 +69,12 @@ TEST(Outline, OfJava) {
             "=A; =size; p.q.A.<init> 5-5; p.q.A.run 6-8; =Kind; =ONE=TWO; p.q.A$Kind.rank 9-9; ");
 }
 
+TEST(Outline, TakesTheKeywordsOfOtherPlacesAsNames) {
+  EXPECT_EQ(outline_of("A.java", "class A { void record(int v) {} record P(int x) { int f() {} } }"),
+            "=A; A.record 1-1; =P; A$P.f 1-1; ");
+  EXPECT_EQ(outline_of("a.c", "int func(void) {} int mod(int a) {}"), "func 1-1; mod 1-1; ");
+}
+
 TEST(Outline, OfRustAndGo) {
   EXPECT_EQ(outline_of("a.rs",
                        "const N: usize = 3;\nimpl<'a> Show for P<'a> {\n #[inline]\n fn show<T>(&self) -> u8 { 1 }\n}"),

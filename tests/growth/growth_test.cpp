@@ -75,6 +75,21 @@ TEST(FitGrowth, NamesTheFunctionAndPredictsTheSizeThatTimedOut) {
                           HasSubstr("peak memory was linear and is now quadratic")));
 }
 
+TEST(FitGrowth, LeavesOutShortPhases) {
+  whyslow::Run run;
+  for (const double size : {1000, 2000, 4000}) {
+    add_size(run, size);
+    const Case whole = run.result.cases.back();
+    for (const auto& [name, share] : {std::pair("long", 0.9), std::pair("short", 0.01)}) {
+      Case& phase = run.result.cases.emplace_back(whole);
+      phase.phase = name;
+      phase.head = {.median = share * whole.head.value_or(SideScores()).median};
+    }
+  }
+  EXPECT_THAT(sentences(run), ::testing::Contains(HasSubstr("[long] was linear")));
+  EXPECT_THAT(sentences(run), ::testing::Each(::testing::Not(HasSubstr("[short]"))));
+}
+
 TEST(FitGrowth, NeedsThreeSizes) {
   whyslow::Run run;
   for (const double size : {1000, 2000}) add_size(run, size);

@@ -44,7 +44,7 @@ class StatementReader {
   }
 
   std::size_t last_of_group(std::size_t at) const {
-    if (code_[at].is("operator")) {
+    if (is_operator(at)) {
       std::size_t last = at + 1;
       while (last + 1 < limit_ && !code_[last + 1].is("(") && !code_[last + 1].is(";")) ++last;
       return last;
@@ -64,13 +64,13 @@ class StatementReader {
       past_name_ |= called_ || type_keyword_;
     }
     is_shared_ |= is_one_of(token.text, "static typedef using friend");
-    if (token.is("namespace") || (language_ == Language::rust && token.is("mod"))) is_scope_ = true;
-    if (is_type_keyword(token) && !type_keyword_) {
+    if (is_keyword(at, "namespace", Language::cpp) || is_keyword(at, "mod", Language::rust)) is_scope_ = true;
+    if (is_type_keyword(at) && !type_keyword_) {
       type_keyword_ = at;
       called_.reset();  // It was a macro without a semicolon.
     }
     if (past_name_ || (at > begin_ && is_one_of(code_[at - 1].text, "@ :"))) return;
-    if (token.is("operator")) called_ = at;
+    if (is_operator(at)) called_ = at;
     if (token.is("(") && code_[at + 1].is("*") && code_[at + 2].is_identifier() && code_[at + 3].is(")")) {
       statement_.names.push_back(code_[at + 2].text);
     }
@@ -80,12 +80,12 @@ class StatementReader {
   void see_identifier(std::size_t at) {
     const Token& token = code_[at];
     const Token& next = code_[code_[at + 1].is("<") ? code_.closing_angle(at + 1) + 1 : at + 1];
-    if (next.is("(") && !token.is("func")) {
+    if (next.is("(") && !is_keyword(at, "func", Language::go)) {
       // Macros such as EXPORT(int) and LOCKS(mutex) stand on either side of the name.
       if (!called_ || !is_upper_case(token.text) || is_upper_case(code_[*called_].text)) called_ = at;
       return;
     }
-    const bool is_tag = code_[at - 1].is_word() && is_type_keyword(code_[at - 1]);
+    const bool is_tag = is_type_keyword(at - 1);
     const bool is_go_name = language_ == Language::go && is_one_of(code_[at - 1].text, "type var const");
     const bool is_declarator = is_one_of(next.text, "= ; , [ { : final extends implements for");
     if (called_ && !is_upper_case(code_[*called_].text)) return;
@@ -95,7 +95,15 @@ class StatementReader {
     }
   }
 
-  bool is_type_keyword(const Token& token) const {
+  // Most of these words are plain names in the other languages.
+  bool is_keyword(std::size_t at, std::string_view word, Language language) const {
+    return language_ == language && code_[at].is(word);
+  }
+  bool is_operator(std::size_t at) const { return is_keyword(at, "operator", Language::cpp); }
+
+  bool is_type_keyword(std::size_t at) const {
+    const Token& token = code_[at];
+    if (token.is("record") && !code_[at + 1].is_identifier()) return false;
     if (language_ == Language::java) return is_one_of(token.text, "class enum interface record");
     if (language_ == Language::rust) return is_one_of(token.text, "struct enum union impl trait");
     return is_one_of(token.text, language_ == Language::c ? "struct union enum" : "struct union enum class");
@@ -103,7 +111,7 @@ class StatementReader {
 
   std::string written_name(std::size_t at) const {
     std::string name(code_[at].text);
-    for (std::size_t next = at + 1; code_[at].is("operator") && next <= last_of_group(at); ++next) {
+    for (std::size_t next = at + 1; is_operator(at) && next <= last_of_group(at); ++next) {
       name.append(code_[next].is_word() ? " " : "").append(code_[next].text);
     }
     if (code_[at - 1].is("~")) name = std::string(code_[--at].text) + name;

@@ -67,6 +67,7 @@ class SeriesFitter {
   std::vector<Growth> fit() {
     Case whole = run_.result.cases[series_.cases.begin()->second];
     whole.params.erase(series_.parameter);
+    if (whole.phase && !is_hot_phase()) return {};
     const auto time = [&](const SideScores& side) {
       return whole.unit == "ops/s" && side.median > 0 ? 1e9 / side.median : side.median;
     };
@@ -89,6 +90,21 @@ class SeriesFitter {
   const SideScores* finished(std::size_t at, std::size_t side) const {
     const auto& scores = side == 0 ? run_.result.cases[at].base : run_.result.cases[at].head;
     return scores && scores->status == Status::ok ? &*scores : nullptr;
+  }
+
+  // A short phase is easily disturbed by a long one before it, which leaves the caches cold.
+  bool is_hot_phase() const {
+    const std::vector<Case>& cases = run_.result.cases;
+    for (auto size = series_.cases.rbegin(); size != series_.cases.rend(); ++size) {
+      const Case& phase = cases[size->second];
+      const SideScores* part = finished(size->second, 1);
+      if (part == nullptr) continue;
+      return std::ranges::any_of(cases, [&](const Case& entry) {
+        return !entry.phase && entry.name == phase.name && entry.params == phase.params && entry.unit == phase.unit &&
+               entry.head && part->median > kHotShare * entry.head->median;
+      });
+    }
+    return false;
   }
 
   template <typename Cost>
