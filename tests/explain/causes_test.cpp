@@ -111,6 +111,13 @@ TEST(Causes, WithoutSourcesASharedHelperIsToldAsTheCallerThatChanged) {
   EXPECT_THAT(scenario.findings(), ElementsAre(is_finding("realign")));
 }
 
+TEST(Causes, WithoutSourcesUnconnectedMachineCodeIsNoSuspect) {
+  Scenario scenario({{"main;spin", 100, 300}});
+  scenario.function("read_settings").code = changes::CodeChange::differs;
+  scenario.changes.knows_source = false;
+  EXPECT_THAT(scenario.findings(), ElementsAre(is_finding("spin")));
+}
+
 TEST(Causes, OffsettingGainsComeLast) {
   Scenario scenario({{"main;compile", 200, 100}, {"main;link", 100, 400}});
   scenario.edit("compile", 2);

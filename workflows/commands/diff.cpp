@@ -16,7 +16,7 @@ namespace {
 void declare_diff(po::options_description& options) {
   options.add_options()("output,o", po::value<std::string>()->value_name("DIR")->default_value("whyslow-out"),
                         "where to write the report")("operations", po::value<std::string>()->value_name("BASE,HEAD"),
-                                                     "how much work each profile file covers")(
+                                                     "how much work each profile covers")(
       "threshold", po::value<std::string>()->value_name("PERCENT")->default_value("2%"),
       "the least change in saved scores that counts");
   declare_reading_options(options);
@@ -38,10 +38,7 @@ bool is_saved_run(const fs::path& path) { return fs::is_directory(path) || path.
 
 Run read_diff_side(const Arguments& arguments, size_t side) {
   const std::string& path = arguments.operands[side];
-  if (is_saved_run(path)) {
-    if (arguments.has("operations")) throw Failure("--operations is for profile files: a run folder records its own");
-    return diagnosis::saved_side(path);
-  }
+  if (is_saved_run(path)) return diagnosis::saved_side(path, operations_from(arguments)[side]);
   Profile profile = read_with_notes(path, reading_options(arguments)).profile;
   return diagnosis::side_from_profile(std::move(profile), path, operations_from(arguments)[side]);
 }
@@ -73,7 +70,8 @@ ExitStatus run_diff(const Arguments& arguments) {
   if (is_one_run) {
     diagnosis::explain_again(run, operands[0]);
   } else {
-    diagnosis::explain_saved(run, {read_diff_side(arguments, 0), read_diff_side(arguments, 1)}, threshold);
+    const Run base = read_diff_side(arguments, 0);
+    diagnosis::explain_saved(run, base, read_diff_side(arguments, 1), threshold);
   }
   RunFolderWriter writer(output);
   publish(writer, run);

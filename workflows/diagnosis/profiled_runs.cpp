@@ -44,7 +44,7 @@ ProfiledRuns::ProfiledRuns(const Case& measured, const CaseSource& source, const
     if (measured.unit == "ops/s" && scores->median > 0) side.operation_ns = 1e9 / scores->median;
     for (std::set<ProfileKind>& kinds : side.runner->profile_groups(settings))
       side.groups.push_back({std::move(kinds)});
-    std::ranges::stable_partition(side.groups, shows_time, &Group::kinds);
+    std::ranges::stable_sort(side.groups, std::greater(), [](const Group& group) { return shows_time(group.kinds); });
   }
   for (size_t number = 0; number < sides_.size(); ++number) {
     Side& side = sides_[number];

@@ -113,7 +113,7 @@ Case paired_case(const Case& base, const Case& head) {
 
 }  // namespace
 
-Run saved_side(const fs::path& folder) {
+Run saved_side(const fs::path& folder, std::optional<double> operations) {
   const fs::path whole = fs::weakly_canonical(folder / "");
   const fs::path named = whole.has_filename() ? whole : whole.parent_path();
   const bool is_side = !is_run_folder(folder) && (named.filename() == "base" || named.filename() == "head");
@@ -129,8 +129,7 @@ Run saved_side(const fs::path& folder) {
                   [&](const ProfileSummary& summary) { return (summary.side == "base") != (side == "base"); });
     for (ProfileSummary& summary : entry.profiles) {
       summary = {.kind = summary.kind, .side = "head", .operations = summary.operations, .slowdown = summary.slowdown};
-      // A run of `profile` is one run of a command, which is one operation.
-      if (run.result.subcommand == "profile" && summary.operations.empty()) summary.operations = {1};
+      if (operations && summary.operations.empty()) summary.operations = {*operations};
     }
   }
   for (auto& [entry, captures] : run.captures) {
@@ -155,8 +154,7 @@ Run side_from_profile(Profile profile, const std::string& name, std::optional<do
   return run;
 }
 
-void explain_saved(Run& into, std::array<Run, 2> sides, double threshold) {
-  auto& [base, head] = sides;
+void explain_saved(Run& into, const Run& base, Run head, double threshold) {
   into.result.threshold = threshold;
   into.result.sides = {base.result.sides.front(), head.result.sides.front()};
   into.result.sides[0].name = "base";

@@ -43,7 +43,7 @@ class Witness {
   }
 
   Description describe() const {
-    if (ledger_.unit == "bytes") return {Mechanism::alloc, {memory_sentence()}};
+    if (&ledger_ != &books_.time) return {Mechanism::alloc, {memory_sentence()}};
     if (only_overlap_changed(inquiry_, nodes_, delta_)) return lost_overlap();
     using enum Activity;
     // Copying into fresh memory is part of allocating it. So is faulting it in, unless other code does that later.
@@ -132,9 +132,9 @@ class Witness {
 
   std::string memory_sentence() const {
     const Estimate& change = blame_.change;
-    const std::string_view what = &ledger_ == &books_.peak_bytes ? "live at the peak" : "allocated";
-    return fmt::format("memory: {} {}, where the base has {}{}", format_bytes(change.mean[kHead]), what,
-                       format_bytes(change.mean[kBase]), route(ledger_, {}));
+    const std::string_view what = &ledger_ == &books_.peak_bytes ? "live at the peak" : "in allocations";
+    return fmt::format("memory: {} {}, where the base has {}{}", amount(change.mean[kHead], ledger_.unit), what,
+                       amount(change.mean[kBase], ledger_.unit), route(ledger_, {}));
   }
 
   double lock_wait_change() const {
@@ -158,7 +158,8 @@ class Witness {
     });
     const std::string lock = leader(locks, waited, 0.5);
     const std::string holder = leader(holders, waited, 0.4);
-    std::string text = fmt::format("lock contention: threads wait {} for {}", more_or_less(waited, "nanoseconds"),
+    std::string text = fmt::format("lock contention: threads wait {} for {}",
+                                   more_or_less(waited, books_.lock_wait ? books_.lock_wait.unit : ledger_.unit),
                                    lock.empty() ? "locks" : lock);
     if (!holder.empty()) text += ", held by " + holder;
     if (books_.lock_waits) text += fmt::format(" ({})", more_or_fewer(books_.lock_waits.change().delta(), "waits"));

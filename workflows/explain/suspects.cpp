@@ -112,7 +112,8 @@ class Lineup {
 
   // How directly a function that is not on the stack is tied to one that is.
   double connection(FunctionId function) const {
-    double best = kUnconnected;
+    // Machine code also differs for no reason that matters, so by itself it makes no suspect.
+    double best = histories_.changes().knows_source ? kUnconnected : 0;
     std::vector<FunctionId> reached{function};
     for (size_t hop = 0; hop < kMostHops; ++hop) {
       std::set<FunctionId> callers;
