@@ -47,10 +47,10 @@ def main() -> None:
     if [finding["function"] for finding in findings] != [CULPRIT]:
         raise SystemExit(f"wrong findings: {findings}")
     ours = median_seconds(timings["whyslow diff"])
-    rows = [
-        [name, f"{median_seconds(runs):.2f} s", f"{runs[0].peak_bytes / 1e6:.0f} MB", f"{median_seconds(runs) / ours:.1f}x"]
-        for name, runs in timings.items()
-    ]
+    rows = []
+    for name, runs in timings.items():
+        seconds = median_seconds(runs)
+        rows.append([name, f"{seconds:.2f} s", f"{runs[0].peak_bytes / 1e6:.0f} MB", f"{seconds / ours:.1f}x"])
     print_table(f"Two profiles of {count:,} stacks", ["tool", "time", "peak memory", "ratio"], rows)
 
 

@@ -38,7 +38,7 @@ class Change:
         return [answer.strip() for answer in self.header.get(field, "").split("|") if answer.strip()]
 
     def files(self, head: bool) -> dict[str, str]:
-        files = {"Makefile": [f"bench:\n\t{self.language.recipe}"], self.language.main_file: []}
+        files: dict[str, list[str]] = {"Makefile": [f"bench:\n\t{self.language.recipe}"], self.language.main_file: []}
         current, keep = files[self.language.main_file], True
         for line in self.lines:
             if line in ("#if HEAD", "#else", "#endif"):
