@@ -192,6 +192,19 @@ TEST_F(FindChanges, PrebuiltProgramsUseSourcesOnlyWhileTheyAreCurrent) {
   EXPECT_THAT(changes.base_lines, IsEmpty());
 }
 
+TEST_F(FindChanges, OverloadsWithoutSourceAreNotComparedWithEachOther) {
+  sh(R"(printf 'int f(int v) { return v; }\nint f(long v) { return v * v; }\nint main() {}\n' > two.cpp
+        g++ -g -O1 "$PWD/two.cpp" -o program; rm two.cpp)");
+  std::array<Profile, 2> profiles;
+  for (std::uint32_t line = 1; Profile & profile : profiles) {
+    profile.intern(Frame{profile.intern("f"), profile.intern((folder / "two.cpp").native()),
+                         profile.intern((folder / "program").native()), line, line});
+    ++line;
+  }
+  compare({}, profiles[0], profiles[1]);
+  EXPECT_EQ(function("f").code, CodeChange::identical);
+}
+
 TEST_F(FindChanges, JavaMethodsAreFoundByTheirClass) {
   write_file(folder / "src/p/Work.java",
              "package p;\nclass Work {\n int run() {\n  return 1;\n }\n int rest() { return 0; }\n}\n");

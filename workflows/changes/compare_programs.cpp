@@ -69,8 +69,10 @@ void compare_programs(std::vector<ListedFunction>& functions, const Both<Profile
   for (ListedFunction& listed : functions) {
     Function& function = listed.function;
     if (!function.base || !function.head || (!listed.is_profiled && ++unprofiled > kMostUnprofiledCompared)) continue;
-    const auto before = base.pieces_of(*function.base);
-    const auto after = head.pieces_of(*function.head);
+    // Without an outline, the two sides' profiles may have met different overloads, so all of them are compared.
+    const bool is_outlined = !function.head->identifiers.empty();
+    const auto before = base.pieces_of(is_outlined ? *function.base : Definition{function.base->name});
+    const auto after = head.pieces_of(is_outlined ? *function.head : Definition{function.head->name});
     function.code = compare_code(before, after, renames);
     function.addresses = {before.empty() ? 0 : before[0].symbol->address, after.empty() ? 0 : after[0].symbol->address};
     if (before.empty() && after.empty()) inlined_only.push_back(&listed);
