@@ -56,7 +56,8 @@ void write_graph_files(const RunFolderWriter& writer, const Result& result, cons
     const std::string_view subfolder = side_folder(result, name);
     const fs::path path = folder / subfolder / graph.kind;
     writer.write(path.string() + ".folded", formats::to_folded(*source.profile));
-    write_both_ways(writer, path, {.title = subfolder.empty() ? title : title + " in " + name, .subtitle = subject},
+    write_both_ways(writer, path,
+                    {.title = subfolder.empty() ? title : fmt::format("{} in {}", title, name), .subtitle = subject},
                     [&](const auto& options) {
                       return renamed ? flamegraph::to_svg({source.profile, source.scale}, options)
                                      : flamegraph::to_svg(*graph.tree, side, options);

@@ -145,9 +145,9 @@ std::string describe_interval(const Case& entry) {
   if (const auto ends = outward_interval(entry); ends && !is_large(entry, (*ends)[1])) {
     return fmt::format("{} to {}", format_percent(std::abs((*ends)[0])), format_percent(std::abs((*ends)[1])));
   }
-  const auto [low, high] = *entry.interval;
-  if (low == high) return "";
-  return fmt::format("{} to {}", describe_improvement(entry, low), describe_improvement(entry, high));
+  const auto [from, to] = outward_interval(entry).value_or(*entry.interval);
+  if (from == to) return "";
+  return fmt::format("{} to {}", describe_improvement(entry, from), describe_improvement(entry, to));
 }
 
 std::string describe_estimate(const Case& entry) {
