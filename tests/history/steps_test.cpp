@@ -44,6 +44,13 @@ TEST_F(Steps, NoiseOutliersModesAndDriftAreNone) {
   EXPECT_EQ(with_steps(20, [](int) { return 0; }), 0);
 }
 
+TEST_F(Steps, ASlowSwellIsNoneButAJumpWithinOneIs) {
+  double mood = 0;
+  const auto moody = [&] { return 1 + (mood = 0.8 * mood + noise(0.015) - 1); };
+  EXPECT_LE(with_steps(100, [&](int) { return moody(); }), 12);
+  EXPECT_GE(with_steps(100, [&](int at) { return moody() * (at < 50 ? 1 : 1.15); }), 180);
+}
+
 TEST_F(Steps, AStepIsFoundAndItsRangeHoldsIt) {
   int found = 0;
   for (int series = 0; series < 200; ++series) {
@@ -63,7 +70,7 @@ TEST_F(Steps, AShortRegressionInALongHistoryIsTwo) {
 
 TEST_F(Steps, ASmallStepIsFoundBesideALargeOneAndAmongModes) {
   EXPECT_EQ(steps_of(30, [&](int at) { return noise(0.005) * (at < 10 ? 1 : at < 20 ? 3 : 3.2); }).size(), 2);
-  EXPECT_GE(with_steps(80, [&](int at) { return noise(0.01) * (chance(0.2) ? 1.3 : 1) * (at < 40 ? 1 : 1.15); }), 170);
+  EXPECT_GE(with_steps(80, [&](int at) { return noise(0.01) * (chance(0.2) ? 1.3 : 1) * (at < 40 ? 1 : 1.15); }), 140);
 }
 
 TEST_F(Steps, ExactCountsStepFromZero) {

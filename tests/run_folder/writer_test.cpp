@@ -123,13 +123,12 @@ TEST_F(Writer, KeepsItsListOfFilesBounded) {
 TEST_F(Writer, HidesFromGitItsOwnFilesOnly) {
   sh("git init -q .");
   write_run("own folder", "cpu.svg");
-  EXPECT_EQ(sh("git status --porcelain -uall; rm -r out; touch mine"), "");
-  out = folder.path();
+  EXPECT_EQ(sh("git status --porcelain -uall; rm -r out; git init -q out; touch out/mine"), "");
   write_run("shared folder", "head/cpu.svg");
-  EXPECT_EQ(sh("touch head/later; git status --porcelain -uall"), "?? head/later\n?? mine\n");
-  sh("echo build > .gitignore");
+  EXPECT_EQ(sh("cd out; touch head/later; git status --porcelain -uall"), "?? head/later\n?? mine\n");
+  sh("echo build > out/.gitignore");
   write_run("the user's rules", "cpu.svg");
-  EXPECT_EQ(read_file(folder / ".gitignore"), "build\n");
+  EXPECT_EQ(read_file(out / ".gitignore"), "build\n");
 }
 
 }  // namespace

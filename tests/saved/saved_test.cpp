@@ -128,7 +128,7 @@ TEST_F(Merge, ShardsKeepTheErrorBudget) {
   const Result result = read_result(folder / "all");
   EXPECT_EQ(result.cases.size(), 4);
   EXPECT_NEAR(result.error_budget.value_or(0), 0.01, 1e-9);
-  EXPECT_THAT(result.invocation, ::testing::HasSubstr("--runs 2 -o one"));
+  EXPECT_THAT(result.invocation, HasSubstr("--runs 2 -o one"));
   EXPECT_TRUE(fs::exists(folder / "all/report.html"));
 }
 

@@ -131,9 +131,14 @@ class StepFinder {
     return moment * moment * 12 / (count * (count * count - 1));
   }
 
-  // The variance around the two levels, widened where one residual predicts the next, as a machine's moods make them.
-  double variance_around(std::size_t start, std::size_t cut, std::size_t end) const {
-    constexpr double kMostCorrelation = 0.9;
+  struct Noise {
+    double variance = 0;
+    double innovation = 0;   // The variance that is left once the residual before is known.
+    double correlation = 0;  // Of each residual with the next: a machine's moods last for several runs.
+  };
+
+  Noise noise_around(std::size_t start, std::size_t cut, std::size_t end) const {
+    constexpr double kMostCorrelation = 0.95;
     const std::array levels{level(start, cut), level(cut, end)};
     double squares = kLeastNoise * kLeastNoise;
     double products = 0;
@@ -143,16 +148,47 @@ class StepFinder {
       squares += residual * residual;
       products += residual * std::exchange(previous, residual);
     }
-    const double correlation = std::clamp(products / squares, 0.0, kMostCorrelation);
-    return squares / (end - start - 2) * (1 + correlation) / (1 - correlation);
+    // Each level that is fitted takes about (1 + 3r) / n off the estimate.
+    const double estimate = products / squares;
+    const double r = std::clamp(estimate + 2 * (1 + 3 * estimate) / (end - start), 0.0, kMostCorrelation);
+    const double variance = squares / (end - start - 2);
+    return {variance, variance * (1 - 2 * r * estimate + r * r), r};
+  }
+
+  // The step in standard errors, by Prais and Winsten's regression. In correlated noise a sudden jump counts for much,
+  // and a slow swell for little.
+  double strength_of(std::size_t start, std::size_t cut, std::size_t end, const Noise& noise) const {
+    const double r = noise.correlation;
+    const double kept = 1 - r;
+    const double shift = level(cut, end) - level(start, cut);
+    double ones = 1 - r * r;  // Sums of products of the whitened constant, step and scores.
+    double cross = 0;
+    double steps = 0;
+    double ones_scores = ones * (clipped_[start] - level(start, cut));
+    double steps_scores = 0;
+    for (std::size_t at = start + 1; at < end; ++at) {
+      const double step = at < cut ? 0 : at == cut ? 1 : kept;
+      const double score = clipped_[at] - r * clipped_[at - 1] - kept * level(start, cut);
+      ones += kept * kept;
+      cross += kept * step;
+      steps += step * step;
+      ones_scores += kept * score;
+      steps_scores += step * score;
+    }
+    const double weight = steps - cross * cross / ones;
+    const double estimate = (steps_scores - cross * ones_scores / ones) / weight;
+    return std::copysign(1, shift) * estimate * std::sqrt(weight / noise.innovation);
   }
 
   Evidence weigh(std::size_t number) const {
+    constexpr double kLeadOverLine = 8;  // In variances.
     const std::size_t start = cuts_[number - 1], cut = cuts_[number], end = cuts_[number + 1];
-    const double strength = std::sqrt(gain(start, cut, end) / variance_around(start, cut, end));
+    const Noise noise = noise_around(start, cut, end);
+    const double strength = strength_of(start, cut, end, noise);
     const double before = median_of(values_, start, cut);
     const double after = median_of(values_, cut, end);
-    return {strength, std::abs(after - before) > least_shift_ && gain(start, cut, end) > gain_of_line(start, end) &&
+    return {strength, std::abs(after - before) > least_shift_ &&
+                          gain(start, cut, end) - gain_of_line(start, end) > kLeadOverLine * noise.variance &&
                           strength > stats::student_critical(kSeriesErrorRate / values_.size(), end - start - 2) &&
                           levels_are_new(start, cut, end, before, after)};
   }
@@ -181,7 +217,8 @@ class StepFinder {
     const std::size_t start = cuts_[number - 1], end = cuts_[number + 1];
     const auto [most, cut] = best_cut(start, end);
     cuts_[number] = cut;
-    const double least = most - kLikelyWithin * variance_around(start, cut, end);
+    const Noise noise = noise_around(start, cut, end);
+    const double least = most - kLikelyWithin * noise.variance * (1 + noise.correlation);
     Step step{cut, cut, cut, median_of(scores_, start, cut), median_of(scores_, cut, end)};
     for (std::size_t other = start + 1; other < end; ++other) {
       if (gain(start, other, end) < least) continue;

@@ -45,7 +45,7 @@ void fields(SideScores& side, auto&& field) {
   field("modes", side.modes);
   field("within_process", side.within_process);
   for (const char* name : {"cpu_time", "user_time", "system_time", "peak_memory", "page_faults", "context_switches",
-                           "instructions", "cycles"}) {
+                           "instructions", "cycles", "gc_count", "gc_pause", "allocated_bytes"}) {
     std::optional<double> used;
     if (side.usage.contains(name)) used = side.usage[name];
     field(name, used);
