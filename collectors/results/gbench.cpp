@@ -90,11 +90,12 @@ Row failed_row(std::string_view name, std::string_view message, bool skipped) {
            .skipped = skipped}};
 }
 
-void add_rows(std::vector<Row> rows, ReportBuilder& builder) {
+void add_rows(const std::vector<Row>& rows, ReportBuilder& builder) {
   const std::map<std::string, double> repetitions = repetitions_in(rows);
   std::set<std::string> added;
   builder.start_process();
-  for (auto& [time, counters] : rows) {
+  for (const Row& row : rows) {
+    Score time = row.time;
     const auto repeated = repetitions.find(time.name.substr(0, time.name.rfind('_')));
     if (repeated != repetitions.end() && repeated->first != time.name && repeated->second == time.operations) {
       if (!time.name.ends_with("_median") || added.contains(repeated->first)) continue;
@@ -103,7 +104,7 @@ void add_rows(std::vector<Row> rows, ReportBuilder& builder) {
     }
     added.insert(time.name);
     builder.add(time);
-    for (const auto& [counter, value] : counters) {
+    for (const auto& [counter, value] : row.counters) {
       // A counter may be called "time" too.
       const std::string metric = counter == time.metric ? "time counter" : counter;
       builder.add(secondary_of(time, metric, score_of("", {value}, unit_of_counter(counter))));
@@ -130,7 +131,7 @@ bool read_gbench_json(const JsonValue& root, ReportBuilder& builder) {
     const bool is_percentage = row["aggregate_unit"].display() == "percentage";
     if (!is_percentage && !gbench::is_fit(row["name"].text())) rows.push_back(gbench::json_row(row));
   }
-  gbench::add_rows(std::move(rows), builder);
+  gbench::add_rows(rows, builder);
   return true;
 }
 
@@ -143,7 +144,7 @@ bool read_gbench_csv(const Input& input, ReportBuilder& builder) {
       const bool is_percentage = !rows.empty() && table.cell(row, "time_unit").empty() && name.ends_with("_cv");
       if (!is_percentage && !gbench::is_fit(name)) rows.push_back(gbench::csv_row(input, table, row));
     }
-    gbench::add_rows(std::move(rows), builder);
+    gbench::add_rows(rows, builder);
   }
   return !tables.empty();
 }

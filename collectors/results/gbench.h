@@ -20,6 +20,6 @@ inline bool is_fit(std::string_view name) { return name.ends_with("_BigO") || na
 
 // Adds the rows of one process. Statistics over repetitions are left out, unless the repetitions themselves are: then
 // their median stands for them.
-void add_rows(std::vector<Row> rows, ReportBuilder& builder);
+void add_rows(const std::vector<Row>& rows, ReportBuilder& builder);
 
 }  // namespace whyslow::results::gbench

@@ -78,7 +78,7 @@ bool read_gbench_text(const Input& input, ReportBuilder& builder) {
       throw input.damaged(line, "this row is cut short");
     }
   }
-  gbench::add_rows(std::move(rows), builder);
+  gbench::add_rows(rows, builder);
   return headings.has_value();
 }
 

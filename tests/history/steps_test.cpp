@@ -73,6 +73,15 @@ TEST_F(Steps, ASmallStepIsFoundBesideALargeOneAndAmongModes) {
   EXPECT_GE(with_steps(80, [&](int at) { return noise(0.01) * (chance(0.2) ? 1.3 : 1) * (at < 40 ? 1 : 1.15); }), 140);
 }
 
+TEST_F(Steps, AClearStepOnABusyMachineIsFound) {
+  // hyperfine's medians of `sleep 0.02`, then of `sleep 0.03`, in milliseconds.
+  const std::vector scores{25.97, 28.47, 23.94, 25.54, 24.55, 22.92, 22.64,
+                           21.79, 32.58, 36.54, 37.08, 34.49, 32.23, 33.56};
+  const auto steps = find_steps(scores, 0.02);
+  ASSERT_EQ(steps.size(), 1);
+  EXPECT_EQ(steps[0].at, 8);
+}
+
 TEST_F(Steps, ExactCountsStepFromZero) {
   const auto steps = steps_of(8, [](int at) { return at < 4 ? 0 : 1; });
   ASSERT_EQ(steps.size(), 1);

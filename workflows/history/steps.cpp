@@ -148,9 +148,9 @@ class StepFinder {
       squares += residual * residual;
       products += residual * std::exchange(previous, residual);
     }
-    // Each level that is fitted takes about (1 + 3r) / n off the estimate.
+    // The estimate falls short by about (1 + 3r) / n.
     const double estimate = products / squares;
-    const double r = std::clamp(estimate + 2 * (1 + 3 * estimate) / (end - start), 0.0, kMostCorrelation);
+    const double r = std::clamp(estimate + (1 + 3 * estimate) / (end - start), 0.0, kMostCorrelation);
     const double variance = squares / (end - start - 2);
     return {variance, variance * (1 - 2 * r * estimate + r * r), r};
   }

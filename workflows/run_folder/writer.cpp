@@ -99,7 +99,8 @@ class RunFolderWriter::State {
     const bool succeeded = holds_good_results(staging());
     retire_results();
     // result.json comes last: where it is present, the folder is whole.
-    std::ranges::stable_partition(arrivals, [](const auto& move) { return move.second != kResultFile; });
+    std::stable_partition(arrivals.begin(), arrivals.end(),
+                          [](const auto& move) { return move.second != kResultFile; });
     own_.move(arrivals);
     committed_ = true;
     if (succeeded) own_.remove(own_.under(kPrevious));
@@ -132,7 +133,7 @@ class RunFolderWriter::State {
     std::erase_if(files, [](const fs::path& file) {
       return file == kGitIgnore || is_under(file, kUnfinished) || is_under(file, kPrevious);
     });
-    std::ranges::stable_partition(files, [](const fs::path& file) { return file == kResultFile; });
+    std::stable_partition(files.begin(), files.end(), [](const fs::path& file) { return file == kResultFile; });
     return files;
   }
 
