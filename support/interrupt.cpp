@@ -29,6 +29,8 @@ void catch_interrupts() {
       SIGPIPE, [](int) {}, SA_RESTART);
 }
 
+int interrupting_signal() { return caught_signal; }
+
 void throw_if_interrupted() {
   if (const int signal = caught_signal) throw Interrupted{signal};
 }

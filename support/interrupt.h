@@ -10,5 +10,7 @@ struct Interrupted {
 // Turns those signals into Interrupted, and a closed output pipe into a write error. A second signal ends whyslow.
 void catch_interrupts();
 void throw_if_interrupted();
+// The signal that was caught, or 0.
+int interrupting_signal();
 
 }  // namespace whyslow

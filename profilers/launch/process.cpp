@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 
 #include "profilers/launch/counters.h"
@@ -111,10 +112,24 @@ struct Process::State {
   pid_t pid = 0;
   HardwareCounter instructions, cycles;
   std::optional<Outcome> outcome;
+  std::optional<std::chrono::steady_clock::time_point> interrupted_at;
+  bool was_signalled = false;
 
   ~State() {
     socket = Descriptor();
     if (keeper != 0) TEMP_FAILURE_RETRY(waitpid(keeper, nullptr, 0));
+  }
+
+  // The terminal has sent Ctrl-C to the command too, so it first gets a moment to end by itself.
+  void pass_on(int signal) {
+    constexpr std::chrono::milliseconds kOwnEnding(300), kAfterSignal(3000);
+    const auto now = std::chrono::steady_clock::now();
+    if (!interrupted_at) interrupted_at = now;
+    if (now - *interrupted_at > kAfterSignal) {
+      kill(pid, SIGKILL);
+    } else if (now - *interrupted_at > kOwnEnding && !std::exchange(was_signalled, true)) {
+      kill(pid, signal);
+    }
   }
 
   template <typename Message>
@@ -169,8 +184,11 @@ std::optional<Outcome> Process::wait_for(std::chrono::nanoseconds patience) {
   pollfd source{state_->socket.get(), POLLIN, 0};
   const timespec limit{patience.count() / 1'000'000'000, patience.count() % 1'000'000'000};
   const int ready = ppoll(&source, 1, &limit, nullptr);
-  throw_if_interrupted();
-  if (ready <= 0) return std::nullopt;
+  if (!state_->command.ends_on_interrupt) throw_if_interrupted();
+  if (ready <= 0) {
+    if (const int signal = interrupting_signal()) state_->pass_on(signal);
+    return std::nullopt;
+  }
   Outcome outcome = outcome_of(state_->receive<keeper::Ended>());
   outcome.usage.instructions = state_->instructions.read();
   outcome.usage.cycles = state_->cycles.read();

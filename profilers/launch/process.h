@@ -25,6 +25,8 @@ struct Command {
   fs::path errors;
   bool limit_logs = true;       // Of a very long log, keep only the start and the end.
   bool count_hardware = false;  // Count instructions and cycles, where the machine can.
+  // When whyslow is interrupted, end the command and return its outcome, in place of throwing Interrupted.
+  bool ends_on_interrupt = false;
 };
 
 // Runs `script` with /bin/sh.

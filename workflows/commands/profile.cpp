@@ -6,7 +6,7 @@
 #include "profilers/jvm/jvm.h"
 #include "profilers/launch/usage_names.h"
 #include "profilers/select/profilers.h"
-#include "support/progress.h"
+#include "support/interrupt.h"
 #include "support/text.h"
 #include "workflows/commands/options.h"
 #include "workflows/report/publish.h"
@@ -33,11 +33,12 @@ int bounded_option(const Arguments& arguments, const std::string& name, int othe
 }
 
 profilers::Request request_from(const Arguments& arguments, const Settings& settings) {
-  profilers::Request request{.command = {.words = arguments.operands, .input = {}, .count_hardware = true},
-                             .kinds = settings.kinds,
-                             .backend = settings.backend,
-                             .event = settings.event,
-                             .samples_per_second = bounded_option(arguments, "rate", 1000, 20'000)};
+  profilers::Request request{
+      .command = {.words = arguments.operands, .input = {}, .count_hardware = true, .ends_on_interrupt = true},
+      .kinds = settings.kinds,
+      .backend = settings.backend,
+      .event = settings.event,
+      .samples_per_second = bounded_option(arguments, "rate", 1000, 20'000)};
   if (!arguments.command.empty() && !arguments.operands.empty()) {
     throw Failure(fmt::format("'{}' is not an option. The command goes after '--'.", arguments.operands.front()));
   }
@@ -93,7 +94,7 @@ ExitStatus run_profile(const Arguments& arguments) {
 
   std::map<ProfileKind, std::vector<Capture>> captures;
   launch::Outcome outcome;
-  for (int number = 0; number < runs && outcome.ok(); ++number) {
+  for (int number = 0; number < runs && outcome.ok() && (number == 0 || interrupting_signal() == 0); ++number) {
     profilers::Recording recording = record_all_kinds(request);
     for (auto& [kind, capture] : recording.captures) captures[kind].push_back(std::move(capture));
     outcome = recording.outcome;

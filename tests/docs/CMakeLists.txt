@@ -1,0 +1,2 @@
+whyslow_test(docs)
+add_dependencies(docs_test whyslow)

@@ -1,0 +1,70 @@
+#include <algorithm>
+#include <map>
+
+#include "support/text.h"
+#include "tests/support/testing.h"
+
+namespace whyslow {
+namespace {
+
+std::vector<fs::path> pages() {
+  std::vector<fs::path> found{testing::source_path("README.md"), testing::source_path("CONTRIBUTING.md")};
+  for (const auto& entry : fs::directory_iterator(testing::source_path("docs"))) {
+    if (entry.path().extension() == ".md") found.push_back(entry.path());
+  }
+  return found;
+}
+
+// Every piece of the page that lies between `open` and `close`.
+std::vector<std::string> pieces_between(const fs::path& page, std::string_view open, std::string_view close) {
+  const std::string text = read_file(page);
+  std::vector<std::string> pieces;
+  for (size_t start = text.find(open); start != std::string::npos; start = text.find(open, start)) {
+    start += open.size();
+    pieces.push_back(text.substr(start, text.find(close, start) - start));
+  }
+  return pieces;
+}
+
+using Docs = testing::FolderTest;
+
+TEST_F(Docs, TutorialRuns) {
+  std::string script = "PATH=" + shell_line({{testing::whyslow_program().parent_path()}}) + ":$PATH\n";
+  for (const std::string& block : pieces_between(testing::source_path("docs/tutorial.md"), "```sh\n", "```"))
+    script += block;
+  EXPECT_THAT(sh(script), ::testing::ContainsRegex("longest +bench.cpp"));
+}
+
+TEST_F(Docs, CommandsUseOptionsThatExist) {
+  std::map<std::string, std::string> help;
+  int checked = 0;
+  for (const fs::path& page : pages()) {
+    for (const std::string& line : pieces_between(page, "\nwhyslow ", "\n")) {
+      const auto words = split(line);
+      if (!contains(line, " --")) continue;
+      const std::string name(words.at(0));
+      if (!help.contains(name)) help[name] = run_whyslow({name, "--help"}).output;
+      if (help[name].empty()) continue;  // A sentence that starts with the program's name.
+      for (const std::string_view word : std::span(words.begin(), std::ranges::find(words, "--"))) {
+        if (!word.starts_with("--")) continue;
+        EXPECT_TRUE(contains(help[name], word.substr(0, word.find('=')))) << page << ": " << name << ' ' << word;
+        ++checked;
+      }
+    }
+  }
+  EXPECT_GT(checked, 30);
+}
+
+TEST_F(Docs, LinksLeadToFilesAndTheReadmeListsEveryPage) {
+  const std::string readme = read_file(testing::source_path("README.md"));
+  for (const fs::path& page : pages()) {
+    EXPECT_TRUE(page.filename() == "README.md" || contains(readme, page.filename().string())) << page;
+    for (const std::string& link : pieces_between(page, "](", ")")) {
+      if (link.starts_with("http")) continue;
+      EXPECT_TRUE(fs::exists(page.parent_path() / link.substr(0, link.find('#')))) << page << ": " << link;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace whyslow

@@ -1,0 +1,2 @@
+whyslow_test(faults)
+add_dependencies(faults_test whyslow)
