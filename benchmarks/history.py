@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Change points of `whyslow history` beside the rule "alert above max(4%, twice the error)", and the time to open a history."""
+"""Change points of `whyslow history` beside the rule "alert above max(4%, twice the error)", and its speed."""
 
 import json
 import math
@@ -109,7 +109,7 @@ def time_opening(commits: int, cases: int) -> list[list[object]]:
                 level = (1.1 if commit > case * 7 else 1) * (1.2 if case % 4 == 0 and dice.random() < 0.2 else 1)
                 runs[f"suite/benchmark_{case} size=1024"] = [level * dice.gauss(1000, 20)] * FORKS
             write_record(Path(folder), commit, runs)
-        forms = {"terminal": [], "JSON": ["--json"], "terminal and HTML": ["-o", f"{folder}/page.html"]}
+        forms: dict[str, list[str]] = {"terminal": [], "JSON": ["--json"], "terminal and HTML": ["-o", f"{folder}/page.html"]}
         rows: list[list[object]] = []
         for form, options in forms.items():
             timings = [timed([WHYSLOW, "history", "show", "--store", folder, *options]) for _ in range(3)]
@@ -120,10 +120,11 @@ def time_opening(commits: int, cases: int) -> list[list[object]]:
 def main() -> None:
     quick = argument_parser(__doc__).parse_args().quick
     commits, count = (100, 20) if quick else (1000, 200)
-    print_table(f"Opening {commits} commits of 200 cases", ["output", "time", "peak memory"], time_opening(commits, 200))
+    opening = time_opening(commits, 200)
+    print_table(f"Opening {commits} commits of 200 cases", ["output", "time", "peak memory"], opening)
     print_table(
         f"A {STEP:.0%} step in {count} series, and false alarms in {count} steady ones, over {NIGHTS} nights",
-        ["noise", "found", "nights needed", "false alarms", "rule: found", "rule: false alarms", "rule at equal detection", "ratio"],
+        ["noise", "found", "nights needed", "false alarms", "rule: found", "rule: alarms", "at equal detection", "ratio"],
         [compare_on(name, count) for name in NOISES],
     )
 

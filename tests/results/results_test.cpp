@@ -83,7 +83,7 @@ TEST(Formats, IgnoreWhatEditorsAndLogsAdd) {
   for (const Expected& expected : kExpected) {
     SCOPED_TRACE(expected.file);
     const std::string text = replace_all(fixture(expected.file), "\r", "");
-    const auto each_line = [&](const std::string& prefix) { return prefix + replace_all(text, "\n", "\n" + prefix); };
+    const auto each_line = [&](const std::string& prefix) { return replace_all("\n" + text, "\n", "\n" + prefix); };
     for (const std::string& variant : {"\xef\xbb\xbf" + replace_all(text, "\n", "\r\n"), each_line("\x1b[0;32m"),
                                        each_line("[info] "), each_line("2026-03-01T12:00:00.1234567Z "),
                                        "[1/2] Linking\n{\"step\": 1}\n{oops\n" + text + "\ndone, in 3 s\n"}) {

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import jsonschema  # type: ignore[import,import-untyped,unused-ignore]
+import jsonschema
 
 
 def closed(part: dict[str, Any]) -> dict[str, Any]:
