@@ -6,6 +6,8 @@
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -78,7 +80,35 @@ struct Module::Image {
   }
 };
 
-Module::Module(std::string path, Descriptor file) : path_(std::move(path)), file_(std::move(file)) {
+namespace {
+
+// A script may overwrite a program in place between two of its runs. Packages replace their files instead.
+Descriptor private_copy_if_small(Descriptor file, const std::string& path) {
+  constexpr off_t kLargestCopy = 8 << 20;
+  struct stat status {};
+  if (fstat(file.get(), &status) != 0 || status.st_size > kLargestCopy || path.starts_with("/usr/")) return file;
+  Descriptor copy(memfd_create("module", MFD_CLOEXEC));
+  off_t offset = 0;
+  return sendfile(copy.get(), file.get(), &offset, status.st_size) == status.st_size ? std::move(copy)
+                                                                                     : std::move(file);
+}
+
+std::array<std::int64_t, 3> version_of(const Descriptor& file) {
+  struct stat status {};
+  fstat(file.get(), &status);
+  return {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+}
+
+}  // namespace
+
+// Where a file that was too large to copy is overwritten, its code stays unnamed instead of getting wrong names.
+bool Module::image_is_intact() {
+  if (image_ && version_of(file_) != version_) image_.reset();
+  return image_ != nullptr;
+}
+
+Module::Module(std::string path, Descriptor file)
+    : path_(std::move(path)), file_(private_copy_if_small(std::move(file), path_)), version_(version_of(file_)) {
   elf_version(EV_CURRENT);
   Elf* elf = file_ ? elf_begin(file_.get(), ELF_C_READ_MMAP, nullptr) : nullptr;
   if (elf_kind(elf) == ELF_K_ELF) {
@@ -136,6 +166,7 @@ const Rule& Module::rule_at(std::uint64_t address) {
   static const Rule without_image = Rule::by_frame_pointer();
   if (!image_) return without_image;
   if (const auto known = rules_.find(address); known != rules_.end()) return known->second;
+  if (!image_is_intact()) return without_image;
   return rules_.emplace(address, image_->parse_rule(address)).first->second;
 }
 
@@ -172,7 +203,7 @@ symbols::Symbolizer& Module::symbolizer() {
 }
 
 std::vector<symbols::InlineChain> Module::resolve(std::span<const std::uint64_t> addresses) {
-  if (image_) return symbolizer().resolve(addresses);
+  if (image_is_intact()) return symbolizer().resolve(addresses);
   std::vector<symbols::InlineChain> chains(addresses.size());
   if (kind_ == Kind::file) return chains;
   const auto names = kind_ == Kind::kernel ? symbols::resolve_kernel(addresses)
@@ -191,6 +222,8 @@ std::vector<symbols::InlineChain> Module::left_by_tail_calls(std::uint64_t addre
   return symbolizer().left_by_tail_calls(address + 1 + call.target_offset, reached);
 }
 
-std::string Module::variable_at(std::uint64_t address) { return image_ ? symbolizer().variable_at(address) : ""; }
+std::string Module::variable_at(std::uint64_t address) {
+  return image_is_intact() ? symbolizer().variable_at(address) : "";
+}
 
 }  // namespace whyslow::unwind

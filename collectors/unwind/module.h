@@ -48,11 +48,13 @@ class Module {
 
  private:
   struct Image;
+  bool image_is_intact();
   symbols::Symbolizer& symbolizer();
 
   Kind kind_ = Kind::file;
   std::string path_;
   Descriptor file_;
+  std::array<std::int64_t, 3> version_;  // Its size and time.
   std::unique_ptr<Image> image_;
   absl::flat_hash_map<std::uint64_t, Rule> rules_;
   std::optional<symbols::Symbolizer> symbolizer_;

@@ -141,6 +141,14 @@ WRAP(void*, mmap, (void* place, std::size_t size, int protection, int flags, int
 }
 extern "C" [[gnu::visibility("default"), gnu::alias("mmap")]] decltype(wrapped_mmap) wrapped_mmap64 __asm__("mmap64");
 
+WRAP(void*, mremap, (void* block, std::size_t old_size, std::size_t size, int flags, void* place)) {
+  // Only a mapping that was sampled is known to be anonymous memory. Large ones always are sampled.
+  const bool was_memory = forget_block(block);
+  void* moved = NEXT(mremap)(block, old_size, size, flags, place);
+  if (was_memory && moved != MAP_FAILED) note_allocation(moved, size, RecordKind::mapped);
+  return moved;
+}
+
 WRAP(int, munmap, (void* block, std::size_t size)) {
   note_free(block);
   return NEXT(munmap)(block, size);

@@ -13,7 +13,8 @@ inline constinit std::atomic<std::uint8_t> live_in_row[1 << kLiveRowBits]{};
 
 // False when the block's row is full. Its free would then go unseen.
 bool remember_block(const void* block);
-void forget_block(const void* block);
+// False when it is not a sampled block.
+bool forget_block(const void* block);
 
 // Call it before the block is really freed: after that another thread may get the same address.
 [[gnu::always_inline]] inline void note_free(const void* block) {

@@ -5,6 +5,7 @@
 #include <semaphore.h>
 #include <sys/single_threaded.h>
 #include <sys/syscall.h>
+#include <threads.h>
 
 #include "profilers/agent/agent.h"
 #include "profilers/agent/contention.h"
@@ -32,6 +33,7 @@ void note_release_inside_wait(pthread_mutex_t* mutex) {
       return result;                                                                     \
     return wait_for_lock(lock, LockType::type, [=] { return NEXT(name)(__VA_ARGS__); }); \
   }
+// NOLINTBEGIN(bugprone-macro-parentheses): Lock is a type.
 #define WRAP_TIMED_LOCKS(timed, clocked, attempt, type, Lock)                        \
   WRAP_LOCK(timed, attempt, type, (Lock * lock, const timespec* until), lock, until) \
   WRAP_LOCK(clocked, attempt, type, (Lock * lock, clockid_t clock, const timespec* until), lock, clock, until)
@@ -39,6 +41,7 @@ void note_release_inside_wait(pthread_mutex_t* mutex) {
   WRAP(int, name, (Lock * lock)) {                                               \
     return release_lock(lock, LockType::type, [=] { return NEXT(name)(lock); }); \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 WRAP(int, pthread_mutex_lock, (pthread_mutex_t * lock)) {
   // With one thread, libc locks without an atomic instruction, but trylock still uses one.
@@ -61,6 +64,11 @@ WRAP_UNLOCK(pthread_rwlock_unlock, rwlock, pthread_rwlock_t)
 
 WRAP_LOCK(pthread_spin_lock, pthread_spin_trylock, spinlock, (pthread_spinlock_t * lock), lock)
 WRAP_UNLOCK(pthread_spin_unlock, spinlock, pthread_spinlock_t)
+
+#define TRY_C11_MUTEX(lock) (mtx_trylock(lock) == thrd_success ? int{thrd_success} : EBUSY)
+WRAP_LOCK(mtx_lock, TRY_C11_MUTEX, mutex, (mtx_t * lock), lock)
+WRAP_LOCK(mtx_timedlock, TRY_C11_MUTEX, mutex, (mtx_t * lock, const timespec* until), lock, until)
+WRAP_UNLOCK(mtx_unlock, mutex, mtx_t)
 
 #define TRY_SEMAPHORE(lock) (try_semaphore(lock) ? 0 : EBUSY)
 WRAP_LOCK(sem_wait, TRY_SEMAPHORE, semaphore, (sem_t * lock), lock)

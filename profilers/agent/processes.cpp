@@ -21,7 +21,8 @@ using Words = char* const*;
 constexpr char kPreloadVariable[] = "LD_PRELOAD";
 
 char ring_entry[96];
-const char* agent_path = nullptr;
+char preload_entry[sizeof kPreloadVariable + PATH_MAX];
+const char* const agent_path = preload_entry + sizeof kPreloadVariable;
 
 // Not getenv, which a shell replaces with its own.
 const char* value_in(Words environment, const char* name) {
@@ -36,7 +37,7 @@ const char* value_in(Words environment, const char* name) {
 // Calls `start` with an environment that loads the agent. It uses only the stack, because it may run after vfork.
 template <typename Start>
 auto with_agent(Words environment, Start start) {
-  if (process.ring == nullptr || agent_path == nullptr) return start(environment);
+  if (process.ring == nullptr || *agent_path == '\0') return start(environment);
   const char* preload = value_in(environment, kPreloadVariable);
   const bool has_agent = preload != nullptr && std::strstr(preload, agent_path) != nullptr;
   const char* ring = value_in(environment, kRingVariable);
@@ -52,12 +53,11 @@ auto with_agent(Words environment, Start start) {
     if (has_agent || environment[at] + sizeof kPreloadVariable != preload) *next++ = environment[at];
   }
   if (ring == nullptr) *next++ = ring_entry;
-  if (!has_agent) {
-    const char* others = preload != nullptr ? preload : "";
-    char* end = *next++ =
-        static_cast<char*>(alloca(sizeof kPreloadVariable + std::strlen(agent_path) + std::strlen(others) + 2));
-    for (const char* part : {kPreloadVariable, "=", agent_path, *others != '\0' ? ":" : "", others})
-      end = stpcpy(end, part);
+  if (preload == nullptr) {
+    *next++ = preload_entry;  // Not on the stack: during system(), another thread's setenv may copy the pointer.
+  } else if (!has_agent) {
+    *next = static_cast<char*>(alloca(std::strlen(preload_entry) + std::strlen(preload) + 2));
+    stpcpy(stpcpy(stpcpy(*next++, preload_entry), ":"), preload);
   }
   *next = nullptr;
   return start(entries);
@@ -75,7 +75,8 @@ int replace_image(Words environment, Exec exec) {
   emit({.kind = RecordKind::ended, .subject = 1});
   const int result = with_agent(environment, exec);
   const KeepErrno keep;
-  emit_mappings({.kind = RecordKind::started});
+  emit_mappings({.kind = RecordKind::remapped});
+  forget_allocation_totals();
   start_timer(true);
   return result;
 }
@@ -88,7 +89,7 @@ auto with_agent_in_environ(Start start) {
     if (environment == original) return start();
     environ = const_cast<char**>(environment);
     const auto result = start();
-    environ = original;
+    if (environ == environment) environ = original;
     return result;
   });
 }
@@ -111,6 +112,7 @@ int with_listed(const char* first, va_list& rest, Exec exec) {
   if (!is_own_process()) return;
   emit_mappings_if_needed();
   return_allocation_totals();
+  emit_cpu_total();
   emit({.kind = RecordKind::ended});
 }
 
@@ -120,7 +122,9 @@ const char* remember_environment() {
   const char* path = value_in(environ, kRingVariable);
   if (path == nullptr || std::strlen(path) + sizeof kRingVariable >= sizeof ring_entry) return nullptr;
   stpcpy(stpcpy(stpcpy(ring_entry, kRingVariable), "="), path);
-  if (Dl_info agent{}; dladdr(ring_entry, &agent) != 0) agent_path = agent.dli_fname;
+  if (Dl_info agent{}; dladdr(ring_entry, &agent) != 0) {
+    stpcpy(stpcpy(stpcpy(preload_entry, kPreloadVariable), "="), agent.dli_fname);
+  }
   return path;
 }
 
@@ -175,7 +179,7 @@ WRAP(void, _Exit, (int status)) { wrapped__exit(status); }
 WRAP(int, dlclose, (void* library)) {
   emit_mappings_if_needed();
   const int result = NEXT(dlclose)(library);
-  emit({.kind = RecordKind::unloaded});
+  if (process.ring != nullptr) emit_mappings({.kind = RecordKind::remapped});
   return result;
 }
 

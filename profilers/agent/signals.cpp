@@ -11,6 +11,7 @@ namespace whyslow::agent {
 namespace {
 
 bool handler_installed = false;
+std::atomic<bool> has_small_signal_stack = false;
 // What the program believes of the timer's signal.
 struct sigaction program_action {};
 constinit thread_local bool program_blocks = false;
@@ -42,6 +43,23 @@ void on_timer_signal(int, siginfo_t* info, void* context) {
   } else {
     deliver_to_program(info, static_cast<ucontext_t*>(context));
   }
+}
+
+// The timer's signal needs several kilobytes, which a handler on a small alternate stack may not leave. So it waits
+// until such a handler returns.
+void hold_timer_during_handler(int number) {
+  struct sigaction action {};
+  if (number == kTimerSignal || NEXT(sigaction)(number, nullptr, &action) != 0 || (action.sa_flags & SA_ONSTACK) == 0)
+    return;
+  sigaddset(&action.sa_mask, kTimerSignal);
+  NEXT(sigaction)(number, &action, nullptr);
+}
+
+void note_program_signal_stack(const stack_t& stack) {
+  constexpr std::size_t kRoomForTwoSignals = 24 << 10;
+  if (stack.ss_size >= kRoomForTwoSignals || has_small_signal_stack.exchange(true)) return;
+  const KeepErrno keep;
+  for (int number = 1; number < NSIG; ++number) hold_timer_during_handler(number);
 }
 
 int change_mask(int (*next)(int, const sigset_t*, sigset_t*), int how, const sigset_t* wanted, sigset_t* before) {
@@ -102,7 +120,11 @@ WRAP(int, pthread_sigmask, (int how, const sigset_t* wanted, sigset_t* before)) 
 }
 
 WRAP(int, sigaction, (int number, const struct sigaction* wanted, struct sigaction* before)) {
-  if (number != kTimerSignal || !handler_installed) return NEXT(sigaction)(number, wanted, before);
+  if (number != kTimerSignal || !handler_installed) {
+    const int result = NEXT(sigaction)(number, wanted, before);
+    if (result == 0 && wanted != nullptr && has_small_signal_stack) hold_timer_during_handler(number);
+    return result;
+  }
   const struct sigaction previous = program_action;
   if (wanted != nullptr) program_action = *wanted;
   if (before != nullptr) *before = previous;
@@ -124,6 +146,7 @@ WRAP(sighandler_t, __sysv_signal, (int number, sighandler_t handler)) {
 WRAP(int, sigaltstack, (const stack_t* wanted, stack_t* before)) {
   if (own_signal_stack.ss_sp == nullptr) return NEXT(sigaltstack)(wanted, before);
   const bool disables = wanted != nullptr && wanted->ss_flags == SS_DISABLE;
+  if (wanted != nullptr && !disables) note_program_signal_stack(*wanted);
   const int result = NEXT(sigaltstack)(disables ? &own_signal_stack : wanted, before);
   if (result == 0 && before != nullptr && before->ss_sp == own_signal_stack.ss_sp) {
     *before = {.ss_sp = nullptr, .ss_flags = SS_DISABLE};

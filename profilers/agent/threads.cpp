@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <threads.h>
 
 #include <algorithm>
 
@@ -20,7 +21,7 @@ namespace {
 // handlers run on it if they ask for an alternate stack and the program has none.
 struct ThreadBlock {
   char signal_stack[(256 << 10) - 64];
-  void* (*routine)(void*);
+  void* routine;
   void* argument;
   std::size_t stack_bytes;
   bool timer_signal_blocked;
@@ -52,13 +53,15 @@ void start_sampling(ThreadBlock* block, bool resumed) {
 }
 
 void end_thread(void* block) {
+  emit_cpu_total();
   stop_timer();
   leave_signal_stack();
   return_allocation_totals();
   return_block(static_cast<ThreadBlock*>(block));
 }
 
-void* run_thread(void* start) {
+template <typename Result>
+Result run_thread(void* start) {
   // libc's own frames lie just above this one, and its thread descriptor at the very top.
   constexpr std::uint64_t kEntryFramesBytes = 768;
   auto* block = static_cast<ThreadBlock*>(start);
@@ -67,7 +70,7 @@ void* run_thread(void* start) {
   thread.stack_high = std::min(top, reinterpret_cast<std::uint64_t>(__builtin_frame_address(0)) + kEntryFramesBytes);
   pthread_setspecific(thread_end_key, block);
   start_sampling(block, false);
-  return block->routine(block->argument);
+  return reinterpret_cast<Result (*)(void*)>(block->routine)(block->argument);
 }
 
 std::size_t stack_size_for(const pthread_attr_t* attributes) {
@@ -76,6 +79,21 @@ std::size_t stack_size_for(const pthread_attr_t* attributes) {
   std::size_t bytes = 0;
   pthread_attr_getstacksize(attributes != nullptr ? attributes : &defaults, &bytes);
   return bytes;
+}
+
+// `create` takes a routine and its argument, and returns 0 when the thread has started.
+template <typename Result, typename Create>
+int create_thread(Result (*routine)(void*), void* argument, const pthread_attr_t* attributes, Create create) {
+  start_process();
+  ThreadBlock* block = process.ring != nullptr ? take_block() : nullptr;
+  if (block == nullptr) return create(routine, argument);
+  block->routine = reinterpret_cast<void*>(routine);
+  block->argument = argument;
+  block->stack_bytes = stack_size_for(attributes);
+  block->timer_signal_blocked = program_blocks_timer_signal();
+  const int error = create(run_thread<Result>, block);
+  if (error != 0) return_block(block);
+  return error;
 }
 
 }  // namespace
@@ -93,11 +111,15 @@ void start_main_thread() {
 }
 
 void restart_thread_after_fork() {
-  thread.totals = nullptr;  // They are the parent's.
-  thread.bytes_until_sample = 0;
+  forget_allocation_totals();  // They are the parent's.
   thread.random = 0;
   forget_timer();
   start_timer(false);
+}
+
+void forget_allocation_totals() {
+  thread.totals = nullptr;
+  thread.bytes_until_sample = 0;
 }
 
 void take_allocation_totals() {
@@ -120,16 +142,20 @@ void return_allocation_totals() {
 }
 
 WRAP(int, pthread_create, (pthread_t * id, const pthread_attr_t* attributes, void* (*routine)(void*), void* argument)) {
-  start_process();
-  ThreadBlock* block = process.ring != nullptr ? take_block() : nullptr;
-  if (block == nullptr) return NEXT(pthread_create)(id, attributes, routine, argument);
-  block->routine = routine;
-  block->argument = argument;
-  block->stack_bytes = stack_size_for(attributes);
-  block->timer_signal_blocked = program_blocks_timer_signal();
-  const int error = NEXT(pthread_create)(id, attributes, run_thread, block);
-  if (error != 0) return_block(block);
-  return error;
+  return create_thread(routine, argument, attributes,
+                       [=](auto run, void* with) { return NEXT(pthread_create)(id, attributes, run, with); });
+}
+
+WRAP(int, thrd_create, (thrd_t * id, thrd_start_t routine, void* argument)) {
+  return create_thread(routine, argument, nullptr,
+                       [=](auto run, void* with) { return NEXT(thrd_create)(id, run, with); });
+}
+
+// A coroutine's stack may be carved from the thread's own, between guard pages that a plain copy would fault on.
+WRAP(int, mprotect, (void* start, std::size_t bytes, int protection)) {
+  const std::uint64_t end = reinterpret_cast<std::uint64_t>(start) + bytes;
+  if ((protection & PROT_READ) == 0 && end > thread.stack_low && end < thread.stack_high) thread.stack_low = end;
+  return NEXT(mprotect)(start, bytes, protection);
 }
 
 }  // namespace whyslow::agent

@@ -51,6 +51,10 @@ void stop_timer() {
   forget_timer();
 }
 
+void emit_cpu_total() {
+  if (timer.running) emit({.kind = RecordKind::cpu_total, .weight = read_clock(CLOCK_THREAD_CPUTIME_ID)});
+}
+
 void forget_timer() { timer.running = false; }
 
 bool is_timer_signal(const siginfo_t& signal) {

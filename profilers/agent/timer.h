@@ -14,6 +14,8 @@ inline constexpr int kTimerSignal = 62;
 // `resumed`: the thread has used CPU time before, which the first sample must not take.
 void start_timer(bool resumed);
 void stop_timer();
+// For a thread that is about to end.
+void emit_cpu_total();
 // A forked child has the parent's state but not its timer.
 void forget_timer();
 

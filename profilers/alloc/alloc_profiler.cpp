@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace whyslow::profilers {
 namespace {
@@ -36,7 +37,11 @@ void AllocProfiler::add(const AgentRecord& record) {
   using agent::RecordKind;
   if (record.kind == RecordKind::allocated || record.kind == RecordKind::mapped) add_allocation(record);
   if (record.kind == RecordKind::freed) live_.free(record.pid, record.subject);
-  if (record.kind == RecordKind::ended) live_.end_process(record.pid);
+  // Libraries' destructors run after the agent's and still free, so a heap ends only when another program starts.
+  if (record.kind == RecordKind::ended && record.subject == 0) exited_.push_back(record.pid);
+  if (record.kind != RecordKind::started && record.kind != RecordKind::forked) return;
+  exited_.push_back(record.pid);  // Its image before an exec.
+  for (const pid_t pid : std::exchange(exited_, {})) live_.end_process(pid);
 }
 
 void AllocProfiler::add_allocation(const AgentRecord& record) {

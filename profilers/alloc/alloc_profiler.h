@@ -19,6 +19,7 @@ class AllocProfiler {
 
   CaptureBuilder builder_;
   LiveHeap live_;
+  std::vector<pid_t> exited_;
   bool lost_track_ = false;
 };
 

@@ -15,7 +15,11 @@ CpuProfiler::CpuProfiler(Target& target, SamplingMethod method, const std::strin
 void CpuProfiler::add(const RunningSample& sample) {
   const RunningPlace place = place_running(builder_, sample);
   place.add(builder_.profile, 0, sample.weight);
-  ledger_.note(sample.seen.tid, place, sample.weight > 0);
+  ledger_.note(sample.seen.tid, place, sample.weight);
+}
+
+void CpuProfiler::end_thread(pid_t tid, double cpu_ns) {
+  missed_in_brief_threads_ += ledger_.missed_if_brief(tid, cpu_ns);
 }
 
 void CpuProfiler::reconcile(const launch::Usage& usage) {
@@ -25,8 +29,9 @@ void CpuProfiler::reconcile(const launch::Usage& usage) {
     profile.add(builder_.below({}, kKernelFrame), 0, std::min(missing, usage.system_ns));
     missing -= usage.system_ns;
   }
+  const double in_brief_threads = std::max(0.0, std::min(missed_in_brief_threads_, missing));
+  missing += ledger_.add_brief_threads(profile, 0, in_brief_threads) - in_brief_threads;
   missing = ledger_.add_endings(profile, 0, missing, method_.period_ns / 2);
-  missing = ledger_.add_brief_threads(profile, 0, missing);
   if (missing >= 1) profile.add(builder_.below({}, kUnsampledFrame), 0, missing);
 }
 

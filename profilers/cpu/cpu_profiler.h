@@ -18,6 +18,7 @@ class CpuProfiler {
   CpuProfiler(Target& target, SamplingMethod method, const std::string& event);
 
   void add(const RunningSample& sample);
+  void end_thread(pid_t tid, double cpu_ns);
   // A profile of time is made to sum to the CPU time that the kernel counted.
   Capture finish(const launch::Usage& usage);
 
@@ -28,6 +29,7 @@ class CpuProfiler {
   SamplingMethod method_;
   bool counts_time_;
   ThreadLedger ledger_;
+  double missed_in_brief_threads_ = 0;
 };
 
 }  // namespace whyslow::profilers

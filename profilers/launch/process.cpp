@@ -52,7 +52,10 @@ pid_t spawn_keeper(const Command& command, int socket) {
   const Descriptor streams[] = {open_stream(command.input, O_RDONLY), open_stream(command.output, kLogFlags),
                                 open_stream(command.errors, kLogFlags)};
   static const std::string keeper_program = private_file("keeper");
-  std::vector<std::string> words{keeper_program};
+  // A command that gets whyslow's input gets its other descriptors too, such as that of a shell's <(...).
+  const bool passes_descriptors = command.input.empty();
+  const int keeper_socket = passes_descriptors ? socket : STDERR_FILENO + 1;
+  std::vector<std::string> words{keeper_program, std::to_string(keeper_socket)};
   words.insert(words.end(), command.words.begin(), command.words.end());
   std::vector<std::string> environment = environment_for(command);
 
@@ -61,8 +64,8 @@ pid_t spawn_keeper(const Command& command, int socket) {
   for (int number = 0; number < 3; ++number) {
     if (streams[number]) posix_spawn_file_actions_adddup2(&actions, streams[number].get(), number);
   }
-  posix_spawn_file_actions_adddup2(&actions, socket, keeper::kSocket);
-  posix_spawn_file_actions_addclosefrom_np(&actions, keeper::kSocket + 1);
+  posix_spawn_file_actions_adddup2(&actions, socket, keeper_socket);
+  if (!passes_descriptors) posix_spawn_file_actions_addclosefrom_np(&actions, keeper_socket + 1);
   if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
   pid_t pid = 0;
   const int error = posix_spawn(&pid, keeper_program.c_str(), &actions, nullptr, null_terminated(words).data(),
@@ -70,7 +73,8 @@ pid_t spawn_keeper(const Command& command, int socket) {
   posix_spawn_file_actions_destroy(&actions);
   errno = error;
   if (error != 0)
-    throw system_failure(fmt::format("start {} in {}", words[1], fs::absolute(command.folder / ".").string()));
+    throw system_failure(
+        fmt::format("start {} in {}", command.words.front(), fs::absolute(command.folder / ".").string()));
   return pid;
 }
 

@@ -19,6 +19,7 @@ void Target::update(const AgentRecord& record) {
   if (record.thread_name[0] != '\0') name_thread(record.tid, record.thread_name);
   switch (record.kind) {
     case RecordKind::started:
+    case RecordKind::remapped:
       agent_started_ = true;
       processes_[record.pid] = {.has_agent = true};
       [[fallthrough]];
@@ -27,9 +28,6 @@ void Target::update(const AgentRecord& record) {
     case RecordKind::forked:
       name_thread(record.pid, name_of(static_cast<pid_t>(record.subject)));
       processes_[record.pid] = {processes_[static_cast<pid_t>(record.subject)].space, true};
-      return;
-    case RecordKind::unloaded:
-      processes_[record.pid] = {.has_agent = true};
       return;
     case RecordKind::ended:
       if (record.subject != 0) return void(processes_[record.pid] = {});

@@ -7,10 +7,19 @@
 
 namespace whyslow::profilers {
 
-void ThreadLedger::note(pid_t tid, const RunningPlace& place, bool has_weight) {
+void ThreadLedger::note(pid_t tid, const RunningPlace& place, double weight) {
   Thread& thread = threads_[tid];
   thread.last = place;
-  if (has_weight && is_brief(thread)) ++thread.weighted_samples;
+  thread.weight += weight;
+  if (weight > 0 && is_brief(thread)) ++thread.weighted_samples;
+}
+
+double ThreadLedger::missed_if_brief(pid_t tid, double cpu_ns) const {
+  const auto thread = threads_.find(tid);
+  if (thread == threads_.end()) return cpu_ns;
+  // perf_event can hand a new thread the rest of its creator's period, and so give it more than it used.
+  const double missed = cpu_ns - thread->second.weight;
+  return is_brief(thread->second) || missed < 0 ? missed : 0;
 }
 
 const RunningPlace* ThreadLedger::last_of(pid_t tid) const {

@@ -10,7 +10,9 @@ namespace whyslow::profilers {
 // The few short threads that a tick happens to meet are a fair sample of all of them.
 class ThreadLedger {
  public:
-  void note(pid_t tid, const RunningPlace& place, bool has_weight);
+  void note(pid_t tid, const RunningPlace& place, double weight);
+  // The part of an ending thread's CPU time that the brief threads' samples must answer for.
+  double missed_if_brief(pid_t tid, double cpu_ns) const;
   const RunningPlace* last_of(pid_t tid) const;
 
   // Gives up to `each` to the last sample of every thread that is not brief. Returns what is left of `missing`.
@@ -25,6 +27,7 @@ class ThreadLedger {
   struct Thread {
     RunningPlace last;
     int weighted_samples = 0;
+    double weight = 0;
   };
   bool is_brief(const Thread& thread) const { return thread.weighted_samples <= most_samples_when_brief; }
 

@@ -29,7 +29,7 @@ fs::path find_program(const launch::Command& command) {
   const std::string folders = contains(name, "/") ? "." : variable_of(command, "PATH");
   for (const std::string_view folder : split(folders, ":")) {
     std::error_code error;
-    const fs::path path = fs::canonical(command.folder / folder / name, error);
+    fs::path path = fs::canonical(command.folder / folder / name, error);
     if (fs::is_regular_file(path, error) && access(path.c_str(), X_OK) == 0) return path;
   }
   return {};

@@ -114,8 +114,9 @@ void Session::handle(const AgentRecord& record) {
   target_.update(record);
   if (alloc_) alloc_->add(record);
   if (lock_ && (record.kind == RecordKind::lock_wait || record.kind == RecordKind::lock_held)) lock_->add(record);
-  if (record.kind != RecordKind::cpu) return;
   const auto used = static_cast<double>(record.weight);
+  if (cpu_ && record.kind == RecordKind::cpu_total) cpu_->end_thread(record.tid, used);
+  if (record.kind != RecordKind::cpu) return;
   add_time_sample(
       {target_.observe(record), perf_samples_time_ ? 0 : used, std::min(1.0, record.amount / std::max(used, 1.0))});
 }

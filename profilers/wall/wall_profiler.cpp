@@ -100,7 +100,7 @@ Sample WallProfiler::running_sample_of(pid_t tid) {
 void WallProfiler::add(const RunningSample& sample) {
   RunningPlace place = place_running(builder_, sample);
   place.user.labels = place.kernel.labels = builder_.labelled(place.user, label::state, "running").labels;
-  ledger_.note(sample.seen.tid, place, sample.weight > 0);
+  ledger_.note(sample.seen.tid, place, sample.weight);
   if (const auto thread = threads_.find(sample.seen.tid); thread != threads_.end())
     place_running_time(thread->first, thread->second);
 }

@@ -124,6 +124,75 @@ TEST_F(Recordings, NodesFunctionsAreNamedAndNoFileStays) {
   EXPECT_TRUE(fs::is_empty(folder.path()));
 }
 
+TEST_F(Recordings, ProgramOverwrittenInPlaceKeepsItsNames) {
+  compile(spinner + "int main(void) { work(100000); }");
+  const Capture cpu = capture(ProfileKind::cpu, "./program; cat /bin/true > program; ./program");
+  EXPECT_GT(share_under(cpu.profile, sample_type::cpu, "work"), 0.7);
+}
+
+TEST_F(Recordings, LiveMemoryFollowsRemappingAndAFailedExec) {
+  compile(R"(#include <sys/mman.h>
+    int main(void) {
+      void* kept = malloc(40 << 20);
+      execl("/none", "none", NULL);
+      munmap(mremap(mmap(0, 8 << 20, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 8 << 20, 60 << 20, MREMAP_MAYMOVE), 60 << 20);
+      free(kept);
+    })");
+  const Profile profile = capture(ProfileKind::alloc).profile;
+  EXPECT_NEAR(total_under(profile, sample_type::live_at_peak, "main"), 100 << 20, 1e5);
+  EXPECT_LT(total_under(profile, sample_type::live_at_exit, "main"), 1e5);  // The shell has a main too.
+}
+
+TEST_F(Recordings, C11ThreadsAndMutexesAreSeen) {
+  compile("#include <threads.h>\n" + spinner + R"(
+    mtx_t lock;
+    F int waiter(void* x) { mtx_lock(&lock); work(200000); return 7; }
+    int main(void) {
+      thrd_t other; int result;
+      mtx_init(&lock, mtx_plain); mtx_lock(&lock);
+      thrd_create(&other, waiter, 0); usleep(200000); mtx_unlock(&lock);
+      thrd_join(other, &result);
+      return result;
+    })");
+  EXPECT_EQ(share_under(capture(ProfileKind::lock).profile, sample_type::lock_wait, "waiter"), 1);
+  const Capture cpu = capture(ProfileKind::cpu, "exec ./program", {.backend = Backend::timer});
+  EXPECT_GT(share_under(cpu.profile, sample_type::cpu, "waiter"), 0.8);
+  EXPECT_EQ(outcome.code, 7);
+}
+
+TEST_F(Recordings, SmallStacksBetweenGuardPagesAreUnharmed) {
+  compile("#include <signal.h>\n#include <sys/auxv.h>\n#include <sys/mman.h>\n#include <ucontext.h>\n" + spinner + R"(
+    F void handler(int number) { work(60000); }
+    F void fiber(void) { work(120000); asm(""); }
+    int main(void) {
+      char* area = mmap(0, 16 << 12, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+      mprotect(area, 8 << 12, PROT_NONE);
+      sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK}, 0);
+      sigaltstack(&(stack_t){area + (8 << 12), 0, getauxval(AT_MINSIGSTKSZ) + 2048}, 0);
+      raise(SIGUSR1);
+
+      _Alignas(4096) char own[5 << 12];
+      ucontext_t back, context;
+      mprotect(own + (4 << 12), 4096, PROT_NONE);
+      getcontext(&context);
+      context.uc_stack = (stack_t){own, 0, 4 << 12};
+      context.uc_link = &back;
+      makecontext(&context, fiber, 0);
+      swapcontext(&back, &context);
+      _exit(0);
+    })",
+          "-Wl,-z,now");
+  const Capture cpu = capture(ProfileKind::cpu, "exec ./program", {.backend = Backend::timer});
+  EXPECT_TRUE(outcome.ok()) << outcome.describe();
+  EXPECT_NEAR(share_under(cpu.profile, sample_type::cpu, "fiber"), 0.5, 0.15);
+}
+
+TEST_F(Recordings, ProfileCommandPassesDescriptorsOn) {
+  EXPECT_THAT(
+      sh("echo passed > file; " + shell_line({{testing::whyslow_program()}}) + " profile -- cat /dev/fd/3 3<file"),
+      ::testing::StartsWith("passed\n"));
+}
+
 TEST_F(Recordings, StrippedCodeIsNamedAfterItsFile) {
   compile(spinner + "int main(void) { work(100000); }", "-s");
   EXPECT_GT(share_under(capture(ProfileKind::cpu).profile, sample_type::cpu, "[program]"), 0.7);

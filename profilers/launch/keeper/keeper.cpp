@@ -1,4 +1,4 @@
-// The parent of each command that whyslow runs: keeper PROGRAM [ARGUMENT...]
+// The parent of each command that whyslow runs: keeper SOCKET PROGRAM [ARGUMENT...]
 //
 // It is a process of its own for two reasons. It outlives a killed whyslow long enough to end the tree. And a child's
 // peak memory starts from that of its parent, which must therefore be tiny.
@@ -16,6 +16,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <ctime>
 
 #include "profilers/launch/keeper/protocol.h"
@@ -26,6 +27,8 @@ namespace {
 constexpr std::int64_t kSecond = 1'000'000'000;
 constexpr std::int64_t kLogCheckInterval = kSecond / 10;
 
+int whyslow_socket = -1;
+
 std::int64_t now() {
   timespec time{};
   clock_gettime(CLOCK_MONOTONIC, &time);
@@ -34,7 +37,7 @@ std::int64_t now() {
 
 template <typename Message>
 void tell(const Message& message) {
-  send(kSocket, &message, sizeof message, MSG_NOSIGNAL);
+  send(whyslow_socket, &message, sizeof message, MSG_NOSIGNAL);
 }
 
 void kill_children() {
@@ -70,7 +73,7 @@ void watch(pid_t child, const Release& release, std::int64_t start) {
   sigset_t child_signal;
   sigemptyset(&child_signal);
   sigaddset(&child_signal, SIGCHLD);
-  pollfd sources[] = {{kSocket, POLLIN, 0}, {signalfd(-1, &child_signal, SFD_NONBLOCK), POLLIN, 0}};
+  pollfd sources[] = {{whyslow_socket, POLLIN, 0}, {signalfd(-1, &child_signal, SFD_NONBLOCK), POLLIN, 0}};
   Ended ended{};
   for (bool running = true;;) {
     const bool limited = running && !ended.timed_out && release.timeout_ns > 0;
@@ -96,9 +99,10 @@ void watch(pid_t child, const Release& release, std::int64_t start) {
   }
 }
 
-int keep(char** command) {
+int keep(int socket, char** command) {
+  whyslow_socket = socket;
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  fcntl(kSocket, F_SETFD, FD_CLOEXEC);
+  fcntl(whyslow_socket, F_SETFD, FD_CLOEXEC);
   // Signals for the terminal's process group reach whyslow and the command. The keeper stays to clean up.
   sigset_t all, original;
   sigfillset(&all);
@@ -124,7 +128,7 @@ int keep(char** command) {
   setpgid(0, 0);
   tell(child);
 
-  if (Release release{}; recv(kSocket, &release, sizeof release, 0) == sizeof release) {
+  if (Release release{}; recv(whyslow_socket, &release, sizeof release, 0) == sizeof release) {
     const std::int64_t start = now();
     send(gate[0], &go, 1, MSG_NOSIGNAL);
     Started started{};
@@ -139,4 +143,4 @@ int keep(char** command) {
 }  // namespace
 }  // namespace whyslow::keeper
 
-int main(int count, char** values) { return count < 2 ? 2 : whyslow::keeper::keep(values + 1); }
+int main(int count, char** values) { return count < 3 ? 2 : whyslow::keeper::keep(std::atoi(values[1]), values + 2); }

@@ -8,8 +8,6 @@
 // Closing the socket ends every process below the keeper.
 namespace whyslow::keeper {
 
-inline constexpr int kSocket = 3;
-
 // The start and the end of a long log stay; the keeper frees the disk space between them.
 inline constexpr std::int64_t kLogPartBytes = std::int64_t{16} << 20;
 

@@ -43,7 +43,8 @@ static bool dead_owner_is_reported() {
 }
 
 int main() {
-  bool ok = pthread_mutex_lock(&recursive) == 0 && pthread_mutex_lock(&recursive) == 0;
+  bool ok = pthread_mutex_lock(&recursive) == 0;
+  ok &= pthread_mutex_lock(&recursive) == 0;
   ok &= pthread_mutex_unlock(&recursive) == 0 && release_later(recursive, 360, wait_for_recursive);
   ok &= pthread_mutex_unlock(&recursive) == EPERM;
   ok &= pthread_mutex_lock(&checked) == 0 && pthread_mutex_lock(&checked) == EDEADLK;
