@@ -196,9 +196,12 @@ bool is_folded(std::string_view head) {
 void read_folded(Reading& reading) {
   Input& input = reading.input;
   reading.two_columns = has_two_counts(input.peek(kHeadBytes));
-  reading.profile = reading.two_columns ? Profile({{"before", "count"}, {"after", "count"}}, 1)
-                                        : Profile({SampleType{"samples", "count"}});
-  if (reading.two_columns) reading.notes.emplace_back("each line has two counts, read as 'before' and 'after'");
+  if (reading.two_columns) {
+    reading.profile = Profile({{"before", "count"}, {"after", "count"}}, 1);
+    reading.notes.emplace_back("each line has two counts, read as 'before' and 'after'");
+  } else {
+    reading.profile = Profile({SampleType{"samples", "count"}});
+  }
   FoldedStacks stacks(reading);
   while (const auto line = input.next_line()) {
     if (is_folded_comment(*line)) continue;

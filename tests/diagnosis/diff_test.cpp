@@ -52,6 +52,14 @@ TEST_F(Diff, NeverReplacesARunThatItReads) {
   EXPECT_LT(read_result(folder / "whyslow-diff").cases.at(0).explanation.findings.at(0).delta, 0);
 }
 
+TEST_F(Diff, KnowsWhatARunFoldersFoldedFilesHold) {
+  ASSERT_TRUE(run_whyslow({"profile", "-o", "short", "--", "sleep", "0.05"}).outcome.ok());
+  ASSERT_TRUE(run_whyslow({"profile", "-o", "long", "--", "sleep", "0.6"}).outcome.ok());
+  ASSERT_TRUE(run_whyslow({"diff", "short/wall.folded", "long/wall.folded"}).outcome.ok());
+  EXPECT_EQ(read_result(folder / "whyslow-out").cases.at(0).explanation.findings.at(0).kind, Mechanism::blocked);
+  EXPECT_TRUE(fs::exists(folder / "whyslow-out/wall.diff.svg"));
+}
+
 TEST_F(Diff, RefusesWrongCallsAndWritesNothing) {
   write_file(folder / "one.folded", "main 1\n");
   sh("mkdir empty");

@@ -40,7 +40,11 @@ TEST_F(Docs, CommandsUseOptionsThatExist) {
   int checked = 0;
   for (const fs::path& page : pages()) {
     for (const std::string& line : pieces_between(page, "\nwhyslow ", "\n")) {
-      const auto words = split(line);
+      std::string unquoted = line;
+      for (size_t open = 0; (open = unquoted.find('\'')) != std::string::npos;) {
+        unquoted.erase(open, std::min(unquoted.find('\'', open + 1), unquoted.size()) - open + 1);
+      }
+      const auto words = split(unquoted, " ;");
       if (!contains(line, " --")) continue;
       const std::string name(words.at(0));
       if (!help.contains(name)) help[name] = run_whyslow({name, "--help"}).output;

@@ -120,6 +120,20 @@ TEST_F(History, ADamagedRecordIsSaidAndCanBeAddedAgain) {
   EXPECT_EQ(count_in_json("revisions"), 2);
 }
 
+TEST_F(History, AProfileHasNoScoreAndIsDiffedOnlyWithItsOwnCase) {
+  const auto add_profile = [&](const std::string& label, const std::string& seconds) {
+    EXPECT_TRUE(run_whyslow({"profile", "-o", "run", "--", "sleep", seconds}).outcome.ok());
+    return run_whyslow({"history", "add", "run", "--commit", label}).output;
+  };
+  EXPECT_THAT(add_profile("monday", "0.02"), ::testing::HasSubstr("0 scores and profiles"));
+  add_profile("tuesday", "0.03");
+  EXPECT_THAT(run_whyslow({"history", "diff", "monday", "tuesday"}).errors,
+              ::testing::HasSubstr("no case was profiled at both"));
+  add_profile("tuesday", "0.02");
+  add_profile("tuesday", "0.04");
+  EXPECT_THAT(run_whyslow({"history", "diff", "monday", "tuesday"}).output, ::testing::HasSubstr("sleep 0.02"));
+}
+
 TEST_F(History, DiffsStoredProfilesWithoutARerun) {
   sh("for delay in 0.01 0.01 0.15; do echo \"exec sleep $delay # $((n = n + 1))\" > bench; git add bench; git commit "
      "-qm $delay; done");

@@ -37,7 +37,7 @@ TEST(Remarks, GrownMemoryIsNotedBesideAnUnchangedScore) {
   };
   Case entry{.interval = {{0, 0}}, .verdict = Verdict::unchanged};
   note_usage(entry, using_bytes(10e6), using_bytes(30e6), 0.01);
-  EXPECT_THAT(entry.notes, ElementsAre("Peak memory went from 10.0 MB to 30.0 MB."));
+  EXPECT_THAT(entry.notes, ElementsAre("Peak memory went from 10.0 MB to 30.0 MB, which is more than noise."));
 }
 
 }  // namespace

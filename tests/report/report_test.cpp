@@ -66,6 +66,7 @@ TEST(Wording, ChangesReadAsPeopleSayThem) {
   EXPECT_EQ(describe_estimate(changed_by(0.001, -0.004, 0.006)), "0.1% faster (0.4% slower to 0.6% faster)");
   EXPECT_EQ(describe_estimate(changed_by(-2, -2.02, -1.99)), "3.0 times slower (2.99 to 3.02 times)");
   EXPECT_EQ(describe_interval(changed_by(-0.97, -1.3, -0.74)), "74% slower to 2.3 times slower");
+  EXPECT_EQ(tabulate_interval(changed_by(-15, -1e20, 0.2)), "too few runs");
   EXPECT_EQ(tabulate_interval(changed_by(-15, -2826, 0.2)), "2827× slower to +20%");
   EXPECT_EQ(describe_estimate({.unit = "ops/s", .better = Better::higher, .improvement = -0.9}), "10 times slower");
   EXPECT_EQ(describe_estimate({.unit = "bytes", .improvement = -0.5}), "50% higher");

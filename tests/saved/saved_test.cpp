@@ -101,6 +101,16 @@ TEST_F(Saved, ItsOwnOutputIsAnInput) {
   EXPECT_THAT(result.warnings, ElementsAre());
 }
 
+TEST_F(Saved, ARunThatIsReadIsNotReplaced) {
+  ASSERT_TRUE(run_whyslow({"compare", "--base-cmd", "true", "--head-cmd", "true", "--runs", "2"}).outcome.ok());
+  const std::string before = read_file(folder / "whyslow-out/result.json");
+  sh("cp -r whyslow-out other");
+  EXPECT_EQ(run_whyslow({"compare", "whyslow-out", "other"}).outcome.code, 0);
+  EXPECT_EQ(run_whyslow({"merge", "whyslow-out", "-o", "whyslow-out"}).outcome.code, 2);
+  EXPECT_EQ(read_file(folder / "whyslow-out/result.json"), before);
+  EXPECT_TRUE(fs::exists(folder / "whyslow-diff/result.json"));
+}
+
 TEST_F(Saved, OtherFilesAreRefused) {
   const auto ran = run_whyslow({"results", "README.md"});
   EXPECT_EQ(ran.outcome.code, 2);

@@ -3,6 +3,7 @@
 #include <boost/program_options/value_semantic.hpp>
 
 #include "workflows/commands/experiment.h"
+#include "workflows/commands/output_folder.h"
 #include "workflows/saved/saved.h"
 
 namespace whyslow::commands {
@@ -12,6 +13,7 @@ using FileNames = std::vector<std::string>;
 
 void declare_compare(po::options_description& options) {
   declare_measuring_options(options);
+  declare_profiling_options(options);  // Unused here, but one set of options then serves compare and diagnose.
   // clang-format off
   options.add_options()
       ("base-files", po::value<FileNames>()->multitoken()->value_name("FILE..."), "saved results of several runs of the base")
@@ -40,6 +42,9 @@ ExitStatus compare_files(const Arguments& arguments) {
   }
   Settings settings{.benchmarks = {{}}};
   apply_judging_options(arguments, settings);
+  std::vector<fs::path> inputs = base;
+  inputs.insert(inputs.end(), head.begin(), head.end());
+  settings.output = output_apart_from(arguments, inputs);
   Result result = compare_saved(base, head, settings.benchmarks.front().threshold, settings.filter);
   Experiment experiment(arguments, std::move(settings));
   result.invocation = experiment.run.result.invocation;

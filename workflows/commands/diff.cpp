@@ -5,6 +5,7 @@
 #include "support/progress.h"
 #include "support/text.h"
 #include "workflows/commands/command.h"
+#include "workflows/commands/output_folder.h"
 #include "workflows/commands/reading_options.h"
 #include "workflows/config/settings.h"
 #include "workflows/diagnosis/saved.h"
@@ -43,21 +44,6 @@ Run read_diff_side(const Arguments& arguments, size_t side) {
   return diagnosis::side_from_profile(std::move(profile), path, operations_from(arguments)[side]);
 }
 
-// Publishing replaces the folder's earlier run, which must not be one of those compared.
-fs::path diff_output(const Arguments& arguments) {
-  const auto holds_an_input = [&](const fs::path& folder) {
-    return is_run_folder(folder) && std::ranges::any_of(arguments.operands, [&](const std::string& operand) {
-             const fs::path inside = fs::weakly_canonical(operand).lexically_relative(fs::canonical(folder));
-             return !inside.empty() && *inside.begin() != "..";
-           });
-  };
-  const fs::path output = arguments.get("output");
-  if (!holds_an_input(output)) return output;
-  if (!arguments.has("output") && !holds_an_input("whyslow-diff")) return "whyslow-diff";
-  throw Failure("the report would replace the run in " + output.string() +
-                ", which is being compared\nChoose another folder with -o.");
-}
-
 ExitStatus run_diff(const Arguments& arguments) {
   const std::vector<std::string>& operands = arguments.operands;
   const bool is_one_run = operands.size() == 1 && is_saved_run(operands[0]);
@@ -65,7 +51,7 @@ ExitStatus run_diff(const Arguments& arguments) {
     throw Failure("diff takes two run folders or profile files, or the run folder of one diagnosis");
   }
   const double threshold = parse_threshold(arguments.get("threshold"));
-  const fs::path output = diff_output(arguments);
+  const fs::path output = output_apart_from(arguments, std::vector<fs::path>(operands.begin(), operands.end()));
   Run run{start_result("diff", shell_line(arguments.as_typed))};
   if (is_one_run) {
     diagnosis::explain_again(run, operands[0]);

@@ -67,7 +67,10 @@ void Experiment::prepare() {
     const revisions::CodeCheck check =
         check_code(sides.front(), base_code, sides[head], code_loaded_by(workloads, head));
     if (head == 1) identical_code = check.identical;
-    append_new(run.result.warnings, check.warnings);
+    for (const std::string& warning : check.warnings) {
+      const std::string subject = sides.size() > 2 ? sides[head].description.revision + " against the base: " : "";
+      append_new(run.result.warnings, {subject + warning});
+    }
     append_new(unreadable, check.unreadable);
   }
   append_new(run.result.warnings, built.warnings);

@@ -46,10 +46,9 @@ void show_history(const history::Store& store, const Arguments& arguments) {
 
 // The stored profiles are run folders, so this is `diff`.
 ExitStatus diff_history(const history::Store& store, Arguments arguments) {
-  arguments.operands.erase(arguments.operands.begin());
-  for (std::string& revision : arguments.operands) revision = store.profiles_at(history::commit_or_label(revision));
-  if (!arguments.has("output"))
-    arguments.options.insert({"output", po::variable_value(std::string("whyslow-out"), true)});
+  const auto folders = store.profiles_to_compare(history::commit_or_label(arguments.operands[1]),
+                                                 history::commit_or_label(arguments.operands[2]));
+  arguments.operands.assign(folders.begin(), folders.end());
   return std::ranges::find(subcommands(), "diff", &Subcommand::name)->run(arguments);
 }
 

@@ -3,6 +3,7 @@
 #include <boost/program_options/value_semantic.hpp>
 
 #include "workflows/commands/command.h"
+#include "workflows/commands/output_folder.h"
 #include "workflows/measure/measure.h"
 #include "workflows/report/publish.h"
 
@@ -19,7 +20,7 @@ void declare_merge(po::options_description& options) {
 ExitStatus run_merge(const Arguments& arguments) {
   const std::vector<fs::path> folders(arguments.operands.begin(), arguments.operands.end());
   if (folders.empty()) throw Failure("merge needs the shards' run folders. See 'whyslow merge --help'.");
-  RunFolderWriter writer(arguments.get("output"));
+  RunFolderWriter writer(output_apart_from(arguments, folders));
   Run run = merge_runs(folders);
   publish(writer, run);
   print(terminal_report(run.result, writer.folder()));

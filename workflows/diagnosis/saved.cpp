@@ -6,6 +6,7 @@
 
 #include "support/text.h"
 #include "workflows/diagnosis/diagnosis.h"
+#include "workflows/diagnosis/own_folded.h"
 #include "workflows/explain/explain.h"
 #include "workflows/explain/wording.h"
 #include "workflows/stats/verdict.h"
@@ -144,13 +145,14 @@ Run saved_side(const fs::path& folder, std::optional<double> operations) {
 
 Run side_from_profile(Profile profile, const std::string& name, std::optional<double> operations) {
   if (profile.samples().empty()) throw Failure(name + " holds no samples");
-  const ProfileKind kind = kind_of(profile.types()[profile.default_type()]);
+  Capture capture = is_own_folded_file(name) ? restore_folded(profile, name) : Capture{std::move(profile)};
+  const ProfileKind kind = kind_of(default_type_of(capture));
   ProfileSummary summary{.kind = kind, .side = "head"};
   if (operations) summary.operations = {*operations};
   Run run;
   run.result.sides = {{.revision = name}};
   run.result.cases = {{.name = fs::path(name).filename().string(), .profiles = {summary}}};
-  run.captures[0].head[kind].profile = std::move(profile);
+  run.captures[0].head[kind] = std::move(capture);
   return run;
 }
 
@@ -177,7 +179,9 @@ void explain_saved(Run& into, const Run& base, Run head, double threshold) {
     const bool is_scored = entry.base.has_value();
     if (is_scored) {
       stats::judge(entry, {threshold, stats::kErrorBudget / static_cast<double>(head.captures.size())});
-      entry.notes.emplace_back("the sides were not run in turns, so a drift of the machine counts as a change");
+      if (base.result.time != head.result.time || base.result.invocation != head.result.invocation) {
+        entry.notes.emplace_back("the sides were not run in turns, so a drift of the machine counts as a change");
+      }
     } else {
       entry.base = entry.head = SideScores{};
     }

@@ -98,7 +98,10 @@ class Intake {
                   .compiler = side.compiler,
                   .rerun = rerun_line(single)};
     for (const Case& entry : single.cases) {
-      if (entry.head) record.entries.push_back(entry_of(entry, options_));
+      // A run of `profile` has a side without scores.
+      const bool has_result =
+          entry.head && (entry.head->status != Status::ok || !entry.head->samples.empty() || entry.head->median != 0);
+      if (has_result) record.entries.push_back(entry_of(entry, options_));
     }
     std::erase_if(single.cases, [](const Case& entry) { return entry.profiles.empty(); });
     if (record.entries.empty() && single.cases.empty())

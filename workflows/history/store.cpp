@@ -9,6 +9,7 @@
 #include "support/interrupt.h"
 #include "support/text.h"
 #include "workflows/run_folder/fingerprint.h"
+#include "workflows/run_folder/run.h"
 
 namespace whyslow::history {
 namespace {
@@ -80,7 +81,7 @@ fs::path Store::profiles_of(const Record& record) const {
   return folder_ / "profiles" / fs::path(record.id).filename();
 }
 
-fs::path Store::profiles_at(std::string_view commit) const {
+std::vector<fs::path> Store::profiles_at(std::string_view commit) const {
   std::vector<std::string> warnings;
   std::vector<Record> records = load(warnings);
   const bool is_whole = std::ranges::count(records, commit, &Record::commit) > 0;
@@ -98,7 +99,25 @@ fs::path Store::profiles_at(std::string_view commit) const {
   const auto preference = [](const Record& record) {
     return std::pair(record.uncommitted.empty(), std::string_view(record.time));
   };
-  return profiles_of(*std::ranges::max_element(records, {}, preference));
+  std::ranges::stable_sort(records, std::greater(), preference);
+  std::vector<fs::path> folders(records.size());
+  std::ranges::transform(records, folders.begin(), [&](const Record& record) { return profiles_of(record); });
+  return folders;
+}
+
+std::array<fs::path, 2> Store::profiles_to_compare(std::string_view base, std::string_view head) const {
+  const std::vector<fs::path> base_folders = profiles_at(base);
+  for (const fs::path& head_folder : profiles_at(head)) {
+    std::set<std::string> titles;
+    for (const Case& entry : read_result(head_folder).cases) titles.insert(case_title(entry));
+    const auto in_head = [&](const Case& entry) { return titles.contains(case_title(entry)); };
+    for (const fs::path& base_folder : base_folders) {
+      if (std::ranges::any_of(read_result(base_folder).cases, in_head)) return {base_folder, head_folder};
+    }
+  }
+  throw Failure(fmt::format(
+      "no case was profiled at both {} and {}. To compare different ones, give their folders to 'whyslow diff'.", base,
+      head));
 }
 
 }  // namespace whyslow::history

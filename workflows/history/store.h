@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "support/files.h"
@@ -22,10 +23,12 @@ class Store {
 
   // A run folder with one side, where the record has profiles.
   fs::path profiles_of(const Record& record) const;
-  // Those of the newest run of a commit, which may be abbreviated. Throws Failure if there are none.
-  fs::path profiles_at(std::string_view commit) const;
+  // Those of the newest runs of two commits that profiled the same case. Throws Failure if there are none.
+  std::array<fs::path, 2> profiles_to_compare(std::string_view base, std::string_view head) const;
 
  private:
+  // Of a commit, which may be abbreviated; the newest run first.
+  std::vector<fs::path> profiles_at(std::string_view commit) const;
   std::vector<fs::path> record_files() const;
 
   fs::path folder_;

@@ -81,8 +81,8 @@ void note_usage(Case& entry, const SideRuns& base, const SideRuns& head, double 
   constexpr double kLeastNs = 1e7;
   if (!entry.interval) return;
   if (const auto bytes = changed_usage("peak_memory", base, head, kLeastBytes, error_rate)) {
-    entry.notes.push_back(
-        fmt::format("Peak memory went from {} to {}.", format_bytes((*bytes)[0]), format_bytes((*bytes)[1])));
+    entry.notes.push_back(fmt::format("Peak memory went from {} to {}, which is more than noise.",
+                                      format_bytes((*bytes)[0]), format_bytes((*bytes)[1])));
   }
   if (entry.verdict == Verdict::regressed || entry.verdict == Verdict::improved) return;
   if (const auto time = changed_usage("cpu_time", base, head, kLeastNs, error_rate)) {
@@ -101,8 +101,9 @@ void note_runs(Case& entry, std::string_view side_name, const SideRuns& runs) {
 void note_resolution(Case& entry, const Benchmark& benchmark, Seconds round, int most_runs) {
   if (entry.verdict != Verdict::inconclusive || !entry.interval || entry.direction_assumed) return;
   const double visible = std::max(benchmark.threshold, ((*entry.interval)[1] - (*entry.interval)[0]) / 2);
-  std::string note =
-      fmt::format("This run could have seen a change of {:.{}f}%.", visible * 100, visible < 0.1 ? 1 : 0);
+  const std::string size = visible < 1 ? fmt::format("{:.{}f}%", visible * 100, visible < 0.1 ? 1 : 0)
+                                       : format_count(1 + visible) + " times";
+  const std::string note = fmt::format("This run could have seen a change of {}.", size);
   const double needed = stats::runs_to_settle(entry, benchmark.threshold);
   const double step = needed < 500 ? 10 : 100;
   const double runs = std::ceil(needed / step) * step;

@@ -66,6 +66,14 @@ std::optional<std::string> interval_of_factors(const Case& entry, std::string_vi
                      format_factor(entry, far, more_digits));
 }
 
+// So few runs can bound the change only by factors that mean nothing.
+bool is_unbounded(const Case& entry) {
+  constexpr double kMeaninglessFactor = 1e5;
+  return !outward_interval(entry) && std::ranges::any_of(*entry.interval, [&](double end) {
+    return is_large(entry, end) && factor_of(entry, end) > kMeaninglessFactor;
+  });
+}
+
 std::string_view describe_status(Status status) { return status == Status::timeout ? "timed out" : name_of(status); }
 
 std::string describe_runs(const Case& entry) {
@@ -141,6 +149,7 @@ std::string describe_change(const Case& entry) {
 
 std::string describe_interval(const Case& entry) {
   if (!entry.interval || entry.lower_bound) return "";
+  if (is_unbounded(entry)) return "too few runs to bound it";
   if (auto factors = interval_of_factors(entry, "{} to {} times")) return *factors;
   if (const auto ends = outward_interval(entry); ends && !is_large(entry, (*ends)[1])) {
     return fmt::format("{} to {}", format_percent(std::abs((*ends)[0])), format_percent(std::abs((*ends)[1])));
@@ -169,6 +178,7 @@ std::string tabulate_change(const Case& entry) {
 
 std::string tabulate_interval(const Case& entry) {
   if (!entry.interval || entry.lower_bound) return entry.improvement ? "none" : "";
+  if (is_unbounded(entry)) return "too few runs";
   const auto [low, high] = *entry.interval;
   return interval_of_factors(entry, "{}× to {}×")
       .value_or(tabulate_improvement(entry, low) + " to " + tabulate_improvement(entry, high));
@@ -193,6 +203,8 @@ std::vector<std::string> case_notes(const Case& entry) {
 }
 
 std::string describe_usage(const Case& entry) {
+  // A side that failed did other work.
+  if (entry.base && entry.head && (entry.base->status != Status::ok || entry.head->status != Status::ok)) return "";
   std::vector<std::string> parts;
   for (const auto& [key, label, unit] : {std::array{"cpu_time", "CPU time", "ns"},
                                          {"peak_memory", "peak memory", "bytes"},
