@@ -104,10 +104,13 @@ addEventListener("popstate", () => show(false));
 loading.addEventListener("load", () => show(true));
 prefersDark.addEventListener("change", () => show(true));
 addEventListener("keydown", (event) => {
+  const search = document.getElementById("search");
+  if (event.key === "Enter" && event.target === search) {
+    document.getElementById(event.shiftKey ? "previous-match" : "next-match")?.click();
+  }
   if (event.altKey || event.ctrlKey || event.metaKey) return;
   if (event.target instanceof Element && event.target.matches("input:not([type=checkbox]), select")) return;
   if (/^[1-9]$/.test(event.key)) header.querySelectorAll("a")[Number(event.key) - 1]?.click();
-  const search = document.getElementById("search");
   if (event.key === "/" && search) {
     event.preventDefault();
     search.focus();

@@ -33,6 +33,7 @@ export async function testCases(): Promise<void> {
       assert.equal(await page.locator("tbody tr").count(), 1);
       await page.click("tbody button");
       await shows(page, ".card h2", MARKUP);
+      await shows(page, "tr[aria-current]", MARKUP);
       await page.locator(".card circle").nth(59).waitFor();
     },
   );

@@ -68,6 +68,44 @@ export async function testGraphs(): Promise<void> {
     await shows(page, "#function .status", "std::sort<Row*> 300");
   });
 
+  await visit("Enter steps through the matches, the costliest first", "small.html#direction=up", {}, async (page) => {
+    await page.fill("#search", "scan");
+    for (const [key, position, frame] of [
+      ["Enter", "1 of 2", "scan 500"],
+      ["Enter", "2 of 2", "scan 100"],
+      ["Shift+Enter", "1 of 2", "scan 500"],
+    ]) {
+      await page.press("#search", key);
+      await shows(page, ".matches", position);
+      await shows(page, ".status", frame);
+    }
+    await page.check("#fold-recursion");
+    await page.click("#next-match");
+    await shows(page, ".status", "scan 500");
+  });
+
+  await visit("a function's stacks can be left out and brought back", "small.html", {}, async (page) => {
+    await clickFrame(page, "#graph", 3, 0.85);
+    await shows(page, ".status", "scan 100");
+    await page.click("text=Leave out");
+    await shows(page, ".status", "all 400 samples");
+    await page.reload();
+    await page.click(".chip");
+    await shows(page, ".status", "all 1,000 samples");
+  });
+
+  const own = drawn("own", "walk 10\nwalk;walk 20\nwalk;walk;visit 70\n");
+  await visit("a frame's self cost includes what is folded into it", "own.html", own, async (page) => {
+    const selfIs = async (text: string) => {
+      await painted(page);
+      await page.hover("#graph", { position: { x: 50, y: 30 } });
+      await shows(page, ".tooltip", `Self: ${text}`);
+    };
+    await selfIs("10 samples");
+    await page.check("#fold-recursion");
+    await selfIs("30 samples");
+  });
+
   const twoColumns = drawn("diff", "grown 1000 3000\nsame 2000 2010\ngone 1000 0\n");
   await visit("the difference shows growth, noise and vanished code", "diff.html", twoColumns, async (page) => {
     const colors = await Promise.all([0.1, 0.45, 0.7, 0.95].map((across) => colorAt(page, "#graph", 1, across)));

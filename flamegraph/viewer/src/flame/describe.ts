@@ -11,6 +11,11 @@ export function describeCost(weights: Weights, measure: Measure, cost: Cost): st
   return `${formatValue(cost[measure], weights.unit)}, ${formatPercent(cost[measure] / weights.total[measure][0])}`;
 }
 
+export function describeSelf(weights: Weights, measure: Measure, frame: Frame): Child {
+  const self = frame.parent && frame.self?.();
+  return self && html("span", {}, `Self: ${describeCost(weights, measure, self)}`);
+}
+
 export function describeFrame(weights: Weights, measure: Measure, frame: Frame): Child {
   return [
     html("code", {}, frame.func.name),

@@ -3,16 +3,16 @@ import { type Folding, type Frame, bottomUp, topDown } from "../model/frames";
 import { stacksOf } from "../model/loading";
 import type { Graph } from "../model/report";
 import type { Stacks } from "../model/unpack";
-import type { Selection, Weights } from "../model/weights";
+import type { Weights } from "../model/weights";
 import { type Child, html } from "../shared/dom";
 import { choice, parameter } from "../ui/address";
-import { buttons, checkbox, menu, searchBox } from "../ui/controls";
+import { buttons, checkbox, searchBox } from "../ui/controls";
 import { type View, still, together, wrapped } from "../ui/view";
 import { functionDetail, functionTable } from "./functions";
 import type { Measure } from "./layout";
 import { legendFor } from "./paint";
 import { Pane } from "./pane";
-import { matchedTotal } from "./search";
+import { searchResults } from "./search";
 
 export function withStacks(graph: Graph, build: (stacks: Stacks) => View): View {
   const stacks = stacksOf(graph);
@@ -32,23 +32,6 @@ export function chooseSide(stacks: Stacks, offered: SideChoice[]): { side: SideC
 }
 
 export const measureOf = (side: SideChoice): Measure => (side === "base" || side === "head" ? side : "width");
-
-const MOST_LABEL_VALUES = 1000;
-
-/** A menu for each label that tells samples apart, such as the thread or the phase. */
-export function chooseLabels(stacks: Stacks): { labels: Selection["labels"]; control: Child } {
-  const labels: Selection["labels"] = [];
-  const keys = new Set(stacks.labels.flatMap((set) => [...set.keys()]));
-  const control = [...keys].sort().map((key) => {
-    const named = [...new Set(stacks.labels.flatMap((set) => set.get(key) ?? []))].sort();
-    // A single phase still differs from the rest of the run.
-    if (named.length < (key === "phase" ? 1 : 2) || named.length > MOST_LABEL_VALUES) return false;
-    const wanted = parameter(`only-${key}`);
-    if (named.includes(wanted)) labels.push([key, wanted]);
-    return menu(`only-${key}`, key, [["", `Every ${key}`], ...named.map((value) => [value, value] as const)]);
-  });
-  return { labels, control };
-}
 
 const folding = (): Folding => ({
   libraries: parameter("fold-libraries") !== "",
@@ -88,7 +71,7 @@ export function explorer(weights: Weights, side: SideChoice): View {
     new Pane({ ...shared, id, title: SIDE_LABELS[id], measure: id, sharedScale: true });
   return together(
     guide(side === "both" ? "head" : measure),
-    matchedTotal(weights, measure),
+    searchResults(weights, measure, folding()),
     side === "both"
       ? wrapped("pair", together(half("base"), half("head")))
       : new Pane({ ...shared, id: "graph", title: "", measure }),

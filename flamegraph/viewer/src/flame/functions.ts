@@ -24,7 +24,7 @@ function costColumns(weights: Weights, measure: Measure): Column<FunctionCost>[]
         (row) => {
           const share = row[part][measure] / weights.total[measure][0];
           const meter = html("span", { class: "meter", style: `--share:${cssPercent(share)}` }, formatPercent(share));
-          return [value(row[part][measure]), meter];
+          return [html("span", { class: "wide-only" }, value(row[part][measure])), meter];
         },
       ),
     );

@@ -69,8 +69,8 @@ export function paint(context: CanvasRenderingContext2D, scene: Scene, top: numb
     if (label) context.fillText(label, x + 4, y + 14);
     context.globalAlpha = 1;
     if (frame === scene.cursor || frame.func.name === scene.selected) {
-      context.lineWidth = 2;
-      context.strokeStyle = frame === scene.cursor ? "#7c3aed" : "#16181d";
+      context.lineWidth = frame === scene.cursor ? 3 : 2;
+      context.strokeStyle = frame === scene.cursor ? "#c026d3" : "#5b21e6";
       context.strokeRect(x + 1, y + 1, Math.max(0, width - 2), ROW - 3);
     }
   }

@@ -4,12 +4,13 @@ import { fill, html } from "../shared/dom";
 import { change, parameter } from "../ui/address";
 import { hideTooltip, showTooltip } from "../ui/tooltip";
 import { type View, clearedContext, onWidth } from "../ui/view";
-import { describeFrame } from "./describe";
+import { describeFrame, describeSelf } from "./describe";
+import { leaveOut } from "./filter";
 import { type Measure, type Placed, layOut, placedAt } from "./layout";
 import { ROW, paint } from "./paint";
 import { searchMatches } from "./search";
 
-const KEYS = "Arrow keys move, Enter zooms in, Escape zooms out.";
+const KEYS = "Arrow keys move, Enter zooms in, Escape zooms out, X leaves a function out.";
 
 export interface PaneOptions {
   id: string;
@@ -107,6 +108,7 @@ export class Pane implements View {
       this.status,
       html("span", {}, root[measure] > 0 ? describeFrame(weights, measure, frame) : "Nothing was recorded."),
       selects && frame.parent && button("Callers and callees", () => selectFunction(frame.func.name)),
+      frame.parent && button("Leave out", () => this.leaveOut(frame)),
       this.zoomed.parent && button("Reset zoom", () => this.zoomTo(root)),
     );
   }
@@ -116,15 +118,21 @@ export class Pane implements View {
   }
 
   private hover(event: PointerEvent): void {
+    const { weights, measure } = this.options;
     const placed = this.placedUnder(event);
     this.canvas.style.cursor = placed?.frame ? "pointer" : "";
     if (!placed || event.pointerType === "touch") hideTooltip();
-    else if (placed.frame) showTooltip(event, describeFrame(this.options.weights, this.options.measure, placed.frame));
+    else if (placed.frame)
+      showTooltip(event, [describeFrame(weights, measure, placed.frame), describeSelf(weights, measure, placed.frame)]);
     else showTooltip(event, "Functions too narrow to draw. Zoom in to see them.");
   }
 
   private zoomTo(frame: Frame | undefined): void {
     if (frame) change({ [this.options.zoom]: pathTo(frame) });
+  }
+
+  private leaveOut(frame: Frame): void {
+    if (frame.parent) leaveOut(frame.func, frame === this.zoomed ? { [this.options.zoom]: "" } : {});
   }
 
   private press(event: KeyboardEvent): void {
@@ -144,6 +152,7 @@ export class Pane implements View {
       ArrowRight: () => moveTo(beside(1)),
       Enter: () => this.zoomTo(at),
       Escape: () => this.zoomTo(this.options.root),
+      x: () => this.leaveOut(at),
       c: () => this.options.selects && at.parent && selectFunction(at.func.name),
     };
     if (actions[event.key]) event.preventDefault();

@@ -1,7 +1,7 @@
 // The trees that flame graphs draw. A frame's children are worked out when it is first wide enough to be drawn, so
 // turning or folding a tree costs what is visible and not what is stored.
 import { type Func, Origin, type Stacks } from "./unpack";
-import { type Costs, type Weights, outermostNodes, sumOf } from "./weights";
+import { type Cost, type Costs, type Weights, marksFor, outermostNodes, sumOf } from "./weights";
 
 export class Frame {
   readonly base: number;
@@ -16,6 +16,8 @@ export class Frame {
     costs: Costs,
     nodes: readonly number[],
     private readonly expand: (frame: Frame) => Frame[],
+    /** Its own cost, with what is folded into it. Unset in a tree of callers. */
+    readonly self?: () => Cost,
   ) {
     ({ base: this.base, head: this.head, width: this.width } = sumOf(costs, nodes));
     this.depth = parent ? parent.depth + 1 : 0;
@@ -49,7 +51,7 @@ function folder({ func, parent, functions }: Stacks, folding: Folding): IsFolded
 
 function calleeFrame(weights: Weights, isFolded: IsFolded, nodes: number[], func: Func, parent?: Frame): Frame {
   const { stacks, total } = weights;
-  return new Frame(func, parent, total, nodes, (frame) => {
+  const expand = (frame: Frame) => {
     const groups = new Map<number, number[]>();
     for (const node of nodes) {
       for (let child = node + 1; child < stacks.end[node]; child = isFolded(child) ? child + 1 : stacks.end[child]) {
@@ -62,7 +64,17 @@ function calleeFrame(weights: Weights, isFolded: IsFolded, nodes: number[], func
     return Array.from(groups, ([callee, group]) =>
       calleeFrame(weights, isFolded, group, stacks.functions[callee], frame),
     );
-  });
+  };
+  const self = () => {
+    const drawn = [...nodes];
+    for (const node of drawn) {
+      for (let child = node + 1; child < stacks.end[node]; child = stacks.end[child]) {
+        if (isFolded(child)) drawn.push(child);
+      }
+    }
+    return sumOf(weights.self, drawn);
+  };
+  return new Frame(func, parent, total, nodes, expand, self);
 }
 
 /** Stacks on their way to the root: where each began, which gives its cost, and the node that comes next. */
@@ -111,9 +123,7 @@ export function bottomUp({ stacks, self }: Weights, folding: Folding): Frame {
 
 export function callersAndCallees(weights: Weights, folding: Folding, func: Func): [Frame, Frame] {
   const { stacks, total } = weights;
-  const marked = new Uint8Array(stacks.functions.length);
-  marked[func.index] = 1;
-  const nodes = outermostNodes(stacks, marked).filter((node) => total.width[node] > 0);
+  const nodes = outermostNodes(stacks, marksFor(stacks, [func])).filter((node) => total.width[node] > 0);
   const isFolded = folder(stacks, folding);
   return [
     callerFrame(stacks, total, isFolded, { from: nodes, next: nodes.map((node) => stacks.parent[node]) }, func),
@@ -128,12 +138,22 @@ export function hashOf({ name }: Func): number {
   return hash >>> 0;
 }
 
-const keyOf = (frame: Frame) => (hashOf(frame.func) % 36 ** 5).toString(36);
+const keyOf = (func: Func) => (hashOf(func) % 36 ** 5).toString(36);
 
 /** A frame's place in its tree, short enough for a URL. */
 export function pathTo(frame: Frame): string {
   const keys: string[] = [];
-  for (let at = frame; at.parent; at = at.parent) keys.push(keyOf(at));
+  for (let at = frame; at.parent; at = at.parent) keys.push(keyOf(at.func));
+  return keys.reverse().join(".");
+}
+
+/** The place in the top-down tree of the frame that draws this node. */
+export function pathToNode(stacks: Stacks, folding: Folding, node: number): string {
+  const isFolded = folder(stacks, folding);
+  const keys: string[] = [];
+  for (let at = node; at > 0; at = stacks.parent[at]) {
+    if (!isFolded(at)) keys.push(keyOf(stacks.functions[stacks.func[at]]));
+  }
   return keys.reverse().join(".");
 }
 
@@ -141,7 +161,7 @@ export function pathTo(frame: Frame): string {
 export function follow(root: Frame, path: string): Frame {
   let frame = root;
   for (const key of path ? path.split(".") : []) {
-    const child = frame.children.find((candidate) => keyOf(candidate) === key);
+    const child = frame.children.find((candidate) => keyOf(candidate.func) === key);
     if (!child) break;
     frame = child;
   }

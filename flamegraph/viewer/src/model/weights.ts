@@ -17,10 +17,15 @@ export interface Weights {
   standsOut(cost: Cost): boolean;
 }
 
-export interface Selection {
-  type: number;
+export interface Filter {
   /** Labels that a sample must have. */
   labels: [key: string, value: string][];
+  /** Functions that its stack must not hold. */
+  without: Func[];
+}
+
+export interface Selection extends Filter {
+  type: number;
   /** Takes costs from this part of the timeline, in place of the samples. */
   range?: [from: number, to: number] | undefined;
 }
@@ -38,6 +43,10 @@ function selfCosts(stacks: Stacks, side: Side | null, selection: Selection): Flo
     for (let sample = 0; sample < values.length; sample++) {
       if (wanted[side.labels[sample]]) costs[side.nodes[sample]] += values[sample];
     }
+  }
+  if (selection.without.length > 0) {
+    for (const node of outermostNodes(stacks, marksFor(stacks, selection.without)))
+      costs.fill(0, node, stacks.end[node]);
   }
   return costs;
 }
@@ -68,6 +77,12 @@ export function weigh(stacks: Stacks, selection: Selection): Weights {
       squaredMargin(stacks.base?.noise[selection.type], cost.base) +
         squaredMargin(stacks.head?.noise[selection.type], cost.head),
   };
+}
+
+export function marksFor(stacks: Stacks, functions: readonly Func[]): Uint8Array {
+  const marked = new Uint8Array(stacks.functions.length);
+  for (const { index } of functions) marked[index] = 1;
+  return marked;
 }
 
 /** The nodes of the marked functions that lie under no other such node, so that no cost counts twice. */

@@ -22,6 +22,8 @@ export interface Plot {
   xTicks: [x: number, label: string][];
   series: Series[];
   logarithmicX?: boolean;
+  /** By default, where the values span decades. */
+  logarithmicY?: boolean;
 }
 
 const HEIGHT = 200;
@@ -37,7 +39,7 @@ function scale(values: number[], logarithmic: boolean, from: number, to: number)
 }
 
 /** Round values that enclose the data. */
-function ticksFor(values: number[], logarithmic: boolean): number[] {
+export function ticksFor(values: number[], logarithmic: boolean): number[] {
   const warp = logarithmic ? Math.log10 : Number;
   const [low, high] = [warp(Math.min(...values)), warp(Math.max(...values))];
   // Labels have three digits, so a finer step would repeat them.
@@ -49,11 +51,17 @@ function ticksFor(values: number[], logarithmic: boolean): number[] {
   return logarithmic ? ticks.map((exponent) => 10 ** exponent) : ticks;
 }
 
+const heightsOf = ({ series }: Plot) => series.flatMap(({ dots, line }) => [...dots, ...line]).map(({ y }) => y);
+
+function isLogarithmic(plot: Plot): boolean {
+  const heights = heightsOf(plot);
+  return plot.logarithmicY ? heights.every((height) => height > 0) : spansDecades(heights);
+}
+
 function draw(plot: Plot, width: number): SVGElement {
   const points = plot.series.flatMap((series) => [...series.dots, ...series.line]);
-  const heights = points.map((point) => point.y);
-  const ticks = ticksFor(heights, spansDecades(heights));
-  const y = scale(ticks, spansDecades(heights), HEIGHT - MARGIN.bottom, MARGIN.top);
+  const ticks = ticksFor(heightsOf(plot), isLogarithmic(plot));
+  const y = scale(ticks, isLogarithmic(plot), HEIGHT - MARGIN.bottom, MARGIN.top);
   const places = points.map((point) => point.x);
   const x = scale(places, plot.logarithmicX ?? false, MARGIN.left + 14, width - MARGIN.right);
   const every = Math.ceil(plot.xTicks.length / (width / 70));
@@ -62,7 +70,7 @@ function draw(plot: Plot, width: number): SVGElement {
     { width, height: HEIGHT, role: "img", "aria-label": plot.title },
     ticks.map((tick) => [
       svg("line", { class: "grid", x1: MARGIN.left, x2: width, y1: y(tick), y2: y(tick) }),
-      svg("text", { x: MARGIN.left - 8, y: y(tick) + 4, "text-anchor": "end" }, shortValue(tick, plot.unit)),
+      svg("text", { x: MARGIN.left - 8, y: y(tick) + 4, "text-anchor": "end" }, tickLabel(tick, plot.unit)),
     ]),
     plot.xTicks.map(
       ([at, label], index) =>
@@ -85,9 +93,12 @@ function draw(plot: Plot, width: number): SVGElement {
 
 // The caption names a unit that is too long to repeat at every tick.
 const isLongUnit = (unit: string) => formatValue(1, unit).length > 6;
-const shortValue = (value: number, unit: string) => formatValue(value, isLongUnit(unit) ? "" : unit);
 
-function figure(title: string, sides: readonly SideName[], content: Child): HTMLElement {
+/** A round value needs no trailing zeros, and zero no unit. */
+export const tickLabel = (value: number, unit: string) =>
+  value === 0 ? "0" : formatValue(value, isLongUnit(unit) ? "" : unit).replace(/(\.\d*[1-9])0+\b|\.0+\b/, "$1");
+
+function figure(title: Child, sides: readonly SideName[], content: Child): HTMLElement {
   const keys = sides.length > 1 && legend(sides.map((side) => [`var(--${side})`, side]));
   return html("figure", {}, html("figcaption", {}, html("span", {}, title), keys), content);
 }
@@ -98,7 +109,8 @@ export function scatterPlot(whole: Plot): HTMLElement | false {
   const frame = html("div", { class: "plot" }, picture);
   onWidth(frame, (width) => fill(picture, draw(plot, width)));
   const sides = plot.series.map((series) => series.side);
-  return sides.length > 0 && figure(plot.title + (isLongUnit(plot.unit) ? `, in ${plot.unit}` : ""), sides, frame);
+  const notes = [isLongUnit(plot.unit) && `, in ${plot.unit}`, isLogarithmic(plot) && html("small", {}, " log scale")];
+  return sides.length > 0 && figure([plot.title, notes], sides, frame);
 }
 
 export type PairedRow = { label: string; unit: string } & Record<SideName, number | null>;

@@ -34,6 +34,8 @@ interface Listing<Row> {
   rows: readonly Row[];
   /** What the search box is matched against. */
   text(row: Row): string;
+  /** The row to mark. */
+  current?: () => Row | undefined;
   firstSort: string;
   pageSize: number;
 }
@@ -64,27 +66,45 @@ export function sortableTable<Row>(listing: Listing<Row>): View {
   let sorted = listing.rows;
   let shown: { sort?: string; query?: string } = {};
   let limit = pageSize;
+  const drawn = new Map<Row, HTMLElement>();
+
+  function markCurrent(): void {
+    const current = listing.current?.();
+    for (const [row, element] of drawn) element.ariaCurrent = row === current ? "true" : null;
+  }
 
   function show(count: number): void {
     limit = count;
     const matches = matcherFor(parameter("q"));
-    const rows: HTMLElement[] = [];
-    for (let at = 0; at < sorted.length && rows.length <= limit; at++) {
-      if (matches(listing.text(sorted[at]))) rows.push(bodyRow(columns, sorted[at]));
+    drawn.clear();
+    for (let at = 0; at < sorted.length && drawn.size <= limit; at++) {
+      if (matches(listing.text(sorted[at]))) drawn.set(sorted[at], bodyRow(columns, sorted[at]));
     }
+    const rows = [...drawn.values()];
     more.hidden = rows.length <= limit;
     const nothing = html("tr", {}, html("td", { colspan: columns.length, class: "quiet" }, "Nothing matches."));
     fill(body, rows.length > 0 ? rows.slice(0, limit) : nothing);
+    markCurrent();
   }
 
   const table = html("table", {}, html("thead", {}, html("tr", {}, headings)), body);
+  const scroller = html("div", { class: "table" }, table);
+
+  /** Scrolls the table alone, never the page. */
+  function revealCurrent(): void {
+    const row = body.querySelector<HTMLElement>("[aria-current]");
+    const below = row ? row.offsetTop + row.offsetHeight - scroller.clientHeight : 0;
+    if (below > 0) scroller.scrollTop = below;
+  }
+
   return {
-    content: [html("div", { class: "table" }, table), more],
+    content: [scroller, more],
     follows: ["q", "sort"],
     update() {
       const [sort, query] = [currentSort(), parameter("q")];
-      if (sort === shown.sort && query === shown.query) return;
+      if (sort === shown.sort && query === shown.query) return markCurrent();
       if (sort !== shown.sort) sorted = sortedBy(listing, sort);
+      const isFirst = shown.sort === undefined;
       shown = { sort, query };
       for (const [at, { heading, key }] of columns.entries()) {
         const isText = sorted.length > 0 && typeof key?.(sorted[0]) === "string";
@@ -92,6 +112,7 @@ export function sortableTable<Row>(listing: Listing<Row>): View {
         headings[at].ariaSort = sort.replace(/^-/, "") !== heading ? null : ascending ? "ascending" : "descending";
       }
       show(pageSize);
+      if (isFirst && listing.current) revealCurrent();
     },
   };
 }

@@ -19,13 +19,15 @@ function sizeOf(cell: string): number {
   return cell.includes("×") ? figure * (cell.endsWith("higher") ? -100 : 100) : figure;
 }
 
-/** Interval bars on one axis, around a band for the threshold. A change past the axis ends at its edge. */
+/** Interval bars on one axis, around a band for the threshold. A change past the axis is an arrow at its edge. */
 function intervalBars(threshold: number): (entry: Case) => Child {
   const largest = Math.max(2 * threshold, ...cases.flatMap(({ entry }) => entry.interval ?? []).map(Math.abs));
   const reach = Math.min(largest, 1) || 1;
   const place = (improvement: number) => 0.5 + Math.max(-1, Math.min(1, improvement / reach)) / 2;
   const stretch = (style: string, [low, high]: [number, number]) =>
     html("i", { class: style, style: `left:${cssPercent(place(low))};right:${cssPercent(1 - place(high))}` });
+  const beyond = (improvement: number) =>
+    improvement > reach ? "beyond better" : improvement < -reach ? "beyond" : "";
   return ({ improvement, interval, verdict }) =>
     improvement !== null &&
     html(
@@ -33,7 +35,7 @@ function intervalBars(threshold: number): (entry: Case) => Child {
       { class: `interval ${verdict ?? ""}`, "aria-hidden": "true" },
       stretch("band", [-threshold, threshold]),
       interval && stretch("span", interval),
-      stretch("estimate", [improvement, improvement]),
+      stretch(`estimate ${beyond(improvement)}`, [improvement, improvement]),
     );
 }
 
@@ -100,6 +102,7 @@ export function casesView(report: Report): View {
     columns: columnsOf(report),
     rows: cases,
     text: (row) => `${fullTitle(row)} ${row.entry.verdict ?? ""}`,
+    current: currentCase,
     firstSort: cases.length > 20 ? "verdict" : "",
     pageSize: 250,
   });

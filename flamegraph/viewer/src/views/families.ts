@@ -56,7 +56,7 @@ export function familyPlots(reported: ReportedCase): Child {
   return [
     Object.keys(reported.entry.params).map((name) => parameterPlot(reported, name)),
     bars("By phase", phases, (member) => member.phase ?? ""),
-    bars("Latency percentiles", percentiles, (member) => member.metric),
+    bars("Latency percentiles", percentiles, (member) => member.metric.replace(/^latency_/, "")),
   ];
 }
 
@@ -67,7 +67,9 @@ export function growthPlot(growth: Growth): Child {
     unit: growth.unit,
     xLabel: `${growth.parameter}; a line is a fitted power`,
     xTicks: places.map((x) => [x, String(x)]),
+    // On two logarithmic axes a power is a straight line.
     logarithmicX: places[0] > 0,
+    logarithmicY: places[0] > 0,
     series: SIDES.map((side) => {
       const { points, factor, exponent } = growth[side];
       const line = factor > 0 ? places.map((x) => ({ x, y: factor * x ** exponent })) : [];

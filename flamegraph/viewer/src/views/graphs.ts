@@ -1,4 +1,5 @@
-import { chooseLabels, chooseSide, explorer, toolbar, withStacks } from "../flame/explorer";
+import { chooseSide, explorer, toolbar, withStacks } from "../flame/explorer";
+import { chooseFilter } from "../flame/filter";
 import type { Graph } from "../model/report";
 import { weigh } from "../model/weights";
 import { html } from "../shared/dom";
@@ -35,7 +36,7 @@ export function graphsView(graphs: Graph[]): View {
     const types = stacks.types.map((type) => type.name);
     const type = choice("type", types) ?? "samples";
     const sides = chooseSide(stacks, ["diff", "both", "base", "head"]);
-    const filter = chooseLabels(stacks);
+    const samples = chooseFilter(stacks);
     const kindOptions = kinds.map((kind) => [kind, KIND_LABELS[kind] ?? kind] as const);
     const typeOptions = types.map((name) => [name, TYPE_LABELS[name] ?? name] as const);
     const heading = html("h1", {}, graph.per === "" ? document.title : describeType(graph, type));
@@ -43,8 +44,8 @@ export function graphsView(graphs: Graph[]): View {
       still(
         html("div", { class: "title" }, heading, buttons("kind", "Profile", kindOptions, { type: "" }), sides.control),
       ),
-      toolbar(menu("type", "Measure", typeOptions), filter.control),
-      explorer(weigh(stacks, { type: types.indexOf(type), labels: filter.labels }), sides.side),
+      toolbar(menu("type", "Measure", typeOptions), samples.control),
+      explorer(weigh(stacks, { type: types.indexOf(type), ...samples.filter }), sides.side),
     );
   });
 }

@@ -25,10 +25,10 @@ function profileTable(profiles: ProfileSummary[]): HTMLElement {
     [
       { heading: "profile", cell: ({ kind, side }) => `${kind} ${side}` },
       { heading: "backend", cell: ({ backend, unavailable }) => (unavailable ? "unavailable" : backend) },
-      count("runs", ({ operations }) => Math.max(1, operations.length)),
+      { ...count("runs", ({ operations }) => Math.max(1, operations.length)), style: "figure wide-only" },
       count("samples", (profile) => profile.samples),
       count("lost", (profile) => profile.lost_samples),
-      count("cut stacks", (profile) => profile.cut_stacks),
+      { ...count("cut stacks", (profile) => profile.cut_stacks), style: "figure wide-only" },
       { heading: "slowdown", style: "figure", cell: ({ slowdown }) => (slowdown ? `${slowdown.toFixed(2)}×` : "–") },
     ],
     profiles,

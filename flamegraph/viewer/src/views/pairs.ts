@@ -1,5 +1,6 @@
 // Locks and memory: two measures of one profile, beside each other.
-import { chooseLabels, chooseSide, guide, measureOf, toolbar, treeOf, withStacks } from "../flame/explorer";
+import { chooseSide, guide, measureOf, toolbar, treeOf, withStacks } from "../flame/explorer";
+import { chooseFilter } from "../flame/filter";
 import { Pane } from "../flame/pane";
 import { type Graph, cases } from "../model/report";
 import { weigh } from "../model/weights";
@@ -14,20 +15,20 @@ function pairView(graph: Graph, heading: string, summary: Child, titles: [type: 
   return withStacks(graph, (stacks) => {
     const sides = chooseSide(stacks, ["diff", "base", "head"]);
     const measure = measureOf(sides.side);
-    const filter = chooseLabels(stacks);
+    const samples = chooseFilter(stacks);
     const panes = titles.map(([name, title], at) => {
       const type = stacks.types.findIndex((candidate) => candidate.name === name);
       if (type < 0) {
         const missing = html("p", { class: "quiet" }, "The profiler that ran does not record this.");
         return still(html("div", { class: "pane" }, html("h3", {}, title), missing));
       }
-      const weights = weigh(stacks, { type, labels: filter.labels });
+      const weights = weigh(stacks, { type, ...samples.filter });
       const zoom = at === 0 ? "zoom" : "second-zoom";
       return new Pane({ id: name, title, weights, measure, zoom, root: treeOf(weights) });
     });
     return together(
       still(html("div", { class: "title" }, html("h1", {}, heading), sides.control), summary),
-      toolbar(filter.control),
+      toolbar(samples.control),
       guide(measure),
       wrapped("pair", together(...panes)),
     );

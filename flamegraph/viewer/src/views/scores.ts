@@ -2,7 +2,7 @@ import type { ReportedCase } from "../model/report";
 import { type Case, SIDES, type SideName } from "../model/result";
 import { html } from "../shared/dom";
 import { formatValue } from "../shared/format";
-import { type Point, scatterPlot } from "../ui/plots";
+import { type Point, scatterPlot, ticksFor } from "../ui/plots";
 import { bullets } from "../ui/view";
 import { fullTitle } from "./current";
 
@@ -26,7 +26,9 @@ function runsPlot(entry: Case): HTMLElement | false {
       title: `Every ${noun}`,
       unit: entry.unit,
       xLabel: `${noun}s in order; a line is a median`,
-      xTicks: places.map((x) => [x, String(x)]),
+      xTicks: ticksFor(ends, false)
+        .filter((x) => Number.isInteger(x) && x >= ends[0] && x <= ends[1])
+        .map((x) => [x, String(x)]),
       series: SIDES.map((side) => ({
         side,
         dots: runsOf(entry, side),

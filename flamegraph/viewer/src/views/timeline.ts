@@ -1,10 +1,12 @@
-import { chooseLabels, chooseSide, explorer, toolbar, withStacks } from "../flame/explorer";
+import { chooseSide, explorer, toolbar, withStacks } from "../flame/explorer";
+import { chooseFilter } from "../flame/filter";
 import type { Graph } from "../model/report";
 import type { Stacks, Thread } from "../model/unpack";
 import { weigh } from "../model/weights";
 import { html } from "../shared/dom";
 import { formatDuration } from "../shared/format";
 import { change, parameter } from "../ui/address";
+import { tickLabel, ticksFor } from "../ui/plots";
 import { hideTooltip, showTooltip } from "../ui/tooltip";
 import { type View, clearedContext, cssPercent, legend, onWidth, still, together } from "../ui/view";
 
@@ -91,7 +93,10 @@ function lanes(stacks: Stacks, threads: Thread[], length: number, range: Range):
     selection,
   );
   const names = threads.map(({ name }, at) => html("div", { class: "lane", title: name }, `${at + 1} ${name}`));
-  const ticks = [0, 0.25, 0.5, 0.75, 1].map((part) => html("span", {}, part ? formatDuration(part * length) : "0"));
+  // A label stands to the right of its tick, so the last stretch has none.
+  const ticks = ticksFor([0, 0.8 * length], false)
+    .filter((time) => time <= 0.8 * length)
+    .map((time) => html("span", { style: `left:${cssPercent(time / length)}` }, tickLabel(time, "ns")));
   return html(
     "div",
     { class: "timeline" },
@@ -117,7 +122,13 @@ function rangeInputs(range: Range, length: number): HTMLElement {
   );
   const partial = range[0] > 0 || range[1] < length;
   const clear = partial && html("button", { class: "link", onclick: clearRange }, "Whole run");
-  return html("span", { class: "range" }, "Drag to select, or from", inputs[0], "to", inputs[1], "ms", clear);
+  return html(
+    "span",
+    { class: "range" },
+    "Drag to select, or enter",
+    html("span", {}, inputs[0], " to ", inputs[1], " ms"),
+    clear,
+  );
 }
 
 export function timelineView(graph: Graph): View {
@@ -130,7 +141,7 @@ export function timelineView(graph: Graph): View {
       .reduce((last, [, end]) => Math.max(last, end), 1);
     const bound = (name: string) => Math.max(0, Math.min(length, Number(parameter(name)) * NS_PER_MS));
     const range: Range = [bound("from") || 0, bound("to") || length];
-    const filter = chooseLabels(stacks);
+    const samples = chooseFilter(stacks);
     const keys = legend(Object.values(LOOKS).map(({ color, meaning }) => [color, meaning]));
     return together(
       still(
@@ -138,8 +149,8 @@ export function timelineView(graph: Graph): View {
         lanes(stacks, threads, length, range),
         html("p", { class: "guide" }, keys, rangeInputs(range, length)),
       ),
-      toolbar(filter.control),
-      explorer(weigh(stacks, { type: 0, labels: filter.labels, range }), side),
+      toolbar(samples.control),
+      explorer(weigh(stacks, { type: 0, ...samples.filter, range }), side),
     );
   });
 }
