@@ -21,6 +21,20 @@ TEST(Looks, SpendNoMoreThanTheirErrorRate) {
   EXPECT_EQ(plan_looks(kErrorBudget / 20).looks.front().runs, 8);
 }
 
+TEST(Simulation, APeriodicNeighbourIsNoChange) {
+  for (int period = 2; period <= 12; ++period) {
+    for (int phase = 0; phase < period; ++phase) {
+      int run = phase;
+      std::mt19937 random(100 * period + phase);
+      const auto time = [&] {
+        return std::normal_distribution(100.0, 3.0)(random) * (run++ % period < period / 2 ? 1.6 : 1);
+      };
+      const auto verdict = compare_until_clear(time, time).verdict;
+      EXPECT_TRUE(verdict != Verdict::regressed && verdict != Verdict::improved) << period << ' ' << phase;
+    }
+  }
+}
+
 TEST(Simulation, FalseAlarmsAndMissedIntervalsStayWithinTheBudget) {
   for (const auto& [noise, name] : kNoises) {
     const Rates same = rates_of(noise, 0, 1000);

@@ -5,6 +5,7 @@
 #include <random>
 #include <string_view>
 
+#include "workflows/stats/run_order.h"
 #include "workflows/stats/sequence.h"
 #include "workflows/stats/verdict.h"
 
@@ -71,7 +72,7 @@ Case compare_until_clear(Base base, Head head, int most_runs = 100, double error
   const LookPlan plan = plan_looks(error_rate);
   Case compared{.base = SideScores{}, .head = SideScores{}};
   for (int runs = 1;; ++runs) {
-    for (const bool is_base : {runs % 2 == 1, runs % 2 == 0}) {
+    for (const bool is_base : {base_goes_first(runs - 1), !base_goes_first(runs - 1)}) {
       SideScores& side = is_base ? *compared.base : *compared.head;
       side.order.push_back(compared.base->order.size() + compared.head->order.size());
       side.samples.push_back(is_base ? base() : head());

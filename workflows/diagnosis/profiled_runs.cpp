@@ -7,6 +7,7 @@
 #include "collectors/profile/pool.h"
 #include "support/progress.h"
 #include "workflows/diagnosis/portable.h"
+#include "workflows/stats/run_order.h"
 #include "workflows/stats/summary.h"
 
 namespace whyslow::diagnosis {
@@ -97,7 +98,8 @@ void ProfiledRuns::profile_group(size_t group, std::array<size_t, 2> wanted, Clo
     return goal - std::min(goal, side.groups[group].operations.size());
   };
   for (size_t pair = 0; missing(0) + missing(1) > 0 && Clock::now() < deadline; ++pair) {
-    for (const size_t side : {pair % 2, 1 - pair % 2}) {
+    const size_t first = stats::base_goes_first(pair) ? 0 : 1;
+    for (const size_t side : {first, 1 - first}) {
       if (missing(side) == 0) continue;
       Group& runs = sides_[side].groups[group];
       const Seconds left((missing(0) * sides_[0].run_ns + missing(1) * sides_[1].run_ns) / 1e9);

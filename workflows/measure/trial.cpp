@@ -7,6 +7,7 @@
 #include "support/progress.h"
 #include "support/text.h"
 #include "workflows/measure/remarks.h"
+#include "workflows/stats/run_order.h"
 #include "workflows/stats/verdict.h"
 
 namespace whyslow {
@@ -84,7 +85,7 @@ void Trial::run_round() {
   bool any_failed = false;
   spent_ += time_taken([&] {
     for (std::size_t turn = 0; turn < sides; ++turn) {
-      const std::size_t side = rounds_ % 2 == 0 ? turn : sides - 1 - turn;
+      const std::size_t side = stats::base_goes_first(rounds_) ? turn : sides - 1 - turn;
       if (status_of(side) != Status::ok) continue;
       run_side(side, scored_runs_++);
       any_failed = any_failed || status_of(side) != Status::ok;

@@ -19,7 +19,7 @@ class Trial {
 
   void skip(std::size_t side, const std::string& why);
   void warm_up();
-  // Forwards in even rounds and backwards in odd ones: ABBA, or ABCCBA.
+  // One run of each side, forwards or backwards: two rounds make ABBA, or ABCCBA.
   void run_round();
   bool is_finished() const;
 
