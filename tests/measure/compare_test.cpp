@@ -10,9 +10,9 @@ TEST_F(Comparing, AClearChangeTakesSixRunsASideInAbbaOrder) {
   EXPECT_EQ(status, 0) << ran.errors;
   EXPECT_EQ(entry().verdict, Verdict::regressed);
   EXPECT_NEAR(*entry().improvement, -0.3, 1e-9);
-  EXPECT_THAT(entry().base->order, ElementsAre(0, 3, 5, 6, 9, 10));
+  EXPECT_THAT(entry().base->order, ElementsAre(0, 3, 5, 6, 8, 11));
   // The check of the code, the warm-up, then three blocks.
-  EXPECT_EQ(read_file(folder / "runs"), "100 130 100 130 100 130 130 100 130 100 100 130 130 100 100 130 ");
+  EXPECT_EQ(read_file(folder / "runs"), "100 130 100 130 100 130 130 100 130 100 100 130 100 130 130 100 ");
   EXPECT_THAT(ran.errors, HasSubstr("measuring will take"));
   EXPECT_GT(entry().head->usage.at("peak_memory"), 0);
 }
@@ -116,7 +116,7 @@ TEST_F(Comparing, AMissingProgramGetsOneMessage) {
 }
 
 TEST_F(Comparing, ASideThatFailsLateStillFails) {
-  compare("./score 1", "./score 2; test $(wc -w < runs) -lt 10");
+  compare("./score 1", "./score 2; test $(wc -w < runs) -lt 9");
   EXPECT_EQ(status, 3);
   EXPECT_EQ(entry().verdict, Verdict::failed);
   EXPECT_EQ(entry().head->samples.size(), 2U);
