@@ -10,6 +10,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+option(CMAKE_UNITY_BUILD "Build each target as one file, which is much quicker from scratch" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 option(WHYSLOW_TESTS "Build the tests" OFF)
 set(WHYSLOW_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
 
