@@ -25,7 +25,7 @@ enum class RecordKind : std::uint32_t {
   remapped,   // The same, after dlclose or a failed exec. Mappings that it does not list are gone.
   ended,      // The process is about to exit, or to exec if `subject` is 1.
   cpu,        // `weight` is CPU time since the thread's last sample, `amount` the part of it in the kernel.
-  cpu_total,  // The thread is about to end. `weight` is all its CPU time.
+  cpu_total,  // The thread is about to end. `weight` is all its CPU time, `amount` that since its last sample.
   lock_wait,  // `subject` is the lock, `amount` the wait, `weight` all the waiting that this record stands for.
   lock_held,  // The same, from the thread that made others wait.
   allocated,  // `subject` is the block, `amount` its size, `weight` the mean number of bytes between samples.

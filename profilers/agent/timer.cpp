@@ -52,7 +52,9 @@ void stop_timer() {
 }
 
 void emit_cpu_total() {
-  if (timer.running) emit({.kind = RecordKind::cpu_total, .weight = read_clock(CLOCK_THREAD_CPUTIME_ID)});
+  if (!timer.running) return;
+  const std::uint64_t used = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  emit({.kind = RecordKind::cpu_total, .weight = used, .amount = used - timer.at_last_sample.exact});
 }
 
 void forget_timer() { timer.running = false; }

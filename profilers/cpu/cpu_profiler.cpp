@@ -18,8 +18,12 @@ void CpuProfiler::add(const RunningSample& sample) {
   ledger_.note(sample.seen.tid, place, sample.weight);
 }
 
-void CpuProfiler::end_thread(pid_t tid, double cpu_ns) {
-  missed_in_brief_threads_ += ledger_.missed_if_brief(tid, cpu_ns);
+void CpuProfiler::end_thread(pid_t tid, double cpu_ns, double since_timer_ns) {
+  const double missed = ledger_.missed_if_brief(tid, cpu_ns);
+  missed_in_brief_threads_ += missed;
+  // On a busy machine a thread can run between the ticks for a long while, so its last stretch may be many periods.
+  const RunningPlace* last = ledger_.last_of(tid);
+  if (method_.backend == "timer" && missed == 0 && last != nullptr) last->add(builder_.profile, 0, since_timer_ns);
 }
 
 void CpuProfiler::reconcile(const launch::Usage& usage) {

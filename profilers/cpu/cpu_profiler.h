@@ -18,7 +18,7 @@ class CpuProfiler {
   CpuProfiler(Target& target, SamplingMethod method, const std::string& event);
 
   void add(const RunningSample& sample);
-  void end_thread(pid_t tid, double cpu_ns);
+  void end_thread(pid_t tid, double cpu_ns, double since_timer_ns);
   // A profile of time is made to sum to the CPU time that the kernel counted.
   Capture finish(const launch::Usage& usage);
 

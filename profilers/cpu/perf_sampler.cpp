@@ -53,6 +53,7 @@ int PerfSampler::attach(perf_event_attr event, pid_t pid) {
                       PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
   event.sample_regs_user = unwind::kPerfRegisterMask;
   event.exclude_callchain_user = 1;
+  event.exclude_callchain_kernel = event.exclude_kernel;  // Newer kernels refuse an ordinary user even the request.
   event.disabled = event.enable_on_exec = event.inherit = 1;
   event.mmap = event.mmap2 = event.comm = event.comm_exec = event.task = event.sample_id_all = 1;
   event.use_clockid = 1;

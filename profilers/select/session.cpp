@@ -115,7 +115,7 @@ void Session::handle(const AgentRecord& record) {
   if (alloc_) alloc_->add(record);
   if (lock_ && (record.kind == RecordKind::lock_wait || record.kind == RecordKind::lock_held)) lock_->add(record);
   const auto used = static_cast<double>(record.weight);
-  if (cpu_ && record.kind == RecordKind::cpu_total) cpu_->end_thread(record.tid, used);
+  if (cpu_ && record.kind == RecordKind::cpu_total) cpu_->end_thread(record.tid, used, record.amount);
   if (record.kind != RecordKind::cpu) return;
   add_time_sample(
       {target_.observe(record), perf_samples_time_ ? 0 : used, std::min(1.0, record.amount / std::max(used, 1.0))});

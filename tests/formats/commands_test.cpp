@@ -102,7 +102,7 @@ TEST_F(ProfileCommands, GperftoolsAddressesAreNamedOnlyByTheRightBinary) {
 TEST_F(ProfileCommands, PerfDataAgreesWithPerfScript) {
   if (!can("perf record -e cpu-clock:u true")) GTEST_SKIP() << "perf is not installed, or may not record";
   build_spinner();
-  const std::string record = "perf record -q -e cpu-clock:u -F 500 --call-graph dwarf ";
+  const std::string record = "perf record -q -e cpu-clock:u -F 500 --call-graph dwarf --user-callchains ";
   for (const std::string how :
        {"-o perf.data ./spinner", "-z -o perf.data sh -c './spinner; true'", "-o - ./spinner >perf.data"}) {
     shell(record + how);

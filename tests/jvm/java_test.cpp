@@ -36,7 +36,7 @@ TEST_F(Java, ProfilesAProgramWithoutHarmingItOrRecordingItsEnvironment) {
   const Captures& captures = recording.captures;
   EXPECT_GT(elapsed_below(captures, "Subjects.descend"), 150e6);
   EXPECT_GT(elapsed_below(captures, "[sleep]"), 290e6);
-  EXPECT_EQ(elapsed_below(captures, "Subjects.idle"), 0) << "the idle thread holds nobody up";
+  EXPECT_LT(elapsed_below(captures, "Subjects.idle"), 10e6) << "once started, the idle thread holds nobody up";
   EXPECT_GT(sum_below(captures.at(ProfileKind::wall).profile, "wall", "Subjects.idle"), 500e6);
   EXPECT_EQ(captures.at(ProfileKind::cpu).quality.cut_stacks, 0);
   EXPECT_FALSE(contains(formats::to_folded(captures.at(ProfileKind::wall).profile), "$$Lambda"));

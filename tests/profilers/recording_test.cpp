@@ -1,3 +1,4 @@
+#include "profilers/launch/counters.h"
 #include "profilers/select/profilers.h"
 #include "support/failure.h"
 #include "tests/profilers/profile_shares.h"
@@ -226,6 +227,16 @@ TEST_F(Recordings, TwoThousandThreadsAtOnce) {
     })");
   EXPECT_GT(share_under(capture(ProfileKind::wall).profile, sample_type::wall, "member"), 0.9);
   EXPECT_TRUE(outcome.ok());
+}
+
+TEST_F(Recordings, PerfBackendWorksWhereverUserModeMayBeSampled) {
+  perf_event_attr probe{.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK};
+  probe.exclude_kernel = probe.exclude_hv = 1;
+  if (!launch::open_perf_event(probe, 0, -1)) GTEST_SKIP() << "perf_event is refused";
+  compile(spinner + "int main(void) { work(200000); }");
+  const Capture cpu = capture(ProfileKind::cpu, "exec ./program", {.backend = Backend::perf});
+  EXPECT_EQ(cpu.quality.backend, "perf");
+  EXPECT_GT(share_under(cpu.profile, sample_type::cpu, "work"), 0.7);
 }
 
 TEST_F(Recordings, UnknownEventIsRefusedByName) {

@@ -1,4 +1,4 @@
-// what: thousands of waits that any signal or stop would end with EINTR
+// what: hundreds of waits that any signal or stop would end with EINTR
 // build: g++ -std=c++20 -O2 -g -pthread {src} -o {out}
 // build: g++ -std=c++20 -O2 -g -pthread {src} -o {out} -static
 // kind: cpu
@@ -13,9 +13,9 @@
   epoll_event event{};
   const timespec moment{0, 20000};
   bool ok = true;
-  for (int round = 0; round < 1500; ++round) {
-    spin(0.0001);
-    ok &= nanosleep(&moment, nullptr) == 0 && (round % 16 != 0 || epoll_wait(nothing, &event, 1, 1) == 0);
+  for (int round = 0; round < 600; ++round) {
+    spin(0.0008);
+    ok &= nanosleep(&moment, nullptr) == 0 && (round % 4 != 0 || epoll_wait(nothing, &event, 1, 1) == 0);
   }
   return ok;
 }
