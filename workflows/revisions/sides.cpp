@@ -141,8 +141,4 @@ Sides Builder::build_both(const Selection& selection) const {
   return sides;
 }
 
-Sides prepare_sides(const Selection& selection, const Recipe& recipe) {
-  return Builder(std::make_shared<Repository>(), recipe).build_both(selection);
-}
-
 }  // namespace whyslow::revisions

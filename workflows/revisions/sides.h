@@ -67,9 +67,6 @@ class Builder {
   std::string recipe_digest_;
 };
 
-// Copies and builds both revisions of the repository around the current folder.
-Sides prepare_sides(const Selection& selection, const Recipe& recipe);
-
 // Says when the sides have the same sources, the benchmark's own differ, or the base was built from the user's files.
 std::vector<std::string> source_warnings(const Side& base, const Side& head);
 
