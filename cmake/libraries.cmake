@@ -1,9 +1,21 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
-find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
+find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET libdw libelf)
+
+# These are linked in, to a program at a fixed address. As shared libraries they double the time to start: the tables
+# of Capstone and libpfm alone take over 100,000 relocations.
+list(PREPEND CMAKE_FIND_LIBRARY_SUFFIXES .a)
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+find_library(IBERTY_LIBRARY iberty REQUIRED)
+find_library(PFM_LIBRARY pfm REQUIRED)
+pkg_check_modules(abseil REQUIRED absl_flat_hash_map absl_flat_hash_set)
+pkg_check_modules(capstone REQUIRED IMPORTED_TARGET capstone)
+pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET pugixml)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+list(POP_FRONT CMAKE_FIND_LIBRARY_SUFFIXES)

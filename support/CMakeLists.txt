@@ -1,8 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(whyslow_support STATIC ${sources})
 target_include_directories(whyslow_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(whyslow_support PUBLIC fmt::fmt absl::flat_hash_map absl::flat_hash_set
-                                             Threads::Threads)
+target_link_libraries(whyslow_support PUBLIC fmt::fmt ${abseil_LINK_LIBRARIES} Threads::Threads)
 if(WHYSLOW_SANITIZE)
   # Set here and not globally: the agent and the test subjects must stay plain.
   target_compile_options(whyslow_support PUBLIC -fsanitize=${WHYSLOW_SANITIZE} -fno-sanitize-recover=all -O1 -g1)

@@ -1,3 +1,2 @@
-pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 whyslow_library(formats whyslow_profile whyslow_unwind ZLIB::ZLIB PkgConfig::re2 nlohmann_json::nlohmann_json)
 target_link_libraries(whyslow_formats PRIVATE PkgConfig::zstd)

@@ -1,2 +1,1 @@
-find_package(pugixml REQUIRED)
-whyslow_library(results nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::re2)
+whyslow_library(results nlohmann_json::nlohmann_json PkgConfig::pugixml PkgConfig::re2)

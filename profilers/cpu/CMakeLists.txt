@@ -1,3 +1,2 @@
-find_library(PFM_LIBRARY pfm REQUIRED)
 whyslow_library(cpu whyslow_recording ${PFM_LIBRARY})
 set_source_files_properties(pfm_encoding.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -2,7 +2,6 @@
 
 #include "collectors/symbols/names.h"
 #include "support/text.h"
-#include "workflows/changes/disassembler.h"
 #include "workflows/changes/function_list.h"
 #include "workflows/changes/programs.h"
 
@@ -58,10 +57,6 @@ void compare_programs(std::vector<ListedFunction>& functions, const Both<Profile
   Programs base(profiled[kBase].binaries, names);
   Programs head(profiled[kHead].binaries, names);
   changes.knows_code = !base.empty() && !head.empty();
-  if (changes.knows_code && !can_disassemble()) {
-    changes.knows_code = false;
-    changes.remarks.emplace_back("machine code was not compared, because the Capstone library is not installed");
-  }
 
   std::map<std::string, CodeChange> by_name;
   std::vector<ListedFunction*> inlined_only;

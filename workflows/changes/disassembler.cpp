@@ -1,7 +1,6 @@
 #include "workflows/changes/disassembler.h"
 
 #include <capstone.h>
-#include <dlfcn.h>
 
 #include <algorithm>
 #include <set>
@@ -12,38 +11,25 @@ namespace {
 
 using symbols::ElfFile;
 
-// Capstone is loaded when it is needed: its 77,000 relocations would add milliseconds to every start of whyslow.
-void* capstone_library() {
-  static void* const library = dlopen(("libcapstone.so." + std::to_string(CS_API_MAJOR)).c_str(), RTLD_LAZY);
-  return library;
-}
-
-#define CAPSTONE(function)                                                                                    \
-  ([] {                                                                                                       \
-    static const auto loaded = reinterpret_cast<decltype(&(function))>(dlsym(capstone_library(), #function)); \
-    return loaded;                                                                                            \
-  }())
-
 class Capstone {
  public:
   Capstone(cs_arch architecture, cs_mode mode) {
-    if (CAPSTONE(cs_open)(architecture, mode, &handle_) != CS_ERR_OK) return;
-    CAPSTONE(cs_option)(handle_, CS_OPT_DETAIL, CS_OPT_ON);
-    decoded_ = CAPSTONE(cs_malloc)(handle_);
+    if (cs_open(architecture, mode, &handle_) != CS_ERR_OK) return;
+    cs_option(handle_, CS_OPT_DETAIL, CS_OPT_ON);
+    decoded_ = cs_malloc(handle_);
   }
   Capstone(const Capstone&) = delete;
   Capstone& operator=(const Capstone&) = delete;
   ~Capstone() {
-    if (decoded_ != nullptr) CAPSTONE(cs_free)(decoded_, 1);
-    CAPSTONE(cs_close)(&handle_);
+    if (decoded_ != nullptr) cs_free(decoded_, 1);
+    cs_close(&handle_);
   }
 
   // Null for bytes that Capstone does not know.
   const cs_insn* decode(std::string_view code, std::uint64_t address) {
     const auto* bytes = reinterpret_cast<const std::uint8_t*>(code.data());
     std::size_t size = code.size();
-    return decoded_ != nullptr && CAPSTONE(cs_disasm_iter)(handle_, &bytes, &size, &address, decoded_) ? decoded_
-                                                                                                       : nullptr;
+    return decoded_ != nullptr && cs_disasm_iter(handle_, &bytes, &size, &address, decoded_) ? decoded_ : nullptr;
   }
   bool branches() const {
     return std::ranges::any_of(std::span(decoded_->detail->groups, decoded_->detail->groups_count), [](int group) {
@@ -118,11 +104,9 @@ void read_aarch64(Instruction& instruction, const cs_insn& decoded, bool branche
 
 }  // namespace
 
-bool can_disassemble() { return capstone_library() != nullptr; }
-
 std::vector<Instruction> disassemble(const ElfFile& file, const symbols::Symbol& function) {
   const bool is_x86 = file.header().e_machine == EM_X86_64;
-  if (!can_disassemble() || (!is_x86 && file.header().e_machine != EM_AARCH64)) return {};
+  if (!is_x86 && file.header().e_machine != EM_AARCH64) return {};
   Capstone capstone(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM);
   const std::string_view code = file.bytes_at(function.address, function.size);
   std::vector<Instruction> instructions;

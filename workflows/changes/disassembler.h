@@ -15,9 +15,6 @@ struct Instruction {
   std::uint64_t target = 0;    // Where a jump or call leads; 0 for other instructions.
 };
 
-// False where the Capstone library is not installed.
-bool can_disassemble();
-
 // Without padding. Empty for a processor other than x86-64 and aarch64.
 std::vector<Instruction> disassemble(const symbols::ElfFile& file, const symbols::Symbol& function);
 

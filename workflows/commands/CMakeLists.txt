@@ -5,4 +5,5 @@ target_compile_definitions(whyslow PRIVATE WHYSLOW_VERSION="${PROJECT_VERSION}")
 # The commands are the top layer and may use every library.
 target_link_libraries(whyslow PRIVATE whyslow_support Boost::program_options
                                       $<TARGET_PROPERTY:whyslow_support,WHYSLOW_LIBRARIES>)
+target_link_options(whyslow PRIVATE -no-pie)  # For a quick start: see cmake/libraries.cmake.
 install(TARGETS whyslow)

@@ -1,4 +1,4 @@
-whyslow_library(doctor whyslow_select whyslow_stats whyslow_changes)
+whyslow_library(doctor whyslow_select whyslow_stats)
 
 # The programs that the doctor profiles and times. They are built as a user's would be, without frame pointers.
 foreach(linking dynamic static)

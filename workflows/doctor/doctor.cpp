@@ -10,7 +10,6 @@
 #include "support/failure.h"
 #include "support/progress.h"
 #include "support/text.h"
-#include "workflows/changes/disassembler.h"
 #include "workflows/doctor/machine.h"
 #include "workflows/stats/summary.h"
 #include "workflows/stats/verdict.h"
@@ -34,11 +33,6 @@ Check check_cache() {
           "set XDG_CACHE_HOME to a folder that you can write"};
 }
 
-Check check_disassembler() {
-  if (changes::can_disassemble()) return {"machine code", Check::State::works, "compared through Capstone"};
-  return {"machine code", Check::State::limited, "cannot be compared", "install the Capstone library"};
-}
-
 unsigned usable_cpus() {
   cpu_set_t cpus;
   return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
@@ -46,7 +40,7 @@ unsigned usable_cpus() {
 
 }  // namespace
 
-std::vector<Check> check_tools() { return {check_disassembler(), check_git(), check_cache()}; }
+std::vector<Check> check_tools() { return {check_git(), check_cache()}; }
 
 Check check_noise(int runs) {
   constexpr double kQuietSpread = 0.02;  // The default threshold.
