@@ -1,15 +1,18 @@
 #include "flamegraph/call_tree.h"
 
+#include <absl/strings/string_view.h>
+
 #include <algorithm>
 
 namespace whyslow::flamegraph {
 namespace {
 
-using FunctionIds = absl::flat_hash_map<std::string_view, std::uint32_t>;
+using FunctionIds = absl::flat_hash_map<absl::string_view, std::uint32_t>;
 
 std::vector<std::uint32_t> functions_of_frames(const Source& source, FunctionIds& ids, std::vector<Function>& known) {
   const Profile& profile = *source.profile;
   std::vector<std::uint32_t> functions(profile.frame_count());
+  ids.reserve(std::min(profile.frame_count(), profile.string_count()));
   for (size_t id = 0; id < functions.size(); ++id) {
     const Frame& frame = profile.frame(static_cast<FrameId>(id));
     std::string_view name = profile.text(frame.function);
@@ -18,7 +21,7 @@ std::vector<std::uint32_t> functions_of_frames(const Source& source, FunctionIds
         name = renamed->second;
       }
     }
-    const auto [entry, is_new] = ids.try_emplace(name, known.size());
+    const auto [entry, is_new] = ids.try_emplace(absl::string_view(name.data(), name.size()), known.size());
     if (is_new) known.push_back({name, profile.text(frame.file), frame.start_line, origin_of(profile, frame)});
     functions[id] = entry->second;
   }

@@ -1,8 +1,7 @@
 #include "flamegraph/escape.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <array>
 #include <boost/nowide/utf/convert.hpp>
 #include <cctype>
 
@@ -11,11 +10,40 @@
 namespace whyslow {
 namespace {
 
+bool is_printable_ascii(std::string_view text) {
+  return std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c < '\x7f'; });
+}
+
 // XML allows neither control characters nor U+FFFE and U+FFFF, not even as references.
 std::string xml_characters(std::string_view text) {
-  const auto plain = [](char c) { return c >= ' ' && c < '\x7f'; };
-  if (std::ranges::all_of(text, plain)) return std::string(text);
+  if (is_printable_ascii(text)) return std::string(text);
   return replace_all(replace_all(printable(valid_utf8(text)), "\uFFFE", "\uFFFD"), "\uFFFF", "\uFFFD");
+}
+
+// By byte: what stands for it, or null where it stands for itself.
+using Escapes = std::array<const char*, 256>;
+
+constexpr Escapes escapes_of(std::initializer_list<std::pair<char, const char*>> pairs) {
+  Escapes escapes{};
+  for (const auto& [c, escape] : pairs) escapes[c] = escape;
+  return escapes;
+}
+
+constexpr Escapes kHtmlEscapes =
+    escapes_of({{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}, {'\'', "&#39;"}});
+constexpr Escapes kJsonEscapes =
+    escapes_of({{'&', "\\u0026"}, {'<', "\\u003c"}, {'>', "\\u003e"}, {'"', "\\\""}, {'\\', "\\\\"}});
+
+void append_escaped(std::string& escaped, std::string_view text, const Escapes& escapes) {
+  std::string cleaned;
+  if (!is_printable_ascii(text)) text = cleaned = xml_characters(text);
+  for (const char* from = text.begin();;) {
+    const char* to = std::find_if(from, text.end(), [&](unsigned char c) { return escapes[c] != nullptr; });
+    escaped.append(from, to - from);
+    if (to == text.end()) return;
+    escaped += escapes[*to];
+    from = to + 1;
+  }
 }
 
 }  // namespace
@@ -24,29 +52,11 @@ std::string valid_utf8(std::string_view text) {
   return boost::nowide::utf::convert_string<char>(text.data(), text.data() + text.size());
 }
 
+void append_html(std::string& document, std::string_view text) { append_escaped(document, text, kHtmlEscapes); }
+
 std::string escape_html(std::string_view text) {
   std::string escaped;
-  for (const char c : xml_characters(text)) {
-    switch (c) {
-      case '&':
-        escaped += "&amp;";
-        break;
-      case '<':
-        escaped += "&lt;";
-        break;
-      case '>':
-        escaped += "&gt;";
-        break;
-      case '"':
-        escaped += "&quot;";
-        break;
-      case '\'':
-        escaped += "&#39;";
-        break;
-      default:
-        escaped += c;
-    }
-  }
+  append_html(escaped, text);
   return escaped;
 }
 
@@ -71,17 +81,16 @@ std::string escape_markdown(std::string_view text) {
   return escaped;
 }
 
+void append_json(std::string& document, std::string_view text) {
+  document += '"';
+  append_escaped(document, text, kJsonEscapes);
+  document += '"';
+}
+
 std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : xml_characters(text)) {
-    if (c == '<' || c == '>' || c == '&') {
-      quoted += fmt::format("\\u{:04x}", static_cast<int>(c));
-    } else {
-      if (c == '"' || c == '\\') quoted += '\\';
-      quoted += c;
-    }
-  }
-  return quoted + '"';
+  std::string quoted;
+  append_json(quoted, text);
+  return quoted;
 }
 
 }  // namespace whyslow

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "collectors/profile/capture.h"
 #include "support/text.h"
@@ -11,15 +12,17 @@
 namespace whyslow::flamegraph {
 namespace {
 
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
+// Inlined for each literal, which makes it a few comparisons of words.
+template <size_t... Sizes>
+bool starts_with_any(std::string_view text, const char (&... prefixes)[Sizes]) {
+  return ((text.size() >= Sizes - 1 && std::memcmp(text.data(), prefixes, Sizes - 1) == 0) || ...);
 }
 
 bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
 
 std::string with_thousands(double value) {
   if (value != std::round(value) && std::abs(value) < 100) return fmt::format("{:.3g}", value);
-  std::string digits = fmt::format("{:.0f}", value);
+  std::string digits = std::abs(value) < 1e18 ? std::to_string(std::llrint(value)) : fmt::format("{:.0f}", value);
   for (auto at = std::ssize(digits) - 3; at > (value < 0 ? 1 : 0); at -= 3) digits.insert(at, ",");
   return digits;
 }
@@ -33,33 +36,34 @@ Origin origin_of(const Profile& profile, const Frame& frame) {
   if (name == kKernelFrame || module.starts_with("[kernel") || name.ends_with("_[k]")) return Origin::kernel;
   if (name.starts_with('[') && name.ends_with(']')) return contains(name, ".so") ? Origin::library : Origin::marker;
   const bool installed =
-      starts_with_any(module, {"/usr/lib", "/lib/", "/lib64/", "[vdso"}) ||
-      starts_with_any(file, {"/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/bin/../", "/rustc/"});
+      starts_with_any(module, "/usr/lib", "/lib/", "/lib64/", "[vdso") ||
+      starts_with_any(file, "/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/bin/../", "/rustc/");
   const bool runtime =
-      name == "_start" || starts_with_any(name, {"std::", "__gnu_cxx::", "__libc_", "core::", "java.", "java/", "jdk.",
-                                                 "jdk/", "sun.", "sun/", "runtime.", "org.openjdk.jmh."});
+      name == "_start" || starts_with_any(name, "std::", "__gnu_cxx::", "__libc_", "core::", "java.", "java/", "jdk.",
+                                          "jdk/", "sun.", "sun/", "runtime.", "org.openjdk.jmh.");
   return installed || runtime ? Origin::library : Origin::own;
 }
 
 std::string short_name(std::string_view function) {
   std::string shortened;
+  size_t copied = 0;
   int depth = 0;
-  for (size_t at = 0; at < function.size(); ++at) {
+  for (size_t at = function.find('<'); at < function.size(); ++at) {
     const char c = function[at];
+    if (c != '<' && c != '>') continue;
     const std::string_view before = function.substr(0, at);
-    const bool in_operator = before.ends_with("operator") || before.ends_with("operator<") ||
-                             before.ends_with("operator>") || before.ends_with("operator<=") || before.ends_with('-');
-    // "<init>" in Java and "<module>" in Python are names, not arguments.
-    const bool follows_name = at > 0 && !contains(".:", before.substr(at - 1));
-    if (c == '<' && !in_operator && (follows_name || depth > 0)) {
-      if (depth++ == 0) shortened += "<…>";
-    } else if (c == '>' && !in_operator && depth > 0) {
-      --depth;
-    } else if (depth == 0) {
-      shortened += c;
+    if (before.ends_with("operator") || before.ends_with("operator<") || before.ends_with("operator>") ||
+        before.ends_with("operator<=") || before.ends_with('-')) {
+      continue;
     }
+    // "<init>" in Java and "<module>" in Python are names, not arguments.
+    const bool follows_name = at > 0 && before.back() != '.' && before.back() != ':';
+    if (c == '<' && (follows_name || depth > 0) && depth++ == 0) shortened.append(before.substr(copied)).append("<…>");
+    if (c == '>' && depth > 0 && --depth == 0) copied = at + 1;
   }
-  return depth == 0 && shortened.size() < function.size() ? shortened : std::string(function);
+  shortened += function.substr(copied);
+  if (depth > 0 || shortened.size() >= function.size()) shortened = function;
+  return shortened;
 }
 
 std::size_t count_characters(std::string_view text) { return std::ranges::count_if(text, starts_character); }
@@ -79,7 +83,7 @@ std::string unit_of(const SampleType& type) {
 std::string format_value(double value, std::string_view unit) {
   if (unit == "nanoseconds") return format_duration(value);
   if (unit == "bytes") return format_bytes(value);
-  return fmt::format("{} {}", with_thousands(value), unit);
+  return with_thousands(value).append(" ").append(unit);
 }
 
 std::string format_delta(double value, std::string_view unit) {

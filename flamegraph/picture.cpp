@@ -1,12 +1,13 @@
 #include "flamegraph/picture.h"
 
-#include <fmt/compile.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "flamegraph/assets.h"
 #include "flamegraph/escape.h"
+#include "flamegraph/pieces.h"
 #include "support/text.h"
 
 namespace whyslow::flamegraph {
@@ -17,13 +18,6 @@ constexpr double kCharacterWidth = 6.65;  // Of the labels' monospace font.
 // A narrower box cannot be pointed at. It is a stroke in a path, which takes a tenth of the bytes, until a zoom widens
 // it.
 constexpr double kNarrowestElement = 1;
-
-// Two decimals, far faster than a floating-point format.
-std::string pixels(double value) {
-  const long hundredths = std::lround(value * 100);
-  if (hundredths % 100 == 0) return fmt::to_string(hundredths / 100);
-  return fmt::format(FMT_COMPILE("{}.{}{}"), hundredths / 100, hundredths / 10 % 10, hundredths % 10);
-}
 
 // Outer scopes and packages say least, so they go first. Of a dotted name, "Class.method" stays.
 std::string fitted(std::string_view label, size_t room) {
@@ -48,6 +42,7 @@ class Painter {
         bottom_(top_ + rows_ * kRow) {}
 
   std::string paint() && {
+    svg_.reserve(64 * picture_.boxes.size());
     write_heading();
     write_legend();
     write_boxes();
@@ -100,16 +95,6 @@ class Painter {
     }
   }
 
-  std::string describe(const Box& box) const {
-    const auto [base, head, width] = box.cost;
-    const std::string_view name = picture_.functions[box.function].name;
-    const std::string& unit = picture_.unit;
-    if (!picture_.differential)
-      return fmt::format("{} ({}, {:.2f}%)", name, format_value(head, unit), 100 * head / total_);
-    return fmt::format("{} ({} → {}, {})", name, format_value(base, unit), format_value(head, unit),
-                       format_delta(head - base, unit));
-  }
-
   void write_boxes() {
     add("\n<g id=\"frames\">\n");
     if (total_ == 0) add("<text x=\"{}\" y=\"{}\">No samples</text>\n", kPictureMargin, top_ + 12);
@@ -124,34 +109,60 @@ class Painter {
       if (width >= kNarrowestElement) {
         write_element(box, color, x, width, change);
       } else {
-        strokes[change > width / 2 ? color + 1 : color] +=
-            fmt::format(FMT_COMPILE("M{} {}.5h{}"), pixels(x), y_of(box) + kRow / 2 - 1, pixels(width));
+        append_pieces(strokes[change > width / 2 ? color + 1 : color], "M", Pixels{x}, " ", y_of(box) + kRow / 2 - 1,
+                      ".5h", Pixels{width});
       }
     }
     for (size_t color = 0; color < strokes.size(); ++color) {
-      if (!strokes[color].empty())
-        add("<path stroke=\"{}\" d=\"{}\"/>\n", picture_.palette.colors[color], strokes[color]);
+      if (strokes[color].empty()) continue;
+      add(R"(<path stroke="{}" d=")", picture_.palette.colors[color]);
+      svg_.append(strokes[color]).append("\"/>\n");
     }
     add("</g>\n");
   }
 
   void write_element(const Box& box, size_t color, double x, double width, double change) {
     const double drawn = width > 3 ? width - 0.5 : width;
-    add(R"(<rect x="{}" y="{}" width="{}" height="{}" class="c{}"><title>{}</title></rect>)", pixels(x), y_of(box),
-        pixels(drawn), kRow - 1, color, escape_html(describe(box)));
+    const std::string_view name = picture_.functions[box.function].name;
+    const std::string figure = picture_.differential ? format_delta(box.cost.head - box.cost.base, picture_.unit)
+                                                     : format_value(box.cost.head, picture_.unit);
+    start_rectangle(box, x, drawn);
+    append_pieces(svg_, "c", color, "\"><title>");
+    write_tooltip(name, box.cost, figure);
+    svg_ += "</title></rect>";
     if (change > 0) {
-      add(R"(<rect x="{}" y="{}" width="{}" height="{}" class="part c{}"/>)", pixels(x), y_of(box),
-          pixels(std::min(change, drawn)), kRow - 1, color + 1);
+      start_rectangle(box, x, std::min(change, drawn));
+      append_pieces(svg_, "part c", color + 1, "\"/>");
     }
     if (const int room = (width - 5) / kCharacterWidth; room >= 3) {
-      std::string label = short_name(picture_.functions[box.function].name);
-      const std::string figure = picture_.differential ? format_delta(box.cost.head - box.cost.base, picture_.unit)
-                                                       : format_value(box.cost.head, picture_.unit);
+      std::string label = short_name(name);
       const bool has_figure = !picture_.differential || change > 0;
       if (has_figure && std::ssize(label) + std::ssize(figure) + 3 <= room) label += " · " + figure;
-      add(R"(<text x="{}" y="{}">{}</text>)", pixels(x + 3), y_of(box) + 11, escape_html(fitted(label, room)));
+      append_pieces(svg_, "<text x=\"", Pixels{x + 3}, "\" y=\"", y_of(box) + 11, "\">");
+      append_html(svg_, fitted(label, room));
+      svg_ += "</text>";
     }
     svg_ += '\n';
+  }
+
+  // Up to the name of its class.
+  void start_rectangle(const Box& box, double x, double width) {
+    append_pieces(svg_, "<rect x=\"", Pixels{x}, "\" y=\"", y_of(box), "\" width=\"", Pixels{width}, "\" height=\"",
+                  kRow - 1, "\" class=\"");
+  }
+
+  void write_tooltip(std::string_view name, const Cost& cost, std::string_view figure) {
+    append_html(svg_, name);
+    svg_ += " (";
+    if (picture_.differential) {
+      append_html(svg_, format_value(cost.base, picture_.unit));
+      svg_ += " → ";
+      append_html(svg_, format_value(cost.head, picture_.unit));
+      svg_ += ", ";
+    }
+    append_html(svg_, figure);
+    if (!picture_.differential) append_pieces(svg_, ", ", Hundredths{100 * cost.head / total_}, "%");
+    svg_ += ')';
   }
 
   // The script gives these their text, so a plain image shows no dead buttons.
@@ -169,36 +180,37 @@ class Painter {
         json_string(picture_.unit), picture_.differential, kPictureMargin, picture_.width - 2 * kPictureMargin,
         y_of(picture_.boxes.front()), picture_.root_on_top ? kRow : -kRow, kCharacterWidth);
     std::vector<int> name_numbers(picture_.functions.size(), -1);
-    int name_count = 0;
-    std::string names;
+    std::vector<std::string_view> names;
     std::vector<double> next_start(rows_ + 1);
     for (size_t at = 0; at < picture_.boxes.size(); ++at) {
       const Box& box = picture_.boxes[at];
       if (name_numbers[box.function] < 0) {
-        name_numbers[box.function] = name_count++;
-        const std::string_view name = picture_.functions[box.function].name;
-        const std::string label = short_name(name);
-        names += at > 0 ? "," : "";
-        names += label == name ? json_string(name) : fmt::format("[{},{}]", json_string(name), json_string(label));
+        name_numbers[box.function] = static_cast<int>(names.size());
+        names.push_back(picture_.functions[box.function].name);
       }
-      svg_ += fmt::format(FMT_COMPILE("{}{},{},{}"), at > 0 ? "," : "", name_numbers[box.function], box.depth,
-                          picture_.colors[at]);
-      write_number(box.start - next_start[box.depth]);
-      write_number(box.cost.width);
-      if (picture_.differential) {
-        write_number(box.cost.base);
-        write_number(box.cost.head);
-      }
+      append_pieces(svg_, name_numbers[box.function], ",", box.depth, ",", picture_.colors[at], ",",
+                    figure_of(box.start - next_start[box.depth]), ",", figure_of(box.cost.width), ",");
+      if (picture_.differential) append_pieces(svg_, figure_of(box.cost.base), ",", figure_of(box.cost.head), ",");
       next_start[box.depth] = box.start + box.cost.width;
       next_start[box.depth + 1] = box.start;
     }
-    add("],\"names\":[{}]}}</script>\n", names);
+    svg_.back() = ']';
+    svg_ += ",\"names\":[";
+    for (const std::string_view name : names) write_name(name);
+    svg_.back() = ']';
+    svg_ += "}</script>\n";
   }
 
-  void write_number(double value) {
-    if (value < total_ * 1e-12) value = 0;
-    const bool whole = value < 1e15 && (value >= 1e5 || value == std::round(value));
-    svg_ += whole ? fmt::format(FMT_COMPILE(",{}"), std::llround(value)) : fmt::format(",{:.6g}", value);
+  // Without the noise of adding fractions.
+  Figure figure_of(double value) const { return {value < total_ * 1e-12 ? 0 : value}; }
+
+  void write_name(std::string_view name) {
+    if (const std::string label = contains(name, "<") ? short_name(name) : ""; !label.empty() && label != name) {
+      add("[{},{}]", json_string(name), json_string(label));
+    } else {
+      append_json(svg_, name);
+    }
+    svg_ += ',';
   }
 
   const Picture& picture_;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,9 +12,9 @@ namespace whyslow::flamegraph {
 
 // All that an SVG shows.
 struct Picture {
-  std::vector<Function> functions;
+  std::span<const Function> functions;
   std::vector<Box> boxes;
-  std::vector<std::size_t> colors;  // For each box, in the palette.
+  std::vector<std::uint8_t> colors;  // For each box, in the palette.
   Palette palette;
   bool differential = false;
   std::string unit;

@@ -15,27 +15,14 @@ namespace {
 constexpr int kNarrowestPicture = 100;
 constexpr int kWidestPicture = 1'000'000;
 
-// A box is never wider than the one it stands on, so what remains is whole. Returns the largest width left out.
-std::optional<double> keep_widest(std::vector<Box>& boxes, size_t most) {
-  if (most == 0 || boxes.size() <= most) return std::nullopt;
-  std::vector<double> widths;
-  widths.reserve(boxes.size());
-  for (const Box& box : boxes) widths.push_back(box.cost.width);
-  std::ranges::nth_element(widths, widths.begin() + most, std::greater());
-  // A very deep stack is no reason to drop frames that matter.
-  const double limit = std::min(widths[most], boxes.front().cost.width / 200);
-  if (std::erase_if(boxes, [&](const Box& box) { return box.cost.width <= limit; }) == 0) return std::nullopt;
-  return limit;
-}
-
 // Of one side alone, or else of the difference.
 Picture laid_out(const CallTree& tree, std::optional<size_t> alone, const SvgOptions& options) {
   if (options.width < kNarrowestPicture || options.width > kWidestPicture) {
     throw Failure(fmt::format("--width must be between {} and {} pixels", kNarrowestPicture, kWidestPicture));
   }
   if (options.min_width < 0 || !std::isfinite(options.min_width)) throw Failure("--minwidth must be 0 or more");
-  const double min_share =
-      options.min_width / (options.min_width_is_percent ? 100 : options.width - 2 * kPictureMargin);
+  const Detail detail{options.min_width / (options.min_width_is_percent ? 100 : options.width - 2 * kPictureMargin),
+                      options.most_frames};
 
   const Profile& profile = *tree.sources[alone.value_or(kHead)].profile;
   Picture picture{.functions = tree.functions,
@@ -47,18 +34,16 @@ Picture laid_out(const CallTree& tree, std::optional<size_t> alone, const SvgOpt
                   .root_on_top = options.inverted};
   if (picture.unit.empty())
     picture.unit = profile.types().empty() ? "samples" : unit_of(profile.types()[profile.default_type()]);
-  if (options.flame_chart && alone) {
-    picture.boxes = lay_out_in_order(tree, *alone, options.reverse, min_share);
-  } else if (options.reverse) {
-    picture.boxes = lay_out_bottom_up(tree, self_costs(tree, alone), min_share);
-  } else {
-    picture.boxes = lay_out_top_down(tree, self_costs(tree, alone), min_share);
-  }
+  Layout layout = options.flame_chart && alone ? lay_out_in_order(tree, *alone, options.reverse, detail)
+                  : options.reverse            ? lay_out_bottom_up(tree, self_costs(tree, alone), detail)
+                                               : lay_out_top_down(tree, self_costs(tree, alone), detail);
+  picture.boxes = std::move(layout.boxes);
 
   picture.caption = fmt::format("{} a function are {}.", options.inverted ? "Below" : "Above",
                                 options.reverse ? "its callers" : "those that it calls");
-  if (const auto limit = keep_widest(picture.boxes, options.most_frames)) {
-    picture.subtitle += fmt::format(" (frames of up to {} are left out)", format_value(*limit, picture.unit));
+  if (layout.crowded_out > 0) {
+    picture.subtitle +=
+        fmt::format(" (frames of up to {} are left out)", format_value(layout.crowded_out, picture.unit));
   }
   return picture;
 }
@@ -69,7 +54,10 @@ std::string to_svg(const CallTree& tree, std::size_t side, const SvgOptions& opt
   Palette palette = named_palette(options.colors);
   Picture picture = laid_out(tree, side, options);
   picture.palette = std::move(palette);
-  for (const Box& box : picture.boxes) picture.colors.push_back(color_of(picture.functions[box.function]));
+  std::vector<std::uint8_t> colors(tree.functions.size());
+  std::ranges::transform(tree.functions, colors.begin(), color_of);
+  picture.colors.reserve(picture.boxes.size());
+  for (const Box& box : picture.boxes) picture.colors.push_back(colors[box.function]);
   if (picture.title.empty()) {
     picture.title = options.flame_chart ? "Flame Chart" : options.inverted ? "Icicle Graph" : "Flame Graph";
   }

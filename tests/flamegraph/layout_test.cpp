@@ -64,22 +64,47 @@ TEST(Layout, EveryPrefixOfRandomStacksGetsItsSum) {
     }
     const Sources sources{Source{}, Source{&profile}};
     const CallTree tree(sources);
-    const std::vector<Box> top_down = lay_out_top_down(tree, self_costs(tree), 0);
+    const std::vector<Box> top_down = lay_out_top_down(tree, self_costs(tree), {}).boxes;
     EXPECT_EQ(top_down.size(), from_root.size() + 1);
     EXPECT_EQ(widths_by_path(tree, top_down), from_root);
-    EXPECT_EQ(widths_by_path(tree, lay_out_bottom_up(tree, self_costs(tree), 0)), from_leaf);
-    EXPECT_EQ(widths_by_path(tree, lay_out_in_order(tree, kHead, false, 0)), from_root);
-    EXPECT_EQ(widths_by_path(tree, lay_out_in_order(tree, kHead, true, 0)), from_leaf);
+    EXPECT_EQ(widths_by_path(tree, lay_out_bottom_up(tree, self_costs(tree), {}).boxes), from_leaf);
+    EXPECT_EQ(widths_by_path(tree, lay_out_in_order(tree, kHead, false, {}).boxes), from_root);
+    EXPECT_EQ(widths_by_path(tree, lay_out_in_order(tree, kHead, true, {}).boxes), from_leaf);
   }
+}
+
+TEST(Layout, ALimitOnBoxesKeepsExactlyTheWidest) {
+  std::mt19937 random(1);
+  Profile profile({SampleType{"samples", "count"}});
+  for (int sample = 0; sample < 1000; ++sample) {
+    std::string names(1 + random() % 6, ' ');
+    for (char& name : names) name = 'a' + random() % 6;
+    profile.add({stack_of(profile, fmt::to_string(fmt::join(names, ";")), 0)}, 0, 1 + random() % 99);
+  }
+  const CallTree tree(Sources{Source{}, Source{&profile}});
+  const auto check = [&](auto lay_out) {
+    const Layout limited = lay_out(Detail{.most_boxes = 300});
+    std::vector<Box> boxes = lay_out(Detail{}).boxes;
+    std::vector<double> widths;
+    widths.reserve(boxes.size());
+    for (const Box& box : boxes) widths.push_back(box.cost.width);
+    std::ranges::sort(widths, std::greater());
+    EXPECT_EQ(limited.crowded_out, widths[300]);
+    std::erase_if(boxes, [&](const Box& box) { return box.cost.width <= widths[300]; });
+    EXPECT_EQ(spelled(tree, limited.boxes), spelled(tree, boxes));
+  };
+  check([&](Detail detail) { return lay_out_top_down(tree, self_costs(tree), detail); });
+  check([&](Detail detail) { return lay_out_bottom_up(tree, self_costs(tree), detail); });
+  check([&](Detail detail) { return lay_out_in_order(tree, kHead, false, detail); });
 }
 
 TEST(Layout, ANarrowBoxIsLeftOutAndKeepsItsPlace) {
   const Profile profile = profile_of({{"c", 50}, {"b;x", 1}, {"a", 49}});
   const Sources sources{Source{}, Source{&profile}};
   const CallTree tree(sources);
-  EXPECT_THAT(spelled(tree, lay_out_top_down(tree, self_costs(tree), 0.02)),
+  EXPECT_THAT(spelled(tree, lay_out_top_down(tree, self_costs(tree), {0.02}).boxes),
               ElementsAre("all@0 0+100", "a@1 0+49", "c@1 50+50"));
-  EXPECT_THAT(spelled(tree, lay_out_in_order(tree, kHead, false, 0.02)),
+  EXPECT_THAT(spelled(tree, lay_out_in_order(tree, kHead, false, {0.02}).boxes),
               ElementsAre("all@0 0+100", "c@1 0+50", "a@1 51+49"));
 }
 
@@ -89,7 +114,7 @@ TEST(Layout, VanishedCodeKeepsItsWidthAndARenamedFunctionIsOne) {
   const std::map<std::string, std::string> renames{{"old_name", "new_name"}};
   const Sources sources{Source{.profile = &base, .scale = 0.5, .renames = &renames}, Source{&head}};
   const CallTree tree(sources);
-  EXPECT_THAT(spelled(tree, lay_out_top_down(tree, self_costs(tree), 0)),
+  EXPECT_THAT(spelled(tree, lay_out_top_down(tree, self_costs(tree), {}).boxes),
               ElementsAre("all@0 0+45", "added@1 0+5", "gone@1 5+30", "new_name@1 35+10"));
 }
 
@@ -102,9 +127,9 @@ TEST(Layout, DepthNeedsNoCallStack) {
   profile.add({stack}, 0, 1);
   const Sources sources{Source{}, Source{&profile}};
   const CallTree tree(sources);
-  EXPECT_EQ(lay_out_top_down(tree, self_costs(tree), 0).back().depth, kDepth);
-  EXPECT_EQ(lay_out_bottom_up(tree, self_costs(tree), 0).back().depth, kDepth);
-  EXPECT_EQ(lay_out_in_order(tree, kHead, false, 0).back().depth, kDepth);
+  EXPECT_EQ(lay_out_top_down(tree, self_costs(tree), {}).boxes.back().depth, kDepth);
+  EXPECT_EQ(lay_out_bottom_up(tree, self_costs(tree), {}).boxes.back().depth, kDepth);
+  EXPECT_EQ(lay_out_in_order(tree, kHead, false, {}).boxes.back().depth, kDepth);
 }
 
 }  // namespace
