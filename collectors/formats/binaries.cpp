@@ -52,11 +52,6 @@ std::string_view mismatch(const ElfFile& file, const MappedCode& code, bool is_g
   return recorded && status.st_mtime > *recorded ? "newer than the profile" : "";
 }
 
-bool is_library_name(const fs::path& path) {
-  const std::string name = path.filename();
-  return name.starts_with('[') || name.ends_with(".so") || contains(name, ".so.");
-}
-
 // Where `perf record` keeps a copy of each binary that it sampled.
 fs::path in_perf_cache(const std::string& build_id) {
   const char* home = std::getenv("HOME");
@@ -74,6 +69,11 @@ std::string unnamed(const unwind::Location& place) {
 
 std::string hexadecimal(std::string_view bytes) { return boost::algorithm::hex_lower(std::string(bytes)); }
 
+bool is_library_name(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  return name.starts_with('[') || name.ends_with(".so") || contains(name, ".so.");
+}
+
 Binaries::Binaries(Reading& reading) : reading_(reading) {
   for (const fs::path& given : reading.options.binaries) {
     if (!fs::is_directory(given) && !open_binary(given)) {
@@ -86,14 +86,14 @@ Binaries::Binaries(Reading& reading) : reading_(reading) {
 // program in the profile.
 std::vector<fs::path> Binaries::given_for(const MappedCode& code) {
   const fs::path mapped = code.path;
-  const bool is_first_program = !is_library_name(mapped) && !std::exchange(seen_program_, true);
+  const bool is_first_program = !is_library_name(code.path) && !std::exchange(seen_program_, true);
   std::vector<fs::path> paths;
   for (const fs::path& given : reading_.options.binaries) {
     if (fs::is_directory(given)) {
       paths.insert(paths.begin(), {given / mapped.relative_path(), given / mapped.filename()});
     } else if (given.filename() == mapped.filename()) {
       paths.insert(paths.begin(), given);
-    } else if (!code.build_id.empty() || (is_first_program && !is_library_name(given))) {
+    } else if (!code.build_id.empty() || (is_first_program && !is_library_name(given.native()))) {
       paths.push_back(given);
     }
   }

@@ -46,5 +46,7 @@ std::vector<std::vector<FrameId>> name_addresses(Reading& reading, std::span<con
                                                  std::span<const std::uint64_t> addresses);
 
 std::string hexadecimal(std::string_view bytes);
+// Also true of what is no file, such as "[vdso]".
+bool is_library_name(std::string_view path);
 
 }  // namespace whyslow::formats

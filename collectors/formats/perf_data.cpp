@@ -76,6 +76,7 @@ class PerfDataReader {
 
  private:
   void read_records() {
+    constexpr std::uint32_t kDeferredCallChain = 22;  // The user half of an earlier sample's stack.
     TimeOrder order;
     const auto handle = [this](const perf::Record& record) {
       record.header.type == PERF_RECORD_SAMPLE ? add_sample(record) : processes_.apply(record);
@@ -86,6 +87,7 @@ class PerfDataReader {
           type == PERF_RECORD_COMM || type == PERF_RECORD_FORK) {
         order.add(perf::time_of(file_, *record), *record);
       }
+      if (type == kDeferredCallChain) reading_.input.fail("deferred call chains are not read. Use `perf script`.");
       if (type == PERF_RECORD_LOST) lost_ += perf::Fields(record->body).next<std::array<std::uint64_t, 2>>()[1];
       if (type == perf::kFinishedRound || order.is_full()) order.finish_round(handle);
     }

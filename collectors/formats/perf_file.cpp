@@ -134,8 +134,11 @@ void File::read_feature(std::uint64_t number, Fields fields) {
 void File::read_build_id(const Record& record) {
   Fields fields(record.body);
   fields.next<std::int32_t>();  // A process id.
-  const std::string id = hexadecimal(fields.take(24).substr(0, 20));
-  build_ids_[std::string(fields.text())] = id;
+  constexpr std::uint16_t kHasSize = 1 << 15;
+  constexpr std::size_t kLongest = 20;
+  const std::string_view id = fields.take(24);
+  const std::size_t size = (record.header.misc & kHasSize) != 0 ? static_cast<unsigned char>(id[kLongest]) : kLongest;
+  build_ids_[std::string(fields.text())] = hexadecimal(id.substr(0, std::min(size, kLongest)));
 }
 
 std::size_t File::event_with_id(std::uint64_t id) const {

@@ -67,7 +67,8 @@ void Processes::map(const Record& record) {
   MappedCode code{start, start + size, file_offset};
   if (record.header.type == PERF_RECORD_MMAP2) {
     const std::string_view identity = fields.take(24);
-    if ((record.header.misc & kHasBuildId) != 0) code.build_id = hexadecimal(identity.substr(4));
+    if ((record.header.misc & kHasBuildId) != 0)
+      code.build_id = hexadecimal(identity.substr(4, static_cast<unsigned char>(identity[0])));
     fields.take(8);  // Protection and flags.
   }
   code.path = fields.text();

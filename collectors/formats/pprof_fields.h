@@ -6,7 +6,17 @@
 namespace whyslow::formats::pprof {
 
 namespace profile {
-enum : std::uint32_t { sample_type = 1, sample, mapping, location, function, string_table, default_sample_type = 14 };
+enum : std::uint32_t {
+  sample_type = 1,
+  sample,
+  mapping,
+  location,
+  function,
+  string_table,
+  drop_frames,
+  keep_frames,
+  default_sample_type = 14
+};
 }
 namespace value_type {
 enum : std::uint32_t { type = 1, unit };
@@ -16,7 +26,7 @@ namespace sample {
 enum : std::uint32_t { location_id = 1, value, label, exact_value = 1000 };
 }  // namespace sample
 namespace label {
-enum : std::uint32_t { key = 1, text, number };
+enum : std::uint32_t { key = 1, text, number, unit };
 }
 namespace mapping {
 enum : std::uint32_t {

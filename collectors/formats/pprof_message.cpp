@@ -79,9 +79,7 @@ class MessageReader {
     if (field == 0) throw protozero::invalid_tag_exception();
     switch (static_cast<pbf_wire_type>(key & 7)) {
       case pbf_wire_type::varint:
-        if (const std::uint64_t value = take_varint(); field == profile::default_sample_type) {
-          message_.default_sample_type = value;
-        }
+        if (const std::uint64_t value = take_varint(); field < message_.fields.size()) message_.fields[field] = value;
         return;
       case pbf_wire_type::fixed64:
         return input_.skip(8, "a pprof record");
@@ -107,7 +105,12 @@ class MessageReader {
     if (field == profile::sample_type) message_.sample_types.push_back(numbers_of(bytes));
     if (field == profile::function) {
       const Numbers numbers = numbers_of(bytes);
-      message_.functions[numbers[function::id]] = numbers;
+      if (!message_.functions.emplace(numbers[function::id], numbers).second) {
+        input_.fail_at(
+            offset_,
+            fmt::format("function {} is defined twice: the file is damaged, or is two joined. Name each on its own.",
+                        numbers[function::id]));
+      }
     }
     if (message_.sample_types.size() > limit::kSampleTypes) {
       input_.fail(fmt::format("there are more sample types than the limit of {}", limit::kSampleTypes));

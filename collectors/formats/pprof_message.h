@@ -29,7 +29,7 @@ struct SampleGroup {
 // A profile.proto message with its references unresolved, because the tables may follow the samples.
 struct Message {
   std::vector<Numbers> sample_types;
-  std::uint64_t default_sample_type = 0;
+  std::array<std::uint64_t, 16> fields{};  // The integer ones, by field number.
   std::vector<std::string> strings;
   std::vector<Numbers> mappings;
   std::vector<Location> locations;

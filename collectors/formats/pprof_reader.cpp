@@ -7,7 +7,9 @@
 #include "collectors/formats/limits.h"
 #include "collectors/formats/pprof_fields.h"
 #include "collectors/formats/pprof_message.h"
+#include "collectors/formats/pprof_pruning.h"
 #include "collectors/formats/reader.h"
+#include "collectors/symbols/names.h"
 
 namespace whyslow::formats {
 namespace {
@@ -21,6 +23,7 @@ class PprofReader {
   void read() {
     read_types();
     read_locations();
+    prune_locations();
     std::vector<LabelsId> labels;
     labels.reserve(message_.label_sets.size());
     for (const auto& set : message_.label_sets) labels.push_back(labels_of(set));
@@ -56,7 +59,22 @@ class PprofReader {
       types.push_back({string_at(type[pprof::value_type::type]), string_at(type[pprof::value_type::unit])});
     }
     profile_ = Profile(types);
-    profile_.set_default_type(profile_.find_type(string_at(message_.default_sample_type)).value_or(types.size() - 1));
+    profile_.set_default_type(
+        profile_.find_type(string_at(message_.fields[pprof::profile::default_sample_type])).value_or(types.size() - 1));
+  }
+
+  // As in pprof, a name that only repeats the system's is still to be demangled.
+  StringId name_of(const pprof::Numbers& function) {
+    const StringId name = interned(function[pprof::function::name]);
+    const std::string& symbol = string_at(function[pprof::function::system_name]);
+    if (name != StringId::empty && (!symbols::is_mangled(symbol) || profile_.text(name) != symbol)) return name;
+    StringId& demangled = demangled_[function[pprof::function::system_name]];
+    if (demangled == StringId::empty) {
+      demangled = profile_.intern(symbol.empty()                ? "[unknown]"
+                                  : symbols::is_mangled(symbol) ? symbols::function_name(symbol)
+                                                                : symbol);
+    }
+    return demangled;
   }
 
   Frame frame_of(const pprof::Numbers& line) {
@@ -65,8 +83,7 @@ class PprofReader {
       fail_missing("function", line[pprof::line::function_id], reading_.input.offset());
     }
     const pprof::Numbers& function = found->second;
-    const StringId name = interned(function[pprof::function::name]);
-    return {.function = name != StringId::empty ? name : interned(function[pprof::function::system_name]),
+    return {.function = name_of(function),
             .file = interned(function[pprof::function::filename]),
             .line = static_cast<std::uint32_t>(line[pprof::line::number]),
             .start_line = static_cast<std::uint32_t>(function[pprof::function::start_line])};
@@ -79,7 +96,10 @@ class PprofReader {
     }
     std::vector<const pprof::Location*> bare;
     for (const pprof::Location& location : message_.locations) {
-      location_numbers_[location.fields[pprof::location::id]] = frames_at_.size();
+      if (const std::uint64_t id = location.fields[pprof::location::id];
+          !location_numbers_.emplace(id, frames_at_.size()).second) {
+        reading_.input.fail(fmt::format("location {} is defined twice: the file is damaged", id));
+      }
       ids_count_up_ &= location.fields[pprof::location::id] == frames_at_.size() + 1;
       std::vector<FrameId>& frames = frames_at_.emplace_back();
       for (auto line = location.lines.rbegin(); line != location.lines.rend(); ++line) {
@@ -122,16 +142,22 @@ class PprofReader {
       frames_at_[bare[at] - message_.locations.data()] = std::move(frames[at]);
   }
 
+  void prune_locations() {
+    const std::string& drop = string_at(message_.fields[pprof::profile::drop_frames]);
+    if (drop.empty()) return;
+    first_dropped_ = pprof::first_dropped_frames(reading_, frames_at_, drop,
+                                                 string_at(message_.fields[pprof::profile::keep_frames]));
+  }
+
   LabelsId labels_of(const std::vector<pprof::Numbers>& set) {
     LabelsId labels = LabelsId::none;
     for (const pprof::Numbers& label : set) {
-      const std::string& key = string_at(label[pprof::label::key]);
-      if (label[pprof::label::text] != 0) {
-        labels = profile_.with_label(labels, key, string_at(label[pprof::label::text]));
-      } else {
-        labels =
-            profile_.with_label(labels, key, std::to_string(static_cast<std::int64_t>(label[pprof::label::number])));
-      }
+      std::string value = string_at(label[pprof::label::text]);
+      const auto number = static_cast<std::int64_t>(label[pprof::label::number]);
+      const std::string& unit = string_at(label[pprof::label::unit]);
+      if (value.empty() && (number != 0 || !unit.empty()))
+        value = fmt::format("{}{}{}", number, unit.empty() ? "" : " ", unit);
+      labels = profile_.with_label(labels, string_at(label[pprof::label::key]), value);
     }
     return labels;
   }
@@ -153,7 +179,7 @@ class PprofReader {
     path_.resize(shared + 1);
     Step step = path_.back();
     for (; id != location_ids_.rend(); ++id) {
-      const std::vector<FrameId>& frames = frames_of(step.location = *id, sample.offset);
+      const std::span<const FrameId> frames = enter(step, number_of(step.location = *id, sample.offset));
       reading_.check_depth(step.depth += frames.size());
       for (const FrameId frame : frames) step.stack = profile_.push(step.stack, frame);
       path_.push_back(step);
@@ -161,18 +187,31 @@ class PprofReader {
     return step.stack;
   }
 
-  const std::vector<FrameId>& frames_of(std::uint64_t location, std::uint64_t offset) const {
-    if (ids_count_up_ && location - 1 < frames_at_.size()) return frames_at_[location - 1];
+  std::size_t number_of(std::uint64_t location, std::uint64_t offset) const {
+    if (ids_count_up_ && location - 1 < frames_at_.size()) return location - 1;
     const auto found = location_numbers_.find(location);
     if (found == location_numbers_.end()) fail_missing("location", location, offset);
-    return frames_at_[found->second];
+    return found->second;
   }
 
   struct Step {
     std::uint64_t location = 0;
     std::size_t depth = 0;
     StackId stack{};
+    bool is_in_program = false;  // Past a location that has no frame to drop.
+    bool is_pruned = false;
   };
+
+  // The frames that the location adds. As in pprof, a stack's outermost frames stay even if they are ones to drop.
+  std::span<const FrameId> enter(Step& step, std::size_t location) const {
+    const std::span<const FrameId> frames = frames_at_[location];
+    if (first_dropped_.empty()) return frames;
+    if (step.is_pruned) return {};
+    const std::size_t kept = first_dropped_[location];
+    step.is_in_program |= kept == frames.size();
+    step.is_pruned = step.is_in_program && kept < frames.size();
+    return kept > 0 || step.is_pruned ? frames.first(kept) : frames;
+  }
 
   Reading& reading_;
   Profile& profile_;
@@ -180,6 +219,8 @@ class PprofReader {
   std::vector<StringId> string_ids_;
   std::vector<std::vector<FrameId>> frames_at_;  // For each location, outermost first.
   absl::flat_hash_map<std::uint64_t, std::size_t> location_numbers_;
+  std::vector<std::size_t> first_dropped_;  // For each location; empty when the file drops nothing.
+  absl::flat_hash_map<std::uint64_t, StringId> demangled_;
   bool ids_count_up_ = true;
   std::vector<Step> path_{Step{}};
   std::vector<std::uint64_t> location_ids_;

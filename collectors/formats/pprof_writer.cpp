@@ -4,6 +4,7 @@
 #include <cmath>
 #include <protozero/pbf_writer.hpp>
 
+#include "collectors/formats/binaries.h"
 #include "collectors/formats/formats.h"
 #include "collectors/formats/numbers.h"
 #include "collectors/formats/pprof_fields.h"
@@ -55,6 +56,7 @@ class PprofWriter {
 
   std::string write() {
     write_types();
+    mapping_id(main_module());
     std::vector<CarryRounder> rounders(scales_.size());
     std::vector<double> exact(scales_.size());
     std::vector<std::int64_t> rounded(scales_.size());
@@ -110,6 +112,15 @@ class PprofWriter {
       message.add_int64(pprof::value_type::type, name);
       message.add_int64(pprof::value_type::unit, unit);
     }
+  }
+
+  // The first mapping is the program's, by the format's convention.
+  StringId main_module() const {
+    for (std::size_t id = 0; id < profile_.frame_count(); ++id) {
+      const StringId module = profile_.frame(static_cast<FrameId>(id)).module;
+      if (module != StringId::empty && !is_library_name(profile_.text(module))) return module;
+    }
+    return StringId::empty;
   }
 
   void write_sample(const Sample& sample, const std::vector<double>& exact, const std::vector<std::int64_t>& rounded) {

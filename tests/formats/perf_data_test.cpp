@@ -45,6 +45,21 @@ TEST(PerfData, LostRecordsAreReported) {
   EXPECT_THAT(parse(perf_stream() + perf_sample(7, 1, 1) + lost).notes, ElementsAre(HasSubstr("lost 12 records")));
 }
 
+TEST(PerfData, AShortBuildIdHasNoPadding) {
+  constexpr std::uint16_t kHasSize = 1 << 15;
+  const std::string id = "\x01\x02\x03\x04\x05\x06\x07\x08" + std::string(12, '\0') + bytes_of(uint32_t{8});
+  const std::string stream = perf_stream() + bytes_of(perf_event_header{67, kHasSize, 44}, -1) + id + "/bin/app";
+  Input input = memory_input(stream, "input");
+  perf::File file(input);
+  EXPECT_FALSE(file.next());
+  EXPECT_EQ(file.build_id_of("/bin/app"), "0102030405060708");
+}
+
+TEST(PerfData, DeferredCallChainsAreRefusedAndNotLeftOut) {
+  EXPECT_THAT(refusal(perf_stream() + perf_sample(7, 1, 1) + perf_record(22, bytes_of(uint64_t{1}, uint64_t{0}))),
+              HasSubstr("deferred call chains"));
+}
+
 TEST(PerfData, NamesWhatIsDamaged) {
   const std::string whole = perf_stream() + perf_sample(7, 1, 1);
   EXPECT_THAT(refusal(whole.substr(0, whole.size() - 3)), HasSubstr("cut short"));

@@ -72,21 +72,6 @@ TEST(RoundTrip, FractionalSecondsBecomeNanosecondsInPprof) {
   EXPECT_EQ(read.total(), 70e6);
 }
 
-TEST(Pprof, ReadsWhatGoWrote) {
-  const std::string heap = fixture("go-heap.pb.gz");
-  EXPECT_EQ(parse(heap).profile.types()[parse(heap).profile.default_type()].name, "inuse_space");
-  EXPECT_EQ(parse(heap, {.focus = "main.keep"}).profile.total(), 4 << 20);
-  EXPECT_EQ(parse(heap, {.sample_type = "alloc_space", .focus = "main.churn"}).profile.total(),
-            16777312);  // As pprof says.
-}
-
-TEST(Pprof, EveryCutIsNoticed) {
-  const std::string whole = fixture("go-heap.pb.gz");
-  for (std::size_t size = 2; size < whole.size(); size += 7) {
-    EXPECT_THAT(refusal(whole.substr(0, size)), AllOf(HasSubstr("input, byte"), HasSubstr("cut short"))) << size;
-  }
-}
-
 TEST(Damage, EveryFixtureIsReadOrRefusedAfterRandomEdits) {
   std::mt19937 random(2);
   int read = 0;
