@@ -60,7 +60,7 @@ std::optional<CountedText> split_count(std::string_view line) {
 
 // "#private;leaf 3" is a stack.
 bool is_folded_comment(std::string_view line) {
-  while (!line.empty() && is_blank(line.front())) line.remove_prefix(1);
+  line = without_blanks(line);
   if (line.empty()) return true;
   const std::size_t mark = line.front() == '#' ? 1 : line.starts_with("//") ? 2 : 0;
   return mark > 0 && (line.size() == mark || is_blank(line[mark]) || !contains(line, ";"));
@@ -138,8 +138,7 @@ class FoldedStacks {
     Step step = path_.empty() ? Step{} : path_.back();
     while (step.next < text.size()) {
       const std::size_t end = frame_end(text, step.next);
-      std::string_view name = text.substr(step.next, end - step.next);
-      if (!name.empty() && (is_blank(name.front()) || is_blank(name.back()))) name = trim(name);
+      const std::string_view name = without_blanks(text.substr(step.next, end - step.next));
       step.next = end + 1;
       if (name.empty()) continue;
       step.stack = reading_.profile.push(step.stack, reading_.frame_named(name));

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cstring>
+#include <deque>
 #include <utility>
 
 #include "collectors/formats/formats.h"
@@ -9,11 +11,19 @@ namespace whyslow::formats {
 namespace {
 
 // The format has no escapes, so the characters that would end a frame or a line are replaced.
-std::string folded_name(std::string_view function) {
-  std::string name(function);
-  for (char& c : name) c = c == ';' ? ':' : static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-  const std::string_view trimmed = trim(name);
-  return trimmed.empty() ? "[unknown]" : trimmed.size() == name.size() ? name : std::string(trimmed);
+char folded_character(char c) { return c == ';' ? ':' : static_cast<unsigned char>(c) < ' ' ? ' ' : c; }
+
+// Eight bytes at a time, since nearly every name has nothing to replace. A byte below N borrows when N is subtracted.
+bool needs_replacing(std::string_view name) {
+  constexpr std::uint64_t kEach = 0x0101010101010101;
+  const auto has_byte_below = [](std::uint64_t word, int limit) {
+    return ((word - kEach * limit) & ~word & kEach << 7) != 0;
+  };
+  for (std::uint64_t word = 0; name.size() >= sizeof word; name.remove_prefix(sizeof word)) {
+    std::memcpy(&word, name.data(), sizeof word);
+    if (has_byte_below(word, ' ') || has_byte_below(word ^ kEach * ';', 1)) return true;
+  }
+  return std::ranges::any_of(name, [](char c) { return folded_character(c) != c; });
 }
 
 bool ends_in_number(std::string_view name) {
@@ -30,7 +40,7 @@ class FoldedWriter {
     }
     const std::string& unit = profile.types()[profile.default_type()].unit;
     whole_numbers_ = unit == "nanoseconds" || unit == "bytes";
-    rank_names();
+    name_frames();
     link_children();
   }
 
@@ -47,7 +57,7 @@ class FoldedWriter {
         group.push_back(pending_.back().node);
         value += own_[group.back()];
       }
-      const std::string& name = names_[next.rank];
+      const std::string_view name = next.name;
       path.resize(next.path_size);
       if (path.empty() && (name.starts_with('#') || name.starts_with("//"))) path += '_';  // Or it is a comment.
       path += name;
@@ -60,35 +70,37 @@ class FoldedWriter {
 
  private:
   struct Pending {
-    std::uint32_t rank;
+    std::string_view name;
     std::uint32_t node;
     std::size_t path_size;
-    bool same_place(const Pending& other) const { return rank == other.rank && path_size == other.path_size; }
+    bool same_place(const Pending& other) const { return path_size == other.path_size && name == other.name; }
   };
 
-  void rank_names() {
-    std::vector<std::pair<std::string, std::uint32_t>> named;
-    std::vector<bool> seen(profile_.string_count());
+  void name_frames() {
+    names_.resize(profile_.string_count());
     for (std::size_t frame = 0; frame < profile_.frame_count(); ++frame) {
       const StringId function = profile_.frame(static_cast<FrameId>(frame)).function;
-      if (!seen[index(function)]) named.emplace_back(folded_name(profile_.text(function)), index(function));
-      seen[index(function)] = true;
-    }
-    std::ranges::sort(named);
-    rank_of_string_.resize(profile_.string_count());
-    for (auto& [name, string] : named) {
-      if (names_.empty() || names_.back() != name) names_.push_back(std::move(name));
-      rank_of_string_[string] = names_.size() - 1;
+      if (names_[index(function)].empty()) names_[index(function)] = folded_name(profile_.text(function));
     }
   }
 
-  std::uint32_t rank_of(std::size_t node) const {
-    return rank_of_string_[index(profile_.frame(profile_.node(static_cast<StackId>(node)).frame).function)];
+  std::string_view folded_name(std::string_view name) {
+    if (needs_replacing(name)) {
+      std::string& replaced = replaced_names_.emplace_back(name);
+      std::ranges::transform(replaced, replaced.begin(), folded_character);
+      name = replaced;
+    }
+    name = without_blanks(name);
+    return name.empty() ? "[unknown]" : name;
+  }
+
+  std::string_view name_of(std::size_t node) const {
+    return names_[index(profile_.frame(profile_.node(static_cast<StackId>(node)).frame).function)];
   }
 
   // The reader would pass over such a line when it counts the columns.
   bool may_be_title(std::size_t node) const {
-    return profile_.node(static_cast<StackId>(node)).parent == StackId::root && contains(names_[rank_of(node)], " ");
+    return profile_.node(static_cast<StackId>(node)).parent == StackId::root && contains(name_of(node), " ");
   }
 
   // Leaves out the branches without a value, and reserves room for the text.
@@ -102,13 +114,13 @@ class FoldedWriter {
       if (own_[node] != 0) {
         ++lines_below[node];
         size += kRoomForValue;
-        all_leaves_numbered_ = all_leaves_numbered_ && (ends_in_number(names_[rank_of(node)]) || may_be_title(node));
+        all_leaves_numbered_ = all_leaves_numbered_ && (ends_in_number(name_of(node)) || may_be_title(node));
       }
       if (lines_below[node] == 0) continue;
       const std::size_t parent = index(profile_.node(static_cast<StackId>(node)).parent);
       next_sibling_[node] = std::exchange(first_child_[parent], node);
       lines_below[parent] += lines_below[node];
-      size += lines_below[node] * (names_[rank_of(node)].size() + 1);
+      size += lines_below[node] * (name_of(node).size() + 1);
     }
     text_.reserve(size);
   }
@@ -117,10 +129,11 @@ class FoldedWriter {
     const std::size_t first = pending_.size();
     for (const std::uint32_t parent : parents) {
       for (std::uint32_t child = first_child_[parent]; child != 0; child = next_sibling_[child]) {
-        pending_.push_back({rank_of(child), child, path_size});
+        pending_.push_back({name_of(child), child, path_size});
       }
     }
-    std::ranges::sort(pending_.begin() + first, pending_.end(), std::greater(), &Pending::rank);
+    if (pending_.size() > first + 1)
+      std::ranges::sort(pending_.begin() + first, pending_.end(), std::greater(), &Pending::name);
   }
 
   void write_line(std::string_view path, double value) {
@@ -135,9 +148,9 @@ class FoldedWriter {
   }
 
   const Profile& profile_;
-  std::vector<double> own_;  // By StackId.
-  std::vector<std::string> names_;
-  std::vector<std::uint32_t> rank_of_string_;
+  std::vector<double> own_;              // By StackId.
+  std::vector<std::string_view> names_;  // By StringId.
+  std::deque<std::string> replaced_names_;
   std::vector<std::uint32_t> first_child_;
   std::vector<std::uint32_t> next_sibling_;
   std::vector<Pending> pending_;

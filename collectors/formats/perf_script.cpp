@@ -41,12 +41,13 @@ class PerfScriptReader {
   }
 
  private:
-  static constexpr std::size_t kMostCachedBytes = 32 << 20;
+  using KnownLines = absl::flat_hash_map<TextKey, FrameId>;
+  static constexpr std::size_t kMostKnownLines = 400'000;
 
   void read_line(std::string_view line) {
     if (in_sample_ && is_blank(line.front())) {
       if (!wanted_ && line.front() == '\t') return;
-      if (const auto known = known_lines_.find(hashable(line)); known != known_lines_.end()) {
+      if (const auto known = known_lines_.find(TextKey(line)); known != known_lines_.end()) {
         return frames_.push_back(known->second);
       }
     }
@@ -128,12 +129,13 @@ class PerfScriptReader {
     if (!line) return false;
     frames_.push_back(profile_.intern(frame_of(*line)));
     has_modules_ |= !line->module.empty();
-    if ((cached_bytes_ += text.size()) > kMostCachedBytes) {
-      known_lines_.clear();
-      cached_bytes_ = 0;
-    }
-    known_lines_.emplace(text, frames_.back());
+    remember(known_lines_, text);
     return true;
+  }
+
+  void remember(KnownLines& known, std::string_view text) const {
+    if (known.size() == kMostKnownLines) known.clear();
+    known.emplace(TextKey(text), frames_.back());
   }
 
   Frame frame_of(const FrameLine& line) {
@@ -170,7 +172,7 @@ class PerfScriptReader {
   }
 
   void add_only_frame() {
-    if (const auto known = known_rests_.find(only_frame_); known != known_rests_.end()) {
+    if (const auto known = known_rests_.find(TextKey(only_frame_)); known != known_rests_.end()) {
       return frames_.push_back(known->second);
     }
     const std::string_view text = perf_script::frame_text_in(only_frame_);
@@ -179,8 +181,7 @@ class PerfScriptReader {
     if (!line || (text.size() == only_frame_.size() && line->module.empty())) return;
     frames_.push_back(profile_.intern(frame_of(*line)));
     has_modules_ |= !line->module.empty();
-    if (known_rests_.size() * only_frame_.size() > kMostCachedBytes) known_rests_.clear();
-    known_rests_.emplace(only_frame_, frames_.back());
+    remember(known_rests_, only_frame_);
   }
 
   void finish_sample() {
@@ -203,10 +204,9 @@ class PerfScriptReader {
   Profile& profile_;
   ThreadRoots roots_;
   // Most lines have been seen before, and are not parsed again.
-  absl::flat_hash_map<std::string, FrameId> known_lines_;
-  absl::flat_hash_map<std::string, FrameId> known_rests_;
+  KnownLines known_lines_;
+  KnownLines known_rests_;
   StackMemo known_callers_;
-  std::size_t cached_bytes_ = 0;
   std::map<std::string, std::uint64_t, std::less<>> left_out_;
   bool has_certain_lines_ = false;
   bool has_modules_ = false;

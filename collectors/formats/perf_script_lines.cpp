@@ -17,6 +17,17 @@ std::string_view next_word(std::string_view& text) {
   return {start, end};
 }
 
+// Of the '(' that pairs with a ')' at the very end.
+std::size_t last_group_start(std::string_view text) {
+  if (!text.ends_with(')')) return std::string_view::npos;
+  int depth = 0;
+  for (std::size_t at = text.size(); at-- > 0;) {
+    if (text[at] == ')') ++depth;
+    if (text[at] == '(' && --depth == 0) return at;
+  }
+  return std::string_view::npos;
+}
+
 bool all_digits(std::string_view word) { return !word.empty() && std::ranges::all_of(word, is_digit); }
 
 bool is_hex(std::string_view word) {
@@ -108,19 +119,14 @@ std::optional<SampleLine> parse_sample_line(std::string_view line) {
 std::optional<FrameLine> parse_frame_line(std::string_view line) {
   const std::string_view address = next_word(line);
   if (!is_hex(address)) return std::nullopt;
-  FrameLine frame{.symbol = trim(line), .in_kernel = address.size() == 16 && address.starts_with("ffff")};
+  FrameLine frame{.symbol = line, .in_kernel = address.size() == 16 && address.starts_with("ffff")};
   // Both the symbol and the module's path may hold parentheses. The module's pair is the last, after a space.
-  std::size_t open = line.size();
-  for (int depth = 0; line.ends_with(')') && open > 1;) {
-    --open;
-    depth += line[open] == ')' ? 1 : line[open] == '(' ? -1 : 0;
-    if (depth > 0) continue;
-    if (is_blank(line[open - 1])) {
-      frame.module = line.substr(open + 1, line.size() - open - 2);
-      frame.symbol = trim(line.substr(0, open));
-    }
-    break;
+  if (const std::size_t open = last_group_start(line);
+      open != std::string_view::npos && open > 0 && is_blank(line[open - 1])) {
+    frame.module = line.substr(open + 1, line.size() - open - 2);
+    frame.symbol = line.substr(0, open);
   }
+  frame.symbol = without_blanks(frame.symbol);
   const std::size_t offset = frame.symbol.rfind("+0x");
   if (offset != std::string_view::npos && is_hex(frame.symbol.substr(offset + 3))) {
     frame.symbol = frame.symbol.substr(0, offset);

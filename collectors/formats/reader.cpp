@@ -57,7 +57,8 @@ void Reading::note_skipped_lines() {
 }
 
 std::string_view take_whole_line(std::string_view& rest, std::string_view head) {
-  const std::size_t size = std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; }) - rest.begin();
+  std::size_t size = std::min(rest.find('\n'), rest.size());
+  size = std::min(rest.substr(0, size).find('\r'), size);
   const bool may_be_cut = size == rest.size() && head.size() >= kHeadBytes;
   const std::string_view line = rest.substr(0, may_be_cut ? 0 : size);
   rest.remove_prefix(std::min(size + 1, rest.size()));

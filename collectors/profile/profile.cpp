@@ -23,13 +23,14 @@ std::optional<std::size_t> Profile::find_type(std::string_view name) const {
 
 StringId Profile::intern(std::string_view text) {
   if (text.empty()) return StringId::empty;
-  if (const auto known = string_ids_.find(text); known != string_ids_.end()) return known->second;
-  const auto copy = std::make_shared<char[]>(text.size());
-  std::ranges::copy(text, copy.get());
-  string_storage_.push_back(copy);
-  const auto id = static_cast<StringId>(strings_.size());
-  string_ids_.emplace(strings_.emplace_back(copy.get(), text.size()), id);
-  return id;
+  const auto store = [&](const auto& construct) {
+    const auto copy = std::make_shared_for_overwrite<char[]>(text.size());
+    std::ranges::copy(text, copy.get());
+    string_storage_.push_back(copy);
+    strings_.emplace_back(copy.get(), text.size());
+    construct(strings_.back(), static_cast<StringId>(strings_.size() - 1));
+  };
+  return string_ids_.lazy_emplace(text, store)->second;
 }
 
 FrameId Profile::intern(const Frame& frame) {
