@@ -1,9 +1,11 @@
-whyslow_test(formats whyslow_formats whyslow_top)
+whyslow_test(formats whyslow_formats whyslow_flamegraph whyslow_top)
 add_dependencies(formats_test whyslow)
 
 # Built by fuzz/run.
 if(WHYSLOW_SANITIZE MATCHES fuzzer-no-link)
-  add_executable(fuzz_formats fuzz/fuzz_formats.cpp)
-  target_link_libraries(fuzz_formats PRIVATE whyslow_formats)
-  target_link_options(fuzz_formats PRIVATE -fsanitize=fuzzer)
+  foreach(name fuzz_formats fuzz_results)
+    add_executable(${name} fuzz/${name}.cpp)
+    target_link_libraries(${name} PRIVATE whyslow_flamegraph whyslow_run_folder whyslow_top)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  endforeach()
 endif()
