@@ -25,21 +25,31 @@ class Timing:
     seconds: float
     peak_bytes: int  # Never below this interpreter's own size, which a child inherits.
     output: str
+    cpu_seconds: float = 0
 
 
-def timed(command: str | Sequence[str], folder: Path | None = None) -> Timing:
-    """Runs a shell line or a list of words, and raises if it fails."""
+class RunFailed(RuntimeError):
+    def __init__(self, message: str, timing: Timing) -> None:
+        super().__init__(message)
+        self.timing = timing
+
+
+def timed(command: str | Sequence[str], folder: Path | None = None, keep_output: bool = True) -> Timing:
+    """Runs a shell line or a list of words, and raises RunFailed if it fails."""
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        sink = output.fileno() if keep_output else subprocess.DEVNULL
         start = time.perf_counter()
-        process = subprocess.Popen(command, shell=isinstance(command, str), cwd=folder, stdout=output, stderr=errors)
+        process = subprocess.Popen(command, shell=isinstance(command, str), cwd=folder, stdout=sink, stderr=errors)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
+        text = output.read(1 << 20).decode(errors="replace")
+        timing = Timing(seconds, usage.ru_maxrss * 1024, text, usage.ru_utime + usage.ru_stime)
         if process.returncode != 0:
-            raise RuntimeError(f"{command} failed:\n{errors.read().decode(errors='replace')[-2000:]}")
-        return Timing(seconds, usage.ru_maxrss * 1024, output.read(1 << 20).decode(errors="replace"))
+            raise RunFailed(f"{command} failed:\n{errors.read().decode(errors='replace')[-2000:]}", timing)
+        return timing
 
 
 def interleaved(contenders: Mapping[str, Callable[[], Timing]], rounds: int) -> dict[str, list[Timing]]:

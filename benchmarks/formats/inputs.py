@@ -47,10 +47,16 @@ def stacks(shape: Shape) -> Iterator[list[int]]:
         yield pool[int(len(pool) * chance.random() ** 3)]  # A few stacks are hot.
 
 
-def write_until(path: Path, size: int, pieces: Iterator[bytes]) -> None:
-    with path.open("wb") as file:
-        while size > 0:
-            size -= file.write(next(pieces))
+def write_until(path: Path, size: int, shape: Shape, pieces: Iterator[bytes], packed: bool = False) -> None:
+    """Where the stacks repeat anyway, the first 100 MB are written again and again."""
+    copies = max(1, size // 10**8) if shape.stacks else 1
+    block = bytearray()
+    while len(block) < size // copies:
+        block += next(pieces)
+    data = gzip.compress(block, 1) if packed else block
+    with path.open("ab") as file:
+        for _ in range(copies):
+            file.write(data)
 
 
 def write_perf_script(path: Path, size: int, shape: Shape) -> None:
@@ -63,7 +69,7 @@ def write_perf_script(path: Path, size: int, shape: Shape) -> None:
         % (4100 + number % 16, number % 8, 9000 + number / 8000, b"".join(map(frames.__getitem__, reversed(stack))))
         for number, stack in enumerate(stacks(shape))
     )
-    write_until(path, size, samples)
+    write_until(path, size, shape, samples)
 
 
 def write_folded(path: Path, size: int, shape: Shape) -> None:
@@ -72,7 +78,7 @@ def write_folded(path: Path, size: int, shape: Shape) -> None:
         b"%b %d\n" % (b";".join(map(frames.__getitem__, stack)), 1 + 1000 // (1 + number * 7919 % 1000))
         for number, stack in enumerate(stacks(shape))
     )
-    write_until(path, size, lines)
+    write_until(path, size, shape, lines)
     if shape.stacks is None:  # As the collapsing tools write it.
         path.write_bytes(b"".join(sorted(path.read_bytes().splitlines(keepends=True))))
 
@@ -97,14 +103,13 @@ def write_pprof(path: Path, size: int, shape: Shape, slowdown: int = 1) -> None:
         parts.append(field(5, field(1, number) + field(2, number + 3) + field(4, 3)))
     parts += [field(6, text.encode()) for text in strings]
     values = [field(2, varint(10**7 * (slowdown if number == 0 else 1))) for number in range(10)]
-    with gzip.open(path, "wb", compresslevel=1) as file:
-        for number, stack in enumerate(stacks(shape)):
-            parts.append(field(2, field(1, b"".join(map(ids.__getitem__, reversed(stack)))) + values[number % 10]))
-            if number % 1000 == 999:
-                size -= file.write(b"".join(parts))
-                parts.clear()
-                if size <= 0:
-                    return
+    samples = (
+        field(2, field(1, b"".join(map(ids.__getitem__, reversed(stack)))) + values[number % 10])
+        for number, stack in enumerate(stacks(shape))
+    )
+    tables = b"".join(parts)
+    path.write_bytes(gzip.compress(tables, 1))
+    write_until(path, size - len(tables), shape, samples, packed=True)
 
 
 def main() -> None:

@@ -1,24 +1,28 @@
 #!/usr/bin/env python3
-"""Times whyslow's profile readers against inferno, the Perl scripts, perf script and go tool pprof.
+"""Times whyslow's profile readers against inferno, the Perl scripts, perf script, go tool pprof and jfr print.
 
-Peers are looked up in PATH: inferno-collapse-perf, inferno-flamegraph, stackcollapse-perf.pl, flamegraph.pl, perf and
-go. One that is missing is left out.
+Peers are looked up in PATH: inferno-collapse-perf, inferno-flamegraph, stackcollapse-perf.pl, flamegraph.pl, perf, go
+and jfr. One that is missing is left out. --quick takes 1 MB with every peer, and 100 MB with the fast ones.
 """
 
 import os
-import shlex
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-from common import WHYSLOW, argument_parser, interleaved, median_seconds, print_table, timed  # noqa: E402
+from common import WHYSLOW, RunFailed, Timing, argument_parser, median_seconds, print_table, timed  # noqa: E402
+from recordings import record_jfr, record_perf_data  # noqa: E402
 
+MOST_ROUNDS = 31
+ENOUGH_SECONDS = 2  # A tool that has run this long in all is not run again.
+MOST_MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
 MEGABYTE = 10**6
 LONG_NAMES = "40,5,20000"
 SHORT_NAMES = "10,1,20000"
@@ -32,25 +36,12 @@ class Job:
     make: Callable[[Path, int, str], None]
     ours: str
     peers: dict[str, str]  # The first word of each command must be in PATH.
-    slow_peers: tuple[str, ...] = ()  # These run only up to --slow-limit.
+    slow_peers: tuple[str, ...] = ()  # With --quick, these run only at 1 MB.
 
 
 def generate(kind: str, folder: Path, size: int, shape: str) -> None:
     """In a process of its own, because a child inherits the peak memory of this one."""
     subprocess.run([sys.executable, Path(__file__).with_name("inputs.py"), kind, folder, str(size), shape], check=True)
-
-
-def record_perf_data(folder: Path, size: int, workload: str) -> None:
-    rate, bytes_in_sample = 10000, 8500
-    seconds = size / bytes_in_sample / rate
-    script = {
-        "python": f"import json, time\nend = time.process_time() + {seconds}\n"
-        "while time.process_time() < end: json.loads(json.dumps([{'a': [1, 2.5, 'x']}] * 50))",
-        "processes": f"import os, subprocess\nwhile sum(os.times()[:4]) < {seconds}: "
-        "subprocess.run('seq 30000 | sort -r | gzip >/dev/null', shell=True)",
-    }[workload]
-    record = f"perf record -q -N -e cpu-clock:u -F {rate} --call-graph dwarf -o input".split()
-    subprocess.run([*record, sys.executable, "-S", "-c", script], cwd=folder, check=True)
 
 
 PPROF_SHAPES = {"distinct stacks": DISTINCT, "repeated stacks": LONG_NAMES}
@@ -95,48 +86,89 @@ JOBS = [
         {"pprof": "go tool pprof -top -diff_base input slower"},
         ("pprof",),
     ),
+    Job(
+        "jfr",
+        {"many events": "42000,64,8", "many stacks": f"2000,{1 << 30},30"},
+        record_jfr,
+        "convert input.jfr",
+        {"jfr print": "jfr print --stack-depth 256 input.jfr"},
+        ("jfr print",),
+    ),
 ]
 
 
-def measure(job: Job, shape: str, megabytes: int, slow_limit: int, rounds: int) -> list[object]:
-    commands = {"whyslow": f"{shlex.quote(WHYSLOW)} {job.ours}"}
-    for peer, command in job.peers.items():
-        if shutil.which(command.split()[0]) and (peer not in job.slow_peers or megabytes <= slow_limit):
-            commands[peer] = command
+@dataclass
+class Tool:
+    name: str
+    words: list[str]
+    runs: list[Timing] = field(default_factory=list)
+    stopped_by: str = ""
+
+    def run(self, folder: Path, limit: int | None) -> None:
+        limits = ["prlimit", f"--cpu={limit}", f"--data={MOST_MEMORY}", "--core=0"] if limit else []
+        try:
+            self.runs.append(timed([*limits, *self.words], folder, keep_output=False))
+        except RunFailed as failure:
+            self.runs.append(failure.timing)
+            if limit and failure.timing.cpu_seconds > limit * 0.95:
+                self.stopped_by = f"stopped at {limit} s of CPU time"
+            elif limit and failure.timing.peak_bytes > MOST_MEMORY / 2:
+                self.stopped_by = "out of memory"
+            else:
+                raise
+
+    def wants_run(self) -> bool:
+        return not self.stopped_by and sum(run.seconds for run in self.runs) < ENOUGH_SECONDS
+
+    def times(self) -> tuple[float, float]:
+        return median_seconds(self.runs), statistics.median(run.cpu_seconds for run in self.runs)
+
+    def cells(self, ours: "Tool") -> list[object]:
+        ratios = [f"{theirs / own:.1f}" for theirs, own in zip(self.times(), ours.times())]
+        if self is ours or ours.stopped_by:
+            ratios = ["", ""]
+        elif self.stopped_by:
+            ratios = [f"at least {ratio}" for ratio in ratios]
+        name = f"{self.name} ({self.stopped_by})" if self.stopped_by else self.name
+        peak = f"{max(run.peak_bytes for run in self.runs) // MEGABYTE} MB"
+        return [name, len(self.runs), *(f"{seconds:.3g} s" for seconds in self.times()), peak, *ratios]
+
+
+def measure(job: Job, shape: str, megabytes: int, peers: list[str], limit: int) -> list[list[object]]:
+    ours = Tool("whyslow", [WHYSLOW, *job.ours.split()])
+    tools = [ours, *(Tool(peer, job.peers[peer].split()) for peer in peers)]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         job.make(folder, megabytes * MEGABYTE, job.shapes[shape])
-        on_disk = (folder / "input").stat().st_size / MEGABYTE
-        runs = {tool: partial(timed, f"exec {command} >/dev/null", folder) for tool, command in commands.items()}
-        runs["whyslow"]()  # Fills the page cache and the symbol cache.
-        timings = interleaved(runs, rounds)
-    ours = median_seconds(timings["whyslow"])
-    peak = {tool: max(run.peak_bytes for run in timings[tool]) // MEGABYTE for tool in timings}
-    ratios = [f"{tool} {median_seconds(timings[tool]) / ours:.1f}x ({peak[tool]} MB)" for tool in list(timings)[1:]]
-    return [shape, f"{megabytes} MB", f"{on_disk:.1f} MB", f"{ours:.3f} s ({peak['whyslow']} MB)", "; ".join(ratios) or "-"]
-
-
-def default_rounds(megabytes: int) -> int:
-    return 9 if megabytes <= 1 else 3 if megabytes <= 100 else 1
+        on_disk = (folder / ours.words[2]).stat().st_size / MEGABYTE
+        if job.name == "perf-data":
+            timed(ours.words, folder, keep_output=False)  # Fills the symbol cache.
+        for number in range(MOST_ROUNDS):
+            for tool in filter(Tool.wants_run, tools[:: -1 if number % 2 else 1]):
+                tool.run(folder, limit if megabytes > 1 else None)  # Setting limits takes a millisecond.
+                shutil.rmtree(folder / "out", ignore_errors=True)
+    return [[shape, f"{megabytes} MB", f"{on_disk:.1f} MB", *tool.cells(ours)] for tool in tools]
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--job", action="append", choices=[job.name for job in JOBS], help="default: all")
+    parser.add_argument("--shape", default="", help="only the shapes with this in their name")
     parser.add_argument("--megabytes", type=int, nargs="+", help="input sizes (default: 1 100 1000)")
-    parser.add_argument("--slow-limit", type=int, default=100, help="the largest size for the slow peers")
-    parser.add_argument("--rounds", type=int, help="default: 9 up to 1 MB, 3 up to 100 MB, then 1")
+    parser.add_argument("--limit", type=int, default=180, help="stop a run after this many seconds of CPU time")
     arguments = parser.parse_args()
     os.environ["PATH"] += ":/usr/share/perl5/Devel/NYTProf"  # Debian's flamegraph.pl.
     for job in JOBS:
-        if job.name not in (arguments.job or [job.name]) or (job.name == "perf-data" and not shutil.which("perf")):
+        if job.name not in (arguments.job or [job.name]):
             continue
-        rows = [
-            measure(job, shape, size, arguments.slow_limit, arguments.rounds or default_rounds(size))
-            for shape in job.shapes
-            for size in arguments.megabytes or ([1] if arguments.quick else [1, 100, 1000])
-        ]
-        header = ["shape", "size", "on disk", "whyslow (peak memory)", "peer's time / ours (peak memory)"]
+        present = [peer for peer, command in job.peers.items() if shutil.which(command.split()[0])]
+        rows = []
+        for size in arguments.megabytes or ([1, 100] if arguments.quick else [1, 100, 1000]):
+            peers = [peer for peer in present if not (arguments.quick and size > 1 and peer in job.slow_peers)]
+            for shape in job.shapes:
+                if peers and arguments.shape in shape:
+                    rows += measure(job, shape, size, peers, arguments.limit)
+        header = ["shape", "size", "on disk", "tool", "runs", "elapsed", "CPU", "memory", "elapsed / ours", "CPU / ours"]
         print_table(f"{job.name}: whyslow {job.ours}", header, rows)
 
 
