@@ -53,7 +53,11 @@ class CpuprofileReader : public JsonVisitor {
   }
 
   void finish() {
-    if (nodes_.empty()) reading_.input.fail("the cpuprofile has neither \"nodes\" nor \"head\"");
+    if (nodes_.empty()) {
+      reading_.input.fail(
+          "the cpuprofile has neither \"nodes\" nor \"head\". A trace from Chrome's Performance panel is not read: "
+          "open it in speedscope, and export it from there.");
+    }
     for (const auto& [parent, child_id] : children_) nodes_[node_with_id(child_id)].parent = parent;
     for (const auto& [child, parent_id] : parents_) nodes_[child].parent = node_with_id(parent_id);
     // A sample lasts until the next one. V8's clock sometimes steps back.
@@ -134,7 +138,7 @@ class CpuprofileReader : public JsonVisitor {
 }  // namespace
 
 bool is_cpuprofile(std::string_view head) {
-  return has_json_key(head, {"callFrame", "hitCount", "timeDeltas"}) ||
+  return has_json_key(head, {"callFrame", "hitCount", "timeDeltas", "traceEvents"}) ||
          (has_json_key(head, {"samples"}) && has_json_key(head, {"startTime", "endTime"}));
 }
 

@@ -38,6 +38,14 @@ void skip_branches(Fields& fields, std::uint64_t branch_type) {
   fields.take(branches, kWord * ((branch_type & kBranchCounters) != 0 ? 4 : 3));
 }
 
+// The kernel turns a clock's frequency into a fixed period. That of another event varies, and is unknown.
+std::uint64_t implied_period(const perf_event_attr& event) {
+  if (event.freq == 0) return event.sample_period;
+  const bool is_clock = event.type == PERF_TYPE_SOFTWARE &&
+                        (event.config == PERF_COUNT_SW_CPU_CLOCK || event.config == PERF_COUNT_SW_TASK_CLOCK);
+  return is_clock && event.sample_freq > 0 ? 1'000'000'000 / event.sample_freq : 1;
+}
+
 }  // namespace
 
 SampleFields parse_sample(const File& file, std::string_view body) {
@@ -54,7 +62,7 @@ SampleFields parse_sample(const File& file, std::string_view body) {
   if (has(PERF_SAMPLE_TIME)) sample.time = fields.next();
   constexpr std::uint64_t kUnused = PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU;
   fields.take(std::popcount(event.sample_type & kUnused), kWord);
-  sample.period = has(PERF_SAMPLE_PERIOD) ? fields.next() : event.freq != 0 ? 1 : event.sample_period;
+  sample.period = has(PERF_SAMPLE_PERIOD) ? fields.next() : implied_period(event);
   if (has(PERF_SAMPLE_READ)) skip_counter_values(fields, event.read_format);
   if (has(PERF_SAMPLE_CALLCHAIN)) sample.call_chain = fields.take(fields.next(), kWord);
   if (has(PERF_SAMPLE_RAW)) fields.take(fields.next<std::uint32_t>());

@@ -79,6 +79,7 @@ class PerfScriptReader {
 
   void read_plain_line(std::string_view line) {
     if (line.front() == '#' && (line.size() == 1 || is_blank(line[1]))) return;
+    if (perf_script::is_machine_state(line)) return;
     const bool is_frame = in_sample_ && line.front() == '\t';
     const auto sample = perf_script::parse_sample_line(is_frame ? std::string_view() : line);
     if (!reading_.input.line_was_ended()) check_last_line(line, sample);

@@ -50,6 +50,16 @@ bool is_time(std::string_view word) {
          std::all_of(word.begin(), word.end() - 1, [](char c) { return is_digit(c) || c == '.' || c == ','; });
 }
 
+// "2025-03-01"
+bool is_date(std::string_view word) {
+  return word.size() == 10 && word[4] == '-' && word[7] == '-' && is_thread_id(word);
+}
+
+// The letters of -F +misc, such as "K" for the kernel.
+bool is_mode(std::string_view word) {
+  return word.size() <= 3 && word.find_first_not_of("KUHGgMESp") == std::string_view::npos;
+}
+
 // perf pads a field to its width, and that tells a period from a thread id, and an address from a word such as "add".
 bool fills_width(std::string_view previous, std::string_view word, std::ptrdiff_t width) {
   return word.end() - previous.end() > width;
@@ -105,6 +115,11 @@ std::optional<SampleLine> parse_sample_line(std::string_view line) {
   }
   sample.event = word.ends_with(':') ? word.substr(0, word.size() - 1) : word;
   sample.rest = line;
+  if (is_date(words.from_end(1))) {  // With the time of day, from -F +tod.
+    words.pop();
+    words.pop();
+  }
+  if ((is_thread_id(words.from_end(1)) || is_cpu(words.from_end(1))) && is_mode(words.from_end(0))) words.pop();
   if (is_cpu(words.from_end(0))) words.pop();
   if (is_thread_id(words.from_end(0))) {
     const std::string_view ids = words.pop();
@@ -142,7 +157,17 @@ std::string_view frame_text_in(std::string_view rest) {
   for (std::string_view ahead = rest, word; !(word = next_word(ahead)).empty(); previous = word) {
     if (is_hex(word) && fills_width(previous, word, 16)) found = {word.begin(), rest.end()};
   }
+  // Further fields, such as registers, follow the module.
+  int depth = 0;
+  for (std::size_t at = std::min(found.find(" (/"), found.find(" ([")); at < found.size(); ++at) {
+    if (found[at] == '(') ++depth;
+    if (found[at] == ')' && --depth == 0) return found.substr(0, at + 1);
+  }
   return found;
+}
+
+bool is_machine_state(std::string_view line) {
+  return line.starts_with(" ilen:") || line.starts_with(" insn:") || line.starts_with(" ABI:");
 }
 
 }  // namespace whyslow::formats::perf_script

@@ -29,4 +29,7 @@ std::optional<FrameLine> parse_frame_line(std::string_view line);
 // The part of SampleLine::rest that may be a frame.
 std::string_view frame_text_in(std::string_view rest);
 
+// The instruction or the registers, which follow a sample's stack on a line of their own.
+bool is_machine_state(std::string_view line);
+
 }  // namespace whyslow::formats::perf_script

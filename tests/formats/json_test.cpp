@@ -59,6 +59,7 @@ TEST(Cpuprofile, NamesWhatIsDamaged) {
   EXPECT_THAT(refusal(R"({"nodes": [{"id": 1, "callFrame": {}}], "samples": [2]})"), HasSubstr("node 2 is used"));
   EXPECT_THAT(refusal(R"({"nodes": [{"id": 1, "callFrame": {}, "children": [1]}], "samples": [1]})"),
               HasSubstr("own ancestor"));
+  EXPECT_THAT(refusal(R"({"traceEvents": [{"name": "ProfileChunk"}]})"), HasSubstr("Performance panel"));
 }
 
 }  // namespace

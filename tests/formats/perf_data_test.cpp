@@ -45,6 +45,15 @@ TEST(PerfData, LostRecordsAreReported) {
   EXPECT_THAT(parse(perf_stream() + perf_sample(7, 1, 1) + lost).notes, ElementsAre(HasSubstr("lost 12 records")));
 }
 
+TEST(PerfData, AClockWithoutPeriodsWeighsItsInterval) {
+  perf_event_attr event{.type = PERF_TYPE_SOFTWARE, .size = sizeof event, .config = PERF_COUNT_SW_CPU_CLOCK};
+  event.sample_type = PERF_SAMPLE_IP;
+  event.freq = 1;
+  event.sample_freq = 4000;
+  const std::string stream = "PERFILE2" + bytes_of(uint64_t{16}) + perf_record(64, bytes_of(event));
+  EXPECT_EQ(parse(stream + perf_record(PERF_RECORD_SAMPLE, bytes_of(uint64_t{0x1800}))).profile.total(), 250'000);
+}
+
 TEST(PerfData, AShortBuildIdHasNoPadding) {
   constexpr std::uint16_t kHasSize = 1 << 15;
   const std::string id = "\x01\x02\x03\x04\x05\x06\x07\x08" + std::string(12, '\0') + bytes_of(uint32_t{8});

@@ -61,8 +61,21 @@ TEST(PerfScript, ReadsEveryChoiceOfFields) {
   EXPECT_EQ(with("job  3244 "), "job;main;leaf 1\n");
   EXPECT_EQ(with("job     250000 "), "job;main;leaf 250000\n");
   EXPECT_EQ(with("job  3244 [002]   9.5: "), "job;main;leaf 1\n");
+  EXPECT_EQ(with("job  3244 U       9.5: 3 cycles:"), "job;main;leaf 3\n");
+  EXPECT_EQ(with("job  3244 [002] K     2025-03-01 06:57:58.549497     9.5: 3 cycles:"), "job;main;leaf 3\n");
+  EXPECT_EQ(with("tier 2 U  3244     9.5: 3 cycles:"), "tier 2 U;main;leaf 3\n");
   EXPECT_EQ(with(":-1    -1 [002]   9.5: 3 cycles:"), ":-1;main;leaf 3\n");
   EXPECT_EQ(with("job  3244 [002]   9.5: sched:sched_switch: prev_pid=3 ==> next_prio=120"), "job;main;leaf 1\n");
+}
+
+TEST(PerfScript, InstructionsAndRegistersAreNoPartOfAName) {
+  const ProfileFile file = parse(
+      "job 7 1.1: 1 cycles:      55aa00001190 add+0x2 (/my (old) bin/dd) ilen: 2 insn: 48 ff\n"
+      "job 7 1.2: 2 cycles:      55aa00001190 add+0x2 (/bin/dd) \t IPC: 0.50 (10/20)\n"
+      "job 7 1.3: 4 cycles:\n\t1190 add (/bin/dd)\n ilen: 2 insn: 48 ff\n"
+      "job 7 1.4: 8 cycles:\n\t1190 add (/bin/dd)\n ABI:2    AX:0x0\n");
+  EXPECT_EQ(to_folded(file.profile), "job;add 15\n");
+  EXPECT_TRUE(file.notes.empty());
 }
 
 TEST(PerfScript, ReadsSourceLinesAndPassesOverOtherRecords) {
