@@ -23,7 +23,7 @@
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.13.0</version>
+        <version>3.10.1</version>
         <configuration>
           <annotationProcessorPaths>
             <path>
@@ -36,7 +36,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.0</version>
+        <version>3.4.1</version>
         <executions>
           <execution>
             <goals>
