@@ -33,11 +33,12 @@ printf '%s|' "$@" > arguments
 for word; do
   [ "$last" = -rff ] && cp jmh-fork.json "$word"
   case $word in
-    -l) printf 'Benchmarks: \nsample.Modes.work\n' ;;
+    -l) printf 'Benchmarks: \nsample.Modes.work\nsample.Modes.rest\nsample.Modes.size\n' ;;
     -XX:StartFlightRecording=*) name=${word##*filename=\"}; gzip -dc jmh-fork.jfr.gz > "${name%\"}/fork.jfr" ;;
   esac
   last=$word
 done
+[ ! -e console ] || cat console
 )");
     fs::permissions(folder / "java", fs::perms::owner_all);
     words = {"./java", "org.openjdk.jmh.Main"};
@@ -56,7 +57,10 @@ done
     }
     EXPECT_GT(elapsed_below(run.captures, "sample.Modes.measured"), 0);
     EXPECT_NEAR(elapsed_below(run.captures, kWork) / run.elapsed_ns, 1, 0.1);
-    EXPECT_NEAR(elapsed_below(run.captures, "[sleep]") / run.operations, 5.5e6, 2e6);
+    EXPECT_GT(sleep_of_one_operation(run), 3.5e6);  // A busy machine wakes it late.
+  }
+  static double sleep_of_one_operation(const harness::ProfiledRun& run) {
+    return elapsed_below(run.captures, "[sleep]") / run.operations;
   }
 
   std::vector<std::string> words;
@@ -87,9 +91,38 @@ TEST_F(Jmh, ScoresOneForkAndKeepsTheUsersOtherOptions) {
   EXPECT_GT(run.usage.at("allocated_bytes"), 0);
 }
 
+TEST_F(Jmh, AForkThatThrowsFailsThoughJmhScoresItsEarlierIterations) {
+  replay({});
+  write_file(folder / "console", R"(# Benchmark mode: Average time, time/op
+# Benchmark: sample.Modes.work
+# Fork: 1 of 1
+Iteration   1: 36429.090 us/op
+Iteration   2: <failure>
+
+java.lang.AssertionError: wrong sum
+)");
+  const harness::ScoredRun run = jmh->score(invocation(average));
+  EXPECT_EQ(run.status, Status::crashed);
+  EXPECT_EQ(run.detail, "failed in JMH: java.lang.AssertionError: wrong sum");
+}
+
+TEST_F(Jmh, WarmsUpInBulkWithTheSelectedBenchmarksThatHaveNoParameters) {
+  replay({"Modes", "-e", "skip", "-wm", "BULK"});
+  const std::string work = read_file(folder / harness::kJmhListResource);
+  const std::string plain = work.substr(0, work.find(" M 1 ")) + " E \n";
+  write_file(folder / harness::kJmhListResource, work + replace_all(work, " work ", " size ") +
+                                                     replace_all(plain, " work ", " rest ") +
+                                                     replace_all(plain, " work ", " skip "));
+  jmh->score(invocation(average));
+  EXPECT_THAT(read_file(folder / "arguments"),
+              ::testing::StartsWith(R"(org.openjdk.jmh.Main|-wm|BULK|-wmb|^\Qsample.Modes.rest\E$|-bm|)"));
+}
+
 TEST_F(Jmh, ProfilesOnlyTheMeasurementAndRepeatsTheAnnotatedJvmArguments) {
   replay({});
-  expect_only_measured_work(profile(average));
+  const harness::ProfiledRun run = profile(average);
+  expect_only_measured_work(run);
+  EXPECT_NEAR(sleep_of_one_operation(run), 5.5e6, 2e6);
   EXPECT_THAT(read_file(folder / "arguments"),
               ::testing::HasSubstr("|-jvmArgsAppend|-Dneeded=a b|-jvmArgsAppend|-Xmx128m|"));
 }

@@ -3,14 +3,28 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "profilers/jvm/archive.h"
 #include "profilers/jvm/gc_log.h"
 #include "profilers/jvm/jvm.h"
+#include "support/text.h"
 #include "workflows/harness/program.h"
 
 namespace whyslow::harness {
 namespace {
 
 constexpr const char* kJvmArgumentsSetting = "jvmArgs";
+
+// A part of the code would make sides that differ look the same.
+bool loads_code_beside_class_path(const std::vector<std::string>& words, const jvm::JavaCommand& java) {
+  for (std::size_t at = java.launcher; at < words.size(); ++at) {
+    const std::string& word = words[at];
+    if (at < java.first_argument && (word == "-p" || word.starts_with('@'))) return true;
+    for (const char* option : {"-module", "-javaagent:", "-agentpath:", "-Xbootclasspath", ".library.path="}) {
+      if (contains(word, option)) return true;
+    }
+  }
+  return false;
+}
 
 class JavaProgram : public Harness {
  public:
@@ -91,8 +105,9 @@ std::vector<fs::path> java_code_files(const launch::Command& command) {
   const auto java = jvm::parse_java_command(command);
   if (!java) return {};
   if (java->main_class.ends_with(".java")) return {};  // The launcher compiles it in memory.
+  if (loads_code_beside_class_path(command.words, *java)) return {};
   std::vector<fs::path> files;
-  for (const fs::path& entry : java->class_path) {
+  for (const fs::path& entry : jvm::with_linked_jars(java->class_path)) {
     std::error_code unreadable;
     if (fs::is_regular_file(entry, unreadable)) files.push_back(entry);
     fs::recursive_directory_iterator file(entry, fs::directory_options::skip_permission_denied, unreadable);

@@ -7,7 +7,7 @@ namespace whyslow::harness {
 // Any program on a JVM. It is scored like other programs, and profiled by Flight Recorder.
 std::unique_ptr<Harness> make_java();
 
-// The jars and class files on the command's class path.
+// The jars and class files on the command's class path. Empty where they may not be all of its code.
 std::vector<fs::path> java_code_files(const launch::Command& command);
 
 // JMH lists its forks' arguments with those that came from the environment, whose values no result may hold.

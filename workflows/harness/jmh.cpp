@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <clocale>
 
+#include "profilers/jvm/archive.h"
 #include "profilers/jvm/java_command.h"
 #include "profilers/jvm/recorder.h"
 #include "support/failure.h"
 #include "support/text.h"
 #include "workflows/harness/java.h"
-#include "workflows/harness/java_archive.h"
 #include "workflows/harness/jmh_arguments.h"
 #include "workflows/harness/jmh_list.h"
 #include "workflows/harness/jmh_scores.h"
@@ -35,8 +35,11 @@ bool fits_command_line(std::string_view value) {
   return is_utf8;
 }
 
+std::string exactly(std::string_view benchmark) { return fmt::format(R"(^\Q{}\E$)", benchmark); }
+
 bool has_resource(const std::vector<fs::path>& class_path, std::string_view name) {
-  return std::ranges::any_of(class_path, [&](const fs::path& entry) { return read_resource(entry, name).has_value(); });
+  return std::ranges::any_of(class_path,
+                             [&](const fs::path& entry) { return jvm::read_resource(entry, name).has_value(); });
 }
 
 std::vector<Selection> combinations(const Selection& start,
@@ -67,22 +70,11 @@ void count_each_worker(Captures& captures, double workers) {
 class Jmh : public Harness {
  public:
   std::vector<Selection> list_cases(const Invocation& invocation) override {
-    JmhArguments arguments = users_arguments(invocation);
-    arguments.remove({"prof"});
-    arguments.add("-", "-l");
-    const launch::Captured listing = launch::capture(command_with(invocation, arguments));
-    if (!listing.outcome.ok()) {
-      write_file(invocation.command.errors, listing.errors + listing.output);
-      throw Failure(fmt::format("JMH {} when asked for its benchmarks\n{}", listing.outcome.describe(),
-                                last_lines(invocation.command.errors)),
-                    ExitStatus::benchmark_failed);
-    }
     std::vector<Selection> cases;
-    for (const std::string_view line : split(listing.output, "\r\n")) {
-      if (!annotated(invocation).contains(std::string(line))) continue;
-      JmhBenchmark benchmark = configured(invocation, std::string(line));
+    for (const std::string& name : selected(invocation)) {
+      JmhBenchmark benchmark = configured(invocation, name);
       if (benchmark.modes.size() > 1) benchmark.params[kJmhModeParameter] = benchmark.modes;
-      for (Selection& one : combinations({std::string(line)}, benchmark.params)) {
+      for (Selection& one : combinations({name}, benchmark.params)) {
         if (std::ranges::count(cases, one) == 0) cases.push_back(std::move(one));
       }
     }
@@ -183,13 +175,32 @@ class Jmh : public Harness {
 
   const JmhBenchmarks& annotated(const Invocation& invocation) {
     if (!annotated_.empty()) return annotated_;
-    const std::vector<fs::path> class_path = java_of(invocation.command).class_path;
+    const std::vector<fs::path> class_path = jvm::with_linked_jars(java_of(invocation.command).class_path);
     const bool is_old = has_resource(class_path, "org/openjdk/jmh/Main.class") &&
                         !has_resource(class_path, "org/openjdk/jmh/util/lines/Armor.class");
     for (const fs::path& entry : class_path) {
-      add_jmh_list(read_resource(entry, kJmhListResource).value_or(""), entry.string(), !is_old, annotated_);
+      add_jmh_list(jvm::read_resource(entry, kJmhListResource).value_or(""), entry.string(), !is_old, annotated_);
     }
     return annotated_;
+  }
+
+  // The benchmarks that the user's patterns select. They are Java's regular expressions, so JMH is asked.
+  const std::vector<std::string>& selected(const Invocation& invocation) {
+    if (!selected_.empty()) return selected_;
+    JmhArguments arguments = users_arguments(invocation);
+    arguments.remove({"prof"});
+    arguments.add("-", "-l");
+    const launch::Captured listing = launch::capture(command_with(invocation, arguments));
+    if (!listing.outcome.ok()) {
+      write_file(invocation.command.errors, listing.errors + listing.output);
+      throw Failure(fmt::format("JMH {} when asked for its benchmarks\n{}", listing.outcome.describe(),
+                                last_lines(invocation.command.errors)),
+                    ExitStatus::benchmark_failed);
+    }
+    for (const std::string_view line : split(listing.output, "\r\n")) {
+      if (annotated(invocation).contains(std::string(line))) selected_.emplace_back(line);
+    }
+    return selected_;
   }
 
   // The annotations, as the command line overrides them.
@@ -216,17 +227,17 @@ class Jmh : public Harness {
     return benchmark;
   }
 
-  static JmhArguments arguments_for_fork(const Invocation& invocation) {
+  JmhArguments arguments_for_fork(const Invocation& invocation) {
     JmhArguments arguments = users_arguments(invocation);
     const Selection& selection = invocation.selection;
-    // Bulk warm-up runs all that the user's patterns select.
+    // Bulk warm-up runs all that the user selected. JMH gives those of -wmb no parameters, and fails if they have any.
     if (const auto warm_up = arguments.values("wm"); !warm_up.empty() && warm_up.back().starts_with("BULK")) {
-      const auto patterns = arguments.values("");
-      for (const std::string& pattern : patterns.empty() ? std::vector<std::string>{".*"} : patterns)
-        arguments.add("wmb", pattern);
+      for (const std::string& name : selected(invocation)) {
+        if (name != selection.name && annotated_.at(name).params.empty()) arguments.add("wmb", exactly(name));
+      }
     }
     arguments.remove({"", "e", "p"});
-    arguments.add("", fmt::format(R"(^\Q{}\E$)", selection.name));
+    arguments.add("", exactly(selection.name));
     for (const auto& [name, value] : selection.params) {
       if (name == kJmhModeParameter) {
         arguments.remove({"bm"});
@@ -243,6 +254,7 @@ class Jmh : public Harness {
   }
 
   JmhBenchmarks annotated_;
+  std::vector<std::string> selected_;
   double last_run_ns_ = 0;
 };
 
@@ -251,12 +263,9 @@ class Jmh : public Harness {
 bool is_jmh(const launch::Command& command) {
   const auto java = jvm::parse_java_command(command);
   if (!java || java->class_path.empty()) return false;
-  bool starts_jmh = java->main_class == kJmhMainClass;
-  if (java->main_class.empty()) {
-    const std::string manifest = read_resource(java->class_path.front(), "META-INF/MANIFEST.MF").value_or("");
-    starts_jmh = std::ranges::count(split(manifest, "\r\n"), fmt::format("Main-Class: {}", kJmhMainClass)) > 0;
-  }
-  return starts_jmh && has_resource(java->class_path, kJmhListResource);
+  const std::string main_class =
+      java->main_class.empty() ? jvm::manifest_attribute(java->class_path.front(), "Main-Class") : java->main_class;
+  return main_class == kJmhMainClass && has_resource(jvm::with_linked_jars(java->class_path), kJmhListResource);
 }
 
 std::unique_ptr<Harness> make_jmh() { return std::make_unique<Jmh>(); }

@@ -9,8 +9,8 @@
 namespace whyslow::harness {
 namespace {
 
-results::Report jmh_report_in(const fs::path& file) {
-  return results::parse(try_read_file(file).value_or(""), "JMH's result").value_or(results::Report());
+results::Report jmh_report_in(const std::string& text) {
+  return results::parse(text, "JMH's result").value_or(results::Report());
 }
 
 // Each further score takes a part of the run's error budget, and the extremes of a sample are mostly chance.
@@ -21,7 +21,7 @@ bool is_minor_percentile(std::string_view label) {
 }  // namespace
 
 JmhFork read_jmh_fork(const fs::path& json, const fs::path& console, const std::map<std::string, std::string>& params) {
-  JmhFork fork{jmh_report_in(json)};
+  JmhFork fork{jmh_report_in(try_read_file(json).value_or(""))};
   std::vector<results::Score>& scores = fork.report.scores;
   const auto is_other = [&](const results::Score& score) { return score.params != params; };
   const auto main = std::ranges::find_if_not(scores, is_other);
@@ -29,12 +29,15 @@ JmhFork read_jmh_fork(const fs::path& json, const fs::path& console, const std::
     fork.number = std::count_if(scores.begin(), main, [](const results::Score& score) { return !score.secondary; });
     fork.workers = parse_number<double>(main->settings["threads"]).value_or(1);
   }
-  std::erase_if(scores, is_other);
-  if (!scores.empty()) return fork;
-  fork.failure = "JMH gave no score";
-  for (const results::Score& score : jmh_report_in(console).scores) {
-    if (!score.error.empty()) fork.failure = "failed in JMH: " + score.error;
+  const bool ran_others = std::erase_if(scores, is_other) > 0;
+  // After an exception, such as that of a check in a tear-down, JMH still scores the iterations before it.
+  const std::string log = try_read_file(console).value_or("");
+  if (!scores.empty() && !contains(log, "<failure>")) return fork;
+  for (const results::Score& score : jmh_report_in(log).scores) {
+    if (!score.error.empty() && (!ran_others || !is_other(score))) fork.failure = "failed in JMH: " + score.error;
   }
+  if (!fork.failure.empty()) scores.clear();
+  if (scores.empty() && fork.failure.empty()) fork.failure = "JMH gave no score";
   return fork;
 }
 
