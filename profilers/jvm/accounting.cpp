@@ -1,15 +1,13 @@
 #include "profilers/jvm/accounting.h"
 
-#include <absl/container/flat_hash_set.h>
-
 #include <cmath>
 #include <map>
 
 #include "profilers/jvm/capture_writer.h"
 #include "profilers/jvm/holdup.h"
+#include "profilers/jvm/hot_code.h"
 #include "profilers/jvm/threads.h"
 #include "support/interrupt.h"
-#include "support/text.h"
 
 namespace whyslow::jvm {
 namespace {
@@ -20,7 +18,6 @@ constexpr double kMostSteps = 100e3;
 constexpr double kMostThreadSteps = 30e6;
 constexpr double kBriefLifeNs = 50e6;
 constexpr double kThreadsSampledEachTick = 5;  // A constant of HotSpot.
-constexpr double kHotShare = 0.005;
 constexpr double kTimelineSteps = 500;
 constexpr std::size_t kTimelineThreads = 64;
 
@@ -48,7 +45,7 @@ class Accountant {
     for (std::uint32_t thread = 0; thread < trace_.threads.size(); ++thread) add_events_of(thread);
     for (const auto& [name, phase] : phases_) write_phase(name, phase);
     write_timeline();
-    Accounts accounts{writer_.finish(), decide(), scope_.is_jmh_fork()};
+    Accounts accounts{writer_.finish(), decisions_in(trace_, sampled_cpu_), scope_.is_jmh_fork()};
     for (auto& [kind, capture] : accounts.captures) capture.quality = quality_[index(kind)];
     const Profile& wall = accounts.captures.at(ProfileKind::wall).profile;
     accounts.elapsed_ns = wall.total(wall.find_type(sample_type::elapsed.name).value_or(0));
@@ -170,8 +167,7 @@ class Accountant {
       for (const Piece& piece : share_running_time(trace_, running, tick_ns)) {
         writer_.add_piece(piece, name);
         if (piece.thread != kNoThread && !scope_.includes(piece.thread, piece.stack)) continue;
-        cpu_by_stack_[piece.stack] += piece.cpu;
-        if (piece.kind == Piece::Kind::unsampled) unsampled_cpu_ += piece.cpu;
+        (piece.kind == Piece::Kind::unsampled ? unsampled_cpu_ : sampled_cpu_[piece.stack]) += piece.cpu;
       }
     }
     for (const auto& [key, costs] : phase.waiting)
@@ -218,20 +214,6 @@ class Accountant {
     }
   }
 
-  Decisions decide() const {
-    absl::flat_hash_map<StringId, double> cpu_by_method;
-    for (const auto& [leaf, cpu] : cpu_by_stack_) {
-      absl::flat_hash_set<StringId> on_stack;
-      for (const FrameId frame : trace_.stacks.frames_of(leaf)) on_stack.insert(trace_.stacks.frame(frame).function);
-      for (const StringId method : on_stack) cpu_by_method[method] += cpu;
-    }
-    return trace_.compilations.decisions(trace_.stacks, [&](StringId method) {
-      const std::string_view name = trace_.stacks.text(method);
-      return cpu_by_method[method] > kHotShare * running_cpu_ && !contains(name, "_jmhTest.") &&
-             !contains(name, "$$Lambda");
-    });
-  }
-
   Trace& trace_;
   const PhaseAt& phase_at_;
   Scope scope_;
@@ -243,7 +225,7 @@ class Accountant {
   std::map<std::string_view, Phase> phases_;
   double running_cpu_ = 0;
   double unsampled_cpu_ = 0;
-  absl::flat_hash_map<StackId, double> cpu_by_stack_;
+  absl::flat_hash_map<StackId, double> sampled_cpu_;
   std::array<CaptureQuality, kProfileKinds.size()> quality_;
 };
 

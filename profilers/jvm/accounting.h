@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "collectors/profile/capture.h"
+#include "profilers/jvm/decisions.h"
 #include "profilers/jvm/sources.h"
 #include "profilers/jvm/trace.h"
 

@@ -1,17 +1,12 @@
 #include "profilers/jvm/compilations.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-
-#include "support/text.h"
 
 namespace whyslow::jvm {
 namespace {
 
 constexpr std::uint64_t kOptimisingLevel = 4;
 constexpr int kLongestWayToStub = 6;
-constexpr std::size_t kMostDecisionsShown = 8;
 
 // Methods that HotSpot replaces with a call into generated assembly or into its runtime.
 bool runs_in_stub(std::string_view method) {
@@ -30,30 +25,10 @@ bool runs_in_stub(std::string_view method) {
   return std::ranges::any_of(kPrefixes, [&](std::string_view prefix) { return method.starts_with(prefix); });
 }
 
-std::string_view without_reason(std::string_view decision) { return decision.substr(0, decision.find(':')); }
-
-// Empty unless most runs made the decision, and all of those alike.
-std::string_view agreed_decision(std::span<const Decisions> runs, const std::string& subject) {
-  std::string_view agreed;
-  std::size_t votes = 0;
-  for (const Decisions& run : runs) {
-    const auto found = run.find(subject);
-    if (found == run.end()) continue;
-    if (votes++ > 0 && without_reason(agreed) != without_reason(found->second)) return {};
-    agreed = found->second;
-  }
-  return 2 * votes > runs.size() ? agreed : std::string_view();
-}
-
-std::string in_words(std::string_view decision) {
-  const std::string_view what = without_reason(decision);
-  return what == decision ? std::string(what) : fmt::format("{} ({})", what, trim(decision.substr(what.size() + 1)));
-}
-
 }  // namespace
 
 void Compilations::add_compilation(std::uint64_t id, StringId method, std::uint64_t level) {
-  level_of_compilation_[id] = level;
+  if (level == kOptimisingLevel) optimised_[id] = method;
   level_of_method_[method] = std::max(level_of_method_[method], level);
 }
 
@@ -61,11 +36,15 @@ void Compilations::add_call(StringId caller, StringId callee, const Call& call) 
   calls_[caller][callee].push_back(call);
 }
 
+std::uint64_t Compilations::level_of(StringId method) const {
+  const auto found = level_of_method_.find(method);
+  return found == level_of_method_.end() ? 0 : found->second;
+}
+
 const Compilations::Call* Compilations::last_optimised(const std::vector<Call>& calls) const {
   const Call* last = nullptr;
   for (const Call& call : calls) {
-    const auto level = level_of_compilation_.find(call.compilation);
-    if (level == level_of_compilation_.end() || level->second != kOptimisingLevel) continue;
+    if (!optimised_.contains(call.compilation)) continue;
     // Of several sites in one compilation, the cold ones are never inlined.
     if (last == nullptr || std::pair(call.compilation, call.inlined) > std::pair(last->compilation, last->inlined)) {
       last = &call;
@@ -74,25 +53,28 @@ const Compilations::Call* Compilations::last_optimised(const std::vector<Call>& 
   return last;
 }
 
-Decisions Compilations::decisions(const Profile& names, const std::function<bool(StringId)>& is_hot) const {
-  Decisions decided;
-  const auto note_tier = [&](StringId method, bool optimised) {
-    std::string& tier = decided[std::string(names.text(method))];
-    if (optimised || tier.empty()) tier = optimised ? "fully optimised" : "compiled by C1 only";
-  };
-  for (const auto& [method, level] : level_of_method_) {
-    if (is_hot(method)) note_tier(method, level == kOptimisingLevel);
-  }
-  for (const auto& [caller, callees] : calls_) {
-    for (const auto& [callee, calls] : callees) {
-      const Call* call = is_hot(caller) && is_hot(callee) ? last_optimised(calls) : nullptr;
-      if (call == nullptr) continue;
-      if (call->inlined) note_tier(callee, true);
-      decided[fmt::format("the call from {} to {}", names.text(caller), names.text(callee))] =
-          call->inlined ? "inlined" : fmt::format("not inlined: {}", names.text(call->reason));
+std::map<StringId, Compilations::Call> Compilations::optimised_calls_from(StringId caller) const {
+  std::map<StringId, Call> last;
+  if (const auto callees = calls_.find(caller); callees != calls_.end()) {
+    for (const auto& [callee, calls] : callees->second) {
+      if (const Call* call = last_optimised(calls)) last[callee] = *call;
     }
   }
-  return decided;
+  return last;
+}
+
+absl::flat_hash_map<StringId, std::uint64_t> Compilations::newest_optimised_code() const {
+  absl::flat_hash_map<StringId, std::uint64_t> newest;
+  const auto note = [&](StringId method, std::uint64_t id) { newest[method] = std::max(newest[method], id); };
+  for (const auto& [id, method] : optimised_) note(method, id);
+  for (const auto& [caller, callees] : calls_) {
+    for (const auto& [callee, calls] : callees) {
+      for (const Call& call : calls) {
+        if (call.inlined && optimised_.contains(call.compilation)) note(callee, call.compilation);
+      }
+    }
+  }
+  return newest;
 }
 
 std::vector<StringId> Compilations::callees_towards_stub(const Profile& names, StringId method, int depth) const {
@@ -121,25 +103,6 @@ std::optional<std::vector<StringId>> Compilations::way_to_stub(const Profile& na
     method = way.emplace_back(next.front());
   }
   return way;
-}
-
-std::vector<std::string> differing_decisions(std::span<const Decisions> first, std::string_view first_name,
-                                             std::span<const Decisions> second, std::string_view second_name) {
-  Decisions subjects;
-  for (const Decisions& run : first) subjects.insert(run.begin(), run.end());
-  std::vector<std::string> sentences;
-  for (const auto& [subject, unused] : subjects) {
-    const std::string_view one = agreed_decision(first, subject);
-    const std::string_view other = agreed_decision(second, subject);
-    if (one.empty() || other.empty() || without_reason(one) == without_reason(other)) continue;
-    sentences.push_back(fmt::format("JIT: {} was {} in {}, and {} in {}.", subject, in_words(one), first_name,
-                                    in_words(other), second_name));
-  }
-  if (const std::size_t count = sentences.size(); count > kMostDecisionsShown + 1) {
-    sentences.resize(kMostDecisionsShown);
-    sentences.push_back(fmt::format("JIT: {} more decisions differ.", count - kMostDecisionsShown));
-  }
-  return sentences;
 }
 
 }  // namespace whyslow::jvm

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profilers/jvm/compilations.h"
+#include "profilers/jvm/decisions.h"
 #include "profilers/jvm/java_command.h"
 #include "profilers/recording/request.h"
 

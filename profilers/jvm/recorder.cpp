@@ -147,8 +147,8 @@ Accounts FlightRecorder::account_for_recording(const fs::path& recording, Source
     capture.quality.notes = notes;
     if (capture.quality.lost_samples > std::max(capture.quality.samples / 4, kFewLostSamples)) {
       capture.quality.notes.emplace_back(
-          "Flight Recorder cannot sample the JVM's own code, such as array copies. That time is drawn as [unsampled], "
-          "below the callers that allocations and thread dumps point to.");
+          "Flight Recorder cannot sample the JVM's own code, such as array copies and the dispatch of virtual calls. "
+          "That time is drawn as [unsampled], below the callers that allocations and thread dumps point to.");
     }
   }
   return accounts;

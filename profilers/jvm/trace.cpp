@@ -187,10 +187,10 @@ class TraceReader {
 
   void add_inlining(const Record& event) {
     const Record callee = event.record("callee");
-    trace_.compilations.add_call(
-        intern(formats::jfr::method_name(event.record("caller"))),
-        intern(formats::jfr::class_name(callee.text("type")) + "." + callee.text("name")),
-        {event.number("compileId"), event.number("succeeded") != 0, intern(event.text("message"))});
+    trace_.compilations.add_call(intern(formats::jfr::method_name(event.record("caller"))),
+                                 intern(formats::jfr::class_name(callee.text("type")) + "." + callee.text("name")),
+                                 {event.number("compileId"), event.number("succeeded") != 0,
+                                  intern(event.text("message")), event.number("bci")});
   }
 
   void add_dump(const std::string& text, double time) {

@@ -157,16 +157,6 @@ TEST(ThreadDump, GivesACarrierTheStackOfItsVirtualThread) {
   EXPECT_THAT(threads[1].frames, ::testing::ElementsAre("V.work(V.java:2)"));
 }
 
-TEST(JitDecisions, DifferOnlyWhereEachGroupAgrees) {
-  const std::vector<jvm::Decisions> slow{
-      {{"a", "not inlined: too big"}, {"b", "inlined"}, {"c", "inlined"}},
-      {{"a", "not inlined: hot method too big"}, {"b", "not inlined: x"}, {"c", "inlined"}}};
-  const std::vector<jvm::Decisions> fast{{{"a", "inlined"}, {"b", "inlined"}, {"c", "inlined"}}};
-  EXPECT_THAT(jvm::differing_decisions(slow, "the slow forks", fast, "the fast forks"),
-              ::testing::ElementsAre(
-                  "JIT: a was not inlined (hot method too big) in the slow forks, and inlined in the fast forks."));
-}
-
 TEST(GcLog, CountsCollectionsPausesAndBytes) {
   const jvm::GcTotals totals = jvm::parse_gc_log(
       "Using G1\nVersion: 17.0.15+6 (release)\n"

@@ -73,6 +73,18 @@ TEST_F(Java, ScoresAndProfilesCopiesThatTheSamplerCannotSeeThroughAScript) {
   EXPECT_GT(elapsed_below(captures, "[gc]"), 0);
 }
 
+TEST_F(Java, TellsAnInlinedCallFromOneThatOtherTypesMadeVirtual) {
+  const auto decisions_of = [&](const char* subject) {
+    profilers::Request request = request_for(subject);
+    request.command =
+        jvm::with_jvm_options(request.command, {"-Xbatch"});  // Compiles at once, however busy the machine.
+    return std::vector{jvm::record(request).decisions};
+  };
+  EXPECT_THAT(jvm::differing_decisions(decisions_of("many-shapes"), "slow", decisions_of("one-shape"), "fast"),
+              ::testing::Contains("JIT: the call from Shapes.total to Shapes$Square.area was not inlined (a virtual "
+                                  "call with many targets) in slow (1 of 1), and inlined in fast (1 of 1)."));
+}
+
 TEST_F(Java, ShowsWhereAKilledProgramHung) {
   profilers::Request request = request_for("hang");
   request.command.timeout = std::chrono::seconds(6);  // The recorder starts, and flushes a second later.

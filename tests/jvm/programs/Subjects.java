@@ -76,6 +76,8 @@ public class Subjects {
       case "copy" -> {
         for (int i = 0; i < 16_000; i++) kept = Copier.copy();
       }
+      case "one-shape" -> kept = Shapes.measure(false);
+      case "many-shapes" -> kept = Shapes.measure(true);
       default -> idle();
     }
   }
@@ -84,5 +86,34 @@ public class Subjects {
 class Copier {
   static byte[] copy() {
     return Subjects.BUFFER.clone();
+  }
+}
+
+/** Both variants measure the same squares. One has first shown the JIT other shapes at that call. */
+class Shapes {
+  interface Shape {
+    long area();
+  }
+
+  record Square(long side) implements Shape {
+    public long area() {
+      return side * side / (side + 1) / (side + 2);
+    }
+  }
+
+  static long total(Shape[] shapes) {
+    long sum = 0;
+    for (Shape shape : shapes) sum += shape.area();
+    return sum;
+  }
+
+  static long measure(boolean mixFirst) {
+    Shape[] squares = new Shape[100];
+    for (int i = 0; i < squares.length; i++) squares[i] = new Square(i);
+    Shape[] mixed = {squares[0], () -> 1, () -> 2, () -> 3};
+    long sum = 0;
+    for (int i = 0; mixFirst && i < 50_000; i++) sum += total(mixed);
+    for (int i = 0; i < 500_000; i++) sum += total(squares);
+    return sum;
   }
 }
