@@ -1,1 +1,1 @@
-whyslow_library(symbols PkgConfig::elfutils ZLIB::ZLIB ${IBERTY_LIBRARY})
+whyslow_library(symbols PkgConfig::elfutils PkgConfig::zstd ZLIB::ZLIB ${IBERTY_LIBRARY})

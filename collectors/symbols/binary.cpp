@@ -5,6 +5,7 @@
 
 #include "collectors/symbols/debug_file.h"
 #include "collectors/symbols/debug_info.h"
+#include "collectors/symbols/decompressed_copy.h"
 
 namespace whyslow::symbols {
 namespace {
@@ -37,6 +38,7 @@ std::uint64_t lowest_code_address(const ElfFile& file) {
 
 Binary::Binary(ElfFile file, const fs::path& path)
     : file_(std::move(file)),
+      path_(path),
       debug_file_(file_.has_dwarf() ? std::nullopt : find_debug_file(file_, path)),
       identity_(content_identity(file_, debug_file_)),
       store_(identity_) {}
@@ -44,15 +46,18 @@ Binary::Binary(ElfFile file, const fs::path& path)
 Binary::~Binary() = default;
 
 const SymbolTable& Binary::symbols() {
-  if (!symbols_) return symbols_.emplace(file_, debug_file_ ? &*debug_file_ : nullptr);
-  return *symbols_;
+  if (symbols_) return *symbols_;
+  if (debug_file_ && debug_file_->find(".symtab") != nullptr) return symbols_.emplace(file_, *debug_file_);
+  if (file_.find(".symtab") == nullptr) embedded_symbols_ = embedded_symbols(file_);
+  return symbols_.emplace(file_, embedded_symbols_ ? *embedded_symbols_ : file_);
 }
 
 DebugInfo* Binary::debug_info() {
   if (!debug_info_ && has_debug_information()) {
     const ElfFile& holder = debug_file_ ? *debug_file_ : file_;
     decompressed_ = decompressed_copy(holder, identity_);
-    debug_info_ = std::make_unique<DebugInfo>(decompressed_ ? *decompressed_ : holder, lowest_code_address(holder));
+    debug_info_ = std::make_unique<DebugInfo>(decompressed_ ? *decompressed_ : holder,
+                                              debug_file_ ? debug_file_->path() : path_, lowest_code_address(holder));
   }
   return debug_info_.get();
 }
@@ -69,7 +74,12 @@ const CodeMap& Binary::map_at(std::uint64_t address) {
   if (!map && dwarf == nullptr) return unnamed_;
   // That DWARF does not know an address is slow to learn, so it is kept too.
   return store_.add(map ? std::move(*map) : CodeMap{address, address + 1},
-                    dwarf == nullptr || !dwarf->lacks_split_unit());
+                    dwarf == nullptr || dwarf->shortfall().empty());
+}
+
+std::string Binary::shortfall() const {
+  if (!debug_info_ || debug_info_->shortfall().empty()) return {};
+  return fmt::format("{} is shown without inlined calls: {}", path_.filename().string(), debug_info_->shortfall());
 }
 
 std::string Binary::producer_at(std::uint64_t address) {

@@ -25,6 +25,8 @@ class Binary {
   const CodeMap& map_at(std::uint64_t address);
   // The compiler of the code at the address, with its flags where it recorded them; empty where unknown.
   std::string producer_at(std::uint64_t address);
+  // Why debug information that was needed so far could not be used, and what to do; empty when all could.
+  std::string shortfall() const;
   // Adds new code maps to the user's cache.
   void save() { store_.save(); }
 
@@ -32,10 +34,12 @@ class Binary {
   DebugInfo* debug_info();
 
   ElfFile file_;
+  fs::path path_;
   std::optional<ElfFile> debug_file_;
   std::string identity_;
   CodeMapStore store_;
   std::optional<ElfFile> decompressed_;
+  std::optional<ElfFile> embedded_symbols_;
   std::optional<SymbolTable> symbols_;
   std::unique_ptr<DebugInfo> debug_info_;
   CodeMap unnamed_;

@@ -92,8 +92,8 @@ std::vector<CodeMap::Row> CodeMapBuilder::rows_with_scopes(const std::vector<Lin
   return rows;
 }
 
-CodeMap CodeMapBuilder::finish(Dwarf_Die unit) {
-  const std::vector<Line> lines = read_lines(unit);
+CodeMap CodeMapBuilder::finish(Dwarf_Die unit, std::uint64_t discarded_end) {
+  const std::vector<Line> lines = map_.begin < discarded_end ? std::vector<Line>() : read_lines(unit);
   for (CodeMap::Row row : rows_with_scopes(lines)) {
     // An address may have several lines, some of them left by calls that were optimised away. The last one in the
     // function's own file counts, so that a frame's file is always where its function is defined.

@@ -28,7 +28,9 @@ class CodeMapBuilder {
 
   void add_function(const Declaration& declaration, std::uint32_t parent = 0, std::uint32_t call_line = 0);
   void add_inlined_calls(Dwarf_Die entry, std::uint32_t scope = 0, int depth = 0);
-  CodeMap finish(Dwarf_Die unit);
+  // The lines of a discarded function stay in the table, counted from address 0, and libdw sorts them in among the
+  // rest. So code below `discarded_end` gets no lines, rather than wrong ones.
+  CodeMap finish(Dwarf_Die unit, std::uint64_t discarded_end);
 
  private:
   struct Piece {

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_set.h>
 #include <dwarf.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -28,8 +29,21 @@ void sort_ranges(std::vector<Range>& ranges) {
 
 }  // namespace
 
-DebugInfo::DebugInfo(const ElfFile& file, std::uint64_t lowest_address)
-    : dwarf_(dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr)), lowest_address_(lowest_address) {
+DebugInfo::DebugInfo(const ElfFile& file, const fs::path& home, std::uint64_t lowest_address)
+    : dwarf_(file.open_dwarf(home)), home_(home), lowest_address_(lowest_address) {
+  const ElfFile::Section* link = file.find(".gnu_debugaltlink");
+  Dwarf_Off second_unit = 0;
+  if (!dwarf_ || dwarf_nextcu(dwarf_.get(), 0, &second_unit, nullptr, nullptr, nullptr, nullptr) != 0) {
+    shortfall_ = "its debug information is damaged, or compressed in an unknown way. Build it again with plain -g";
+  } else if (link != nullptr && dwarf_getalt(dwarf_.get()) == nullptr) {
+    shortfall_ = fmt::format(
+        "dwz moved part of its debug information to {}, which is missing or unreadable. Put that "
+        "file back, or build without dwz -m",
+        text_at(file.bytes_of(*link), 0));
+  } else if (file.find(".debug_sup") != nullptr && dwarf_getalt(dwarf_.get()) == nullptr) {
+    shortfall_ = "elfutils cannot read the supplementary file of its debug information. Run dwz without --dwarf-5";
+  }
+  if (!shortfall_.empty()) dwarf_.reset();  // Names would come out with parts missing.
   Dwarf_Aranges* listed = nullptr;
   std::size_t count = 0;
   if (!dwarf_ || dwarf_getaranges(dwarf_.get(), &listed, &count) != 0) return;
@@ -59,6 +73,18 @@ void DebugInfo::index_unlisted_units() {
   sort_ranges(unit_ranges_);
 }
 
+void DebugInfo::note_missing_split_unit(Dwarf_Die skeleton) {
+  if (!shortfall_.empty()) return;
+  const fs::path package = home_.string() + ".dwp";
+  std::string_view name = text_attribute(skeleton, DW_AT_dwo_name);
+  if (name.empty()) name = text_attribute(skeleton, DW_AT_GNU_dwo_name);
+  std::error_code ignored;
+  shortfall_ = fs::exists(package, ignored) ? fmt::format("{} could not be read, which takes elfutils 0.191 or later",
+                                                          package.filename().string())
+                                            : fmt::format("{} is missing, unreadable or from another build", name);
+  shortfall_ += ". Keep the .dwo files where the compiler wrote them, or build without -gsplit-dwarf";
+}
+
 DebugInfo::Unit* DebugInfo::unit_at(std::uint64_t address) {
   if (!dwarf_) return nullptr;
   if (range_at(unit_ranges_, address) == nullptr && !indexed_all_units_) index_unlisted_units();
@@ -73,7 +99,7 @@ DebugInfo::Unit* DebugInfo::unit_at(std::uint64_t address) {
       dwarf_cu_info(root.cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr) != 0) {
     return nullptr;
   }
-  lacks_split_unit_ |= type == DW_UT_skeleton && split.cu == nullptr;
+  if (type == DW_UT_skeleton && split.cu == nullptr) note_missing_split_unit(root);
   return &(units_[range->owner] = {root, type == DW_UT_skeleton && split.cu != nullptr ? split : root});
 }
 
@@ -83,7 +109,8 @@ void DebugInfo::index_functions(Unit& unit, Dwarf_Die parent, int depth) {
     const int tag = dwarf_tag(&child);
     if (tag == DW_TAG_subprogram) {
       for_each_range(child, [&](std::uint64_t begin, std::uint64_t end) {
-        if (begin >= lowest_address_) unit.functions.push_back({begin, end, child});
+        if (begin >= lowest_address_) return unit.functions.push_back({begin, end, child});
+        unit.discarded_end = std::max(unit.discarded_end, end);
       });
     }
     if (tag == DW_TAG_namespace || tag == DW_TAG_module || (unit.searched_deeply && tag != DW_TAG_inlined_subroutine)) {
@@ -113,7 +140,7 @@ std::optional<CodeMap> DebugInfo::map_at(std::uint64_t address, const SymbolTabl
     if (symbol == nullptr) return std::nullopt;
     CodeMapBuilder builder(declarations_, symbols, symbol->address, symbol->address + symbol->size);
     builder.add_function({.name = symbols.name_of(*symbol)});
-    return builder.finish(unit->root);
+    return builder.finish(unit->root, unit->discarded_end);
   }
 
   Declaration declaration = declarations_.of(function->owner);
@@ -126,7 +153,7 @@ std::optional<CodeMap> DebugInfo::map_at(std::uint64_t address, const SymbolTabl
   CodeMapBuilder builder(declarations_, symbols, function->begin, function->end);
   builder.add_function(declaration);
   builder.add_inlined_calls(function->owner);
-  return builder.finish(unit->root);
+  return builder.finish(unit->root, unit->discarded_end);
 }
 
 std::string DebugInfo::producer_at(std::uint64_t address) {

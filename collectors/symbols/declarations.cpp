@@ -36,6 +36,12 @@ std::string_view linkage_name(Dwarf_Die entry) {
   return name.empty() ? text_attribute(entry, DW_AT_MIPS_linkage_name) : name;
 }
 
+// Empty where there is none, or the compiler is newer than the demangler.
+std::string demangled_linkage_name(Dwarf_Die entry) {
+  std::string name = function_name(linkage_name(entry));
+  return is_mangled(name) ? "" : name;
+}
+
 bool is_class_tag(int tag) {
   return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
 }
@@ -67,15 +73,12 @@ const Declaration& Declarations::of(Dwarf_Die function) {
   Declaration& declaration = known->second;
   if (!is_new) return declaration;
 
-  const std::string_view symbol = linkage_name(function);
-  declaration.from_linkage_name = !symbol.empty();
-  if (!symbol.empty()) {
-    declaration.name = function_name(symbol);
-  } else if (is_in_cpp_unit(first_declaration(function))) {
+  declaration.from_linkage_name = !linkage_name(function).empty();
+  declaration.name = demangled_linkage_name(function);
+  if (declaration.name.empty()) {
     // gcc gives no linkage name to a function that other units cannot call.
-    declaration.name = simplified_name(qualified_name(function, 0));
-  } else {
-    declaration.name = text_attribute(function, DW_AT_name);
+    declaration.name = is_in_cpp_unit(first_declaration(function)) ? simplified_name(qualified_name(function, 0))
+                                                                   : std::string(text_attribute(function, DW_AT_name));
   }
   // The body of a lambda has no place of its own in gcc's output, but its class has.
   if (number_attribute(function, DW_AT_decl_line) == 0 && is_in_cpp_unit(function)) {
@@ -130,7 +133,7 @@ std::optional<Dwarf_Die> Declarations::parent_of(Dwarf_Die entry) {
 std::string Declarations::qualified_name(Dwarf_Die entry, int depth) {
   const int tag = dwarf_tag(&entry);
   const bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
-  if (is_function && !linkage_name(entry).empty()) return function_name(linkage_name(entry));
+  if (std::string name = is_function ? demangled_linkage_name(entry) : ""; !name.empty()) return name;
   entry = first_declaration(entry);
   // With type units, the class around a declaration is only a reference to its description.
   std::string name(text_attribute(referenced_entry(entry, DW_AT_signature).value_or(entry), DW_AT_name));
@@ -143,7 +146,7 @@ std::string Declarations::qualified_name(Dwarf_Die entry, int depth) {
   if (parent_tag == DW_TAG_compile_unit || parent_tag == DW_TAG_partial_unit || parent_tag == DW_TAG_type_unit) {
     return name;
   }
-  const bool is_extern_c = is_function && parent_tag == DW_TAG_namespace &&
+  const bool is_extern_c = is_function && parent_tag == DW_TAG_namespace && linkage_name(entry).empty() &&
                            dwarf_hasattr(&entry, DW_AT_external) != 0 && !contains(name, "<") &&
                            !name.starts_with("operator");
   const std::string outer = is_extern_c ? "" : qualified_name(*parent, depth + 1);

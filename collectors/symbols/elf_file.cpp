@@ -3,20 +3,35 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
 
 namespace whyslow::symbols {
 
+void DwarfCloser::operator()(Dwarf* dwarf) const { dwarf_end(dwarf); }
+
 std::optional<ElfFile> ElfFile::open(const fs::path& path) {
-  return open(Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)));
+  auto file = open(Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)));
+  if (file) file->path_ = path;
+  return file;
 }
 
 std::optional<ElfFile> ElfFile::open(Descriptor descriptor) {
+  // Private, because libelf changes section headers when it decompresses.
+  return read(std::move(descriptor), [](int number) { return elf_begin(number, ELF_C_READ_MMAP_PRIVATE, nullptr); });
+}
+
+std::optional<ElfFile> ElfFile::from_bytes(std::string_view bytes) {
+  Descriptor copy(memfd_create("elf", MFD_CLOEXEC));
+  if (!copy || write(copy.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) return std::nullopt;
+  return read(std::move(copy), dwelf_elf_begin);
+}
+
+std::optional<ElfFile> ElfFile::read(Descriptor descriptor, Elf* (*begin)(int)) {
   if (!descriptor) return std::nullopt;
   elf_version(EV_CURRENT);
   ElfFile file;
   file.descriptor_ = std::move(descriptor);
-  // Private, because libelf changes section headers when it decompresses.
-  file.elf_.reset(elf_begin(file.descriptor(), ELF_C_READ_MMAP_PRIVATE, nullptr));
+  file.elf_.reset(begin(file.descriptor()));
   if (gelf_getehdr(file.handle(), &file.header_) == nullptr) return std::nullopt;
   std::size_t size = 0;
   const char* image = elf_rawfile(file.handle(), &size);
@@ -30,6 +45,15 @@ std::optional<ElfFile> ElfFile::open(Descriptor descriptor) {
     file.sections_.push_back(section);
   }
   return file;
+}
+
+std::vector<GElf_Phdr> ElfFile::segments(std::uint32_t type) const {
+  std::vector<GElf_Phdr> found;
+  GElf_Phdr segment{};
+  for (int number = 0; gelf_getphdr(handle(), number, &segment) != nullptr; ++number) {
+    if (segment.p_type == type) found.push_back(segment);
+  }
+  return found;
 }
 
 const ElfFile::Section* ElfFile::find(std::string_view name) const {
@@ -56,6 +80,17 @@ std::string_view ElfFile::bytes_at(std::uint64_t address, std::uint64_t size) co
   if (section == nullptr) return {};
   const std::string_view bytes = bytes_of(*section);
   return bytes.substr(std::min<std::uint64_t>(address - section->header.sh_addr, bytes.size()), size);
+}
+
+// libdw looks for .dwo, .dwp and dwz files from the path behind the descriptor, which for a copy is the wrong place. It
+// takes no other hint, so the descriptor stands for the original while it asks. The content is already mapped.
+DwarfHandle ElfFile::open_dwarf(const fs::path& home) const {
+  const Descriptor own(fcntl(descriptor(), F_DUPFD_CLOEXEC, 0));
+  const Descriptor original(::open(home.c_str(), O_PATH | O_CLOEXEC));
+  const bool stands_in = own && original && dup3(original.get(), descriptor(), O_CLOEXEC) >= 0;
+  DwarfHandle dwarf(dwarf_begin_elf(handle(), DWARF_C_READ, nullptr));
+  if (stands_in) dup3(own.get(), descriptor(), O_CLOEXEC);
+  return dwarf;
 }
 
 std::string ElfFile::build_id() const {

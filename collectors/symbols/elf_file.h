@@ -13,7 +13,14 @@
 #include "support/descriptor.h"
 #include "support/files.h"
 
+struct Dwarf;
+
 namespace whyslow::symbols {
+
+struct DwarfCloser {
+  void operator()(Dwarf* dwarf) const;
+};
+using DwarfHandle = std::unique_ptr<Dwarf, DwarfCloser>;
 
 // A mapped ELF file. Views into it live as long as it does.
 class ElfFile {
@@ -29,12 +36,17 @@ class ElfFile {
   // Empty when the file cannot be read or is not ELF.
   static std::optional<ElfFile> open(Descriptor descriptor);
   static std::optional<ElfFile> open(const fs::path& path);
+  // From a copy of an image in memory, which may be compressed as a whole.
+  static std::optional<ElfFile> from_bytes(std::string_view bytes);
 
+  // Empty unless it was opened by its path.
+  const fs::path& path() const { return path_; }
   Elf* handle() const { return elf_.get(); }
   int descriptor() const { return descriptor_.get(); }
   const GElf_Ehdr& header() const { return header_; }
   std::string_view image() const { return image_; }
   const std::vector<Section>& sections() const { return sections_; }
+  std::vector<GElf_Phdr> segments(std::uint32_t type) const;
 
   // Null unless the section is there with its content.
   const Section* find(std::string_view name) const;
@@ -47,6 +59,8 @@ class ElfFile {
   // In hexadecimal; empty when there is none.
   std::string build_id() const;
   bool has_dwarf() const { return find(".debug_info") != nullptr || find(".zdebug_info") != nullptr; }
+  // Null where there is none. The files that it refers to are looked for as if this one lay at `home`.
+  DwarfHandle open_dwarf(const fs::path& home = {}) const;
   bool is_go() const { return find(".go.buildinfo") != nullptr; }
 
  private:
@@ -54,6 +68,9 @@ class ElfFile {
     void operator()(Elf* elf) const { elf_end(elf); }
   };
 
+  static std::optional<ElfFile> read(Descriptor descriptor, Elf* (*begin)(int));
+
+  fs::path path_;
   Descriptor descriptor_;
   std::unique_ptr<Elf, Closer> elf_;
   GElf_Ehdr header_{};

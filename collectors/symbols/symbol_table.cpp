@@ -50,17 +50,33 @@ void give_sizes(std::vector<Symbol>& sorted, const ElfFile& binary) {
   }
 }
 
+// Assembly code often states no type either. A name with a dot or a dollar sign only marks a place in a function.
+bool labels_code(const ElfFile& file, const Symbol& symbol) {
+  if (symbol.text.find_first_of(".$") != std::string_view::npos) return false;
+  const ElfFile::Section* section = file.section_at(symbol.address);
+  return section != nullptr && (section->header.sh_flags & SHF_EXECINSTR) != 0;
+}
+
+void merge_into(std::vector<Symbol>& sorted, std::vector<Symbol> preferred) {
+  sort_symbols(preferred);
+  const auto middle = sorted.insert(sorted.begin(), preferred.begin(), preferred.end()) + std::ssize(preferred);
+  std::ranges::inplace_merge(sorted, middle, {}, &Symbol::address);
+  drop_aliases(sorted);
+}
+
 }  // namespace
 
-SymbolTable::SymbolTable(const ElfFile& binary, const ElfFile* debug_file) : is_go_(binary.is_go()) {
-  const ElfFile& fullest = debug_file != nullptr && debug_file->find(".symtab") != nullptr ? *debug_file : binary;
+SymbolTable::SymbolTable(const ElfFile& binary, const ElfFile& fullest) : is_go_(binary.is_go()) {
+  std::vector<Symbol> labels;
   if (const auto* table = fullest.find(".symtab")) {
-    read(fullest, *table);
+    read(fullest, *table, labels);
   } else {
     functions_ = go_functions(binary);
   }
   const bool has_statics = std::ranges::any_of(functions_, &Symbol::is_local);
-  if (const auto* table = binary.find(".dynsym"); table != nullptr && !has_statics) read(binary, *table);
+  // MiniDebugInfo leaves out what .dynsym has.
+  const bool has_all = has_statics && (&fullest == &binary || fullest.has_dwarf());
+  if (const auto* table = binary.find(".dynsym"); table != nullptr && !has_all) read(binary, *table, labels);
 
   sort_symbols(functions_);
   for (std::size_t first = 0, at = 1; at < functions_.size(); ++at) {
@@ -72,28 +88,25 @@ SymbolTable::SymbolTable(const ElfFile& binary, const ElfFile* debug_file) : is_
     }
   }
   drop_aliases(functions_);
+  std::erase_if(labels, [&](const Symbol& label) { return function_at(label.address) != nullptr; });
+  merge_into(functions_, std::move(labels));
   if (has_statics) give_sizes(functions_, binary);
-
-  std::vector<Symbol> stubs = plt_stubs(binary, *this);
-  sort_symbols(stubs);
-  const auto middle = functions_.insert(functions_.begin(), stubs.begin(), stubs.end()) + std::ssize(stubs);
-  std::ranges::inplace_merge(functions_, middle, {}, &Symbol::address);
-  drop_aliases(functions_);
+  merge_into(functions_, plt_stubs(binary, *this));
   sort_symbols(variables_);
   drop_aliases(variables_);
 }
 
-void SymbolTable::read(const ElfFile& file, const ElfFile::Section& table) {
+void SymbolTable::read(const ElfFile& file, const ElfFile::Section& table, std::vector<Symbol>& labels) {
   Elf_Data* data = elf_getdata(table.handle, nullptr);
   GElf_Sym entry;
   for (int number = 0; gelf_getsym(data, number, &entry) != nullptr; ++number) {
     const int type = GELF_ST_TYPE(entry.st_info);
-    const bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
-    if (entry.st_shndx == SHN_UNDEF || (!is_function && type != STT_OBJECT)) continue;
     const char* name = elf_strptr(file.handle(), table.header.sh_link, entry.st_name);
-    if (name == nullptr || *name == '\0') continue;
-    (is_function ? functions_ : variables_)
-        .push_back({entry.st_value, entry.st_size, name, GELF_ST_BIND(entry.st_info) == STB_LOCAL});
+    if (entry.st_shndx == SHN_UNDEF || entry.st_shndx == SHN_ABS || name == nullptr || *name == '\0') continue;
+    const Symbol symbol{entry.st_value, entry.st_size, name, GELF_ST_BIND(entry.st_info) == STB_LOCAL};
+    if (type == STT_FUNC || type == STT_GNU_IFUNC) functions_.push_back(symbol);
+    if (type == STT_OBJECT) variables_.push_back(symbol);
+    if (type == STT_NOTYPE && labels_code(file, symbol)) labels.push_back(symbol);
   }
 }
 

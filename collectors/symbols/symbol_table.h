@@ -22,7 +22,8 @@ struct Symbol {
 // What a binary names without DWARF. It must not outlive the files.
 class SymbolTable {
  public:
-  SymbolTable(const ElfFile& binary, const ElfFile* debug_file);
+  // `fullest` is the file that has its .symtab, if any has.
+  SymbolTable(const ElfFile& binary, const ElfFile& fullest);
 
   // Null unless a symbol covers the address. Among aliases, the one that a programmer would write.
   const Symbol* function_at(std::uint64_t address) const;
@@ -35,7 +36,7 @@ class SymbolTable {
   std::string public_name(std::string name) const;
 
  private:
-  void read(const ElfFile& file, const ElfFile::Section& table);
+  void read(const ElfFile& file, const ElfFile::Section& table, std::vector<Symbol>& labels);
 
   bool is_go_;
   std::vector<Symbol> functions_;

@@ -47,16 +47,10 @@ std::shared_ptr<SharedBinary> open_shared(int descriptor, const std::string& pat
 
 }  // namespace
 
-struct Symbolizer::State {
-  std::shared_ptr<SharedBinary> shared;
-};
-
-Symbolizer::Symbolizer(int descriptor, const std::string& path) : state_(new State{open_shared(descriptor, path)}) {}
-Symbolizer::Symbolizer(Symbolizer&&) noexcept = default;
-Symbolizer::~Symbolizer() = default;
+Symbolizer::Symbolizer(int descriptor, const std::string& path) : shared_(open_shared(descriptor, path)) {}
 
 std::vector<InlineChain> Symbolizer::resolve(std::span<const std::uint64_t> addresses) {
-  auto& [lock, binary] = *state_->shared;
+  auto& [lock, binary] = *shared_;
   const std::scoped_lock locked(lock);
   std::vector<InlineChain> chains(addresses.size());
   if (!binary) return chains;
@@ -67,7 +61,7 @@ std::vector<InlineChain> Symbolizer::resolve(std::span<const std::uint64_t> addr
 }
 
 std::vector<InlineChain> Symbolizer::left_by_tail_calls(std::uint64_t callee, std::string_view reached) {
-  auto& [lock, binary] = *state_->shared;
+  auto& [lock, binary] = *shared_;
   const std::scoped_lock locked(lock);
   if (!binary) return {};
   std::vector<InlineChain> chains = symbols::left_by_tail_calls(*binary, callee, reached);
@@ -76,7 +70,7 @@ std::vector<InlineChain> Symbolizer::left_by_tail_calls(std::uint64_t callee, st
 }
 
 std::string Symbolizer::variable_at(std::uint64_t address) {
-  auto& [lock, binary] = *state_->shared;
+  auto& [lock, binary] = *shared_;
   const std::scoped_lock locked(lock);
   if (!binary) return {};
   const Symbol* variable = binary->symbols().variable_at(address);
@@ -85,8 +79,14 @@ std::string Symbolizer::variable_at(std::uint64_t address) {
   return address == variable->address ? name : fmt::format("{}+{}", name, address - variable->address);
 }
 
+std::string Symbolizer::shortfall() {
+  auto& [lock, binary] = *shared_;
+  const std::scoped_lock locked(lock);
+  return binary ? binary->shortfall() : "";
+}
+
 bool Symbolizer::has_debug_information() {
-  const auto& binary = state_->shared->binary;
+  const auto& binary = shared_->binary;
   return binary && binary->has_debug_information();
 }
 

@@ -19,14 +19,14 @@ struct SourceFrame {
 // Outermost first: the real function, then the calls inlined into it. Empty where nothing names the address.
 using InlineChain = std::vector<SourceFrame>;
 
+struct SharedBinary;
+
 // Names the addresses of one ELF file. Answers are kept, in memory and in the user's cache, for the same content.
 class Symbolizer {
  public:
   // Reads through its own duplicate of `descriptor`, because the file at `path` may have been replaced since.
   // `path` serves to find separate debug files.
   Symbolizer(int descriptor, const std::string& path);
-  Symbolizer(Symbolizer&&) noexcept;
-  ~Symbolizer();
 
   // One chain for each ELF virtual address. Callers pass a return address minus one.
   std::vector<InlineChain> resolve(std::span<const std::uint64_t> addresses);
@@ -37,10 +37,11 @@ class Symbolizer {
   // The variable that holds the address, with "+offset" where it is not at the start; empty when there is none.
   std::string variable_at(std::uint64_t address);
   bool has_debug_information();
+  // Why debug information that was needed so far could not be used, and what to do; empty when all could.
+  std::string shortfall();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<SharedBinary> shared_;
 };
 
 // Names from /proc/kallsyms; empty where unknown.

@@ -9,6 +9,14 @@
 namespace whyslow::symbols {
 namespace {
 
+TEST(FunctionName, OfAVeryLongSymbol) {
+  std::string arguments;
+  for (int count = 0; count < 800; ++count) arguments += "8SomeType";
+  EXPECT_EQ(function_name("_Z6crunchIJ" + arguments + "EEvv"), "crunch");
+  const std::string deepest = "_Z1fI" + std::string(9'900, 'P') + "iEvv";
+  EXPECT_EQ(function_name(deepest), deepest);
+}
+
 TEST(FunctionName, OfSymbols) {
   const std::pair<const char*, const char*> cases[] = {
       {"main", "main"},

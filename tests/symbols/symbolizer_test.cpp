@@ -1,7 +1,6 @@
 #include "collectors/symbols/symbolizer.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
@@ -17,6 +16,7 @@ namespace whyslow::symbols {
 namespace {
 
 using ::testing::Contains;
+using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::IsSupersetOf;
 using ::testing::Not;
@@ -52,8 +52,24 @@ class SymbolizerTest : public testing::FolderTest {
 
   bool has_program(const std::string& name) const { return !sh("command -v " + name + " || true").empty(); }
 
+  // Through a copy that lies nowhere, as the profilers do.
   static Symbolizer open_path(const fs::path& path) {
-    return {Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)).get(), path};
+    const Descriptor copy(memfd_create("copy", MFD_CLOEXEC));
+    write_all(copy.get(), read_file(path), "the copy");
+    return {copy.get(), path};
+  }
+
+  InlineChain chain_of(const std::string& symbol, std::uint64_t offset = 0) const {
+    const std::vector<std::uint64_t> address{std::stoull(sh("nm program | grep ' " + symbol + "$'"), nullptr, 16) +
+                                             offset};
+    return open_path(folder / "program").resolve(address)[0];
+  }
+
+  std::string shortfall_at_main() const {
+    Symbolizer symbolizer = open_path(folder / "program");
+    const std::vector<std::uint64_t> address{std::stoull(sh("nm program | grep ' main$'"), nullptr, 16)};
+    EXPECT_EQ(symbolizer.resolve(address)[0].at(0).function, "main");
+    return symbolizer.shortfall();
   }
 
   // Resolves addresses all over the program's code.
@@ -98,12 +114,77 @@ INSTANTIATE_TEST_SUITE_P(
     , EveryBuild,
     ::testing::Values("g++ -g ARGS", "g++ -gdwarf-4 -no-pie ARGS", "g++ -g -flto ARGS", "g++ -g -gsplit-dwarf ARGS",
                       "g++ -gdwarf-4 -gsplit-dwarf ARGS", "g++ -g -gz -Wl,--build-id=none ARGS",
+                      "g++ -g -Wl,--compress-debug-sections=zstd ARGS",
                       "g++ -g -fdebug-types-section -ffunction-sections -Wl,--gc-sections ARGS", "clang++ -g ARGS",
                       "clang++ -gdwarf-4 ARGS", "clang++ -g -gsplit-dwarf ARGS",
                       "g++ -g ARGS; objcopy --only-keep-debug program p.dbg; strip program;"
                       " objcopy --add-gnu-debuglink=p.dbg program",
                       "g++ -g -Wl,--build-id=none ARGS; mkdir .debug; objcopy --only-keep-debug program .debug/p.dbg;"
                       " strip program; objcopy --add-gnu-debuglink=.debug/p.dbg program"));
+
+TEST_F(SymbolizerTest, ZstdSectionsNeedNoCache) {
+  setenv("XDG_CACHE_HOME", "/dev/null", 1);
+  sh("g++ -g -O2 -Wl,--compress-debug-sections=zstd names.cpp -o program");
+  EXPECT_EQ(survey("program").inlined, subject_functions());
+}
+
+TEST_F(SymbolizerTest, SplitUnitsAreFoundBesideTheProgramOrAskedFor) {
+  sh("g++ -g -gsplit-dwarf -ffile-prefix-map=$PWD=. -O2 names.cpp -o program; mkdir away; mv *.dwo away");
+  EXPECT_THAT(shortfall_at_main(), HasSubstr("program-names.dwo is missing"));
+  sh("mv away/*.dwo .");
+  EXPECT_EQ(shortfall_at_main(), "");
+  EXPECT_EQ(survey("program").inlined, subject_functions());
+}
+
+TEST_F(SymbolizerTest, APackageOfSplitUnitsIsReadOrNamed) {
+  if (!has_program("dwp")) GTEST_SKIP() << "dwp is not installed";
+  sh("g++ -gdwarf-4 -gsplit-dwarf -O2 names.cpp -o program; dwp -e program; rm *.dwo");
+  if (survey("program").inlined != subject_functions()) {
+    EXPECT_THAT(shortfall_at_main(), HasSubstr("program.dwp could not be read"));
+  }
+}
+
+TEST_F(SymbolizerTest, TheSharedFileOfDwzIsFoundOrAskedFor) {
+  if (!has_program("dwz")) GTEST_SKIP() << "dwz is not installed";
+  sh("g++ -g -O2 names.cpp -o program; cp program twin; dwz -r -m shared.debug program twin; mv shared.debug away");
+  EXPECT_THAT(shortfall_at_main(), HasSubstr("shared.debug, which is missing"));
+  EXPECT_THAT(survey("program").outermost, IsSupersetOf(subject_functions()));
+  sh("mv away shared.debug");
+  EXPECT_EQ(survey("program").inlined, subject_functions());
+}
+
+TEST_F(SymbolizerTest, MiniDebugInfoNamesWhatIsNotExported) {
+  sh(R"(g++ -O2 -rdynamic names.cpp -o program
+        objcopy --only-keep-debug -N main program mini; xz mini
+        strip program; objcopy --add-section .gnu_debugdata=mini.xz program)");
+  EXPECT_THAT(survey("program").outermost, IsSupersetOf({"file_local", "Parser::next", "main"}));
+}
+
+TEST_F(SymbolizerTest, AssemblyWithoutTypesOrSizesHasItsOwnName) {
+  write_file(folder / "bare.s", ".text\n.globl kernel\nkernel: nop; nop; nop; nop\nkernel.loop: nop; ret\n");
+  sh("echo 'int main(void) { asm(\"nop; inner_label: nop\"); }' | gcc -z noexecstack bare.s -xc - -o program");
+  EXPECT_EQ(chain_of("kernel", 1).at(0).function, "kernel");
+  EXPECT_EQ(chain_of("kernel.loop").at(0).function, "kernel");
+  EXPECT_EQ(chain_of("inner_label").at(0).function, "main");
+}
+
+TEST_F(SymbolizerTest, LinesOfDiscardedCodeAreNotGivenToLiveCode) {
+  std::string source =
+      "volatile long sink;\nint main(void) { for (int i = 0; i < 99; i++) sink *= i; }\nvoid dead(void) {\n";
+  for (int line = 0; line < 900; ++line) source += "sink = 1;\n";
+  write_file(folder / "dead.c", source + "}\n");
+  sh("gcc -g -O2 -ffunction-sections -Wl,--gc-sections dead.c -o program");
+  for (std::uint64_t offset = 0; offset < 30; offset += 6) {
+    EXPECT_THAT(chain_of("main", offset).at(0), ::testing::FieldsAre("main", HasSubstr("dead.c"), ::testing::Le(2), 2));
+  }
+}
+
+TEST_F(SymbolizerTest, ASymbolThatCannotBeDemangledIsNamedByDwarf) {
+  write_file(folder / "newer.cpp",
+             R"(namespace lib { void step() asm("_ZN3lib4stepI9EEvv"); void step() {} } int main() {})");
+  sh("g++ -g newer.cpp -o program");
+  EXPECT_EQ(chain_of("_ZN3lib4stepI9EEvv").at(0).function, "lib::step");
+}
 
 TEST_F(SymbolizerTest, TheSymbolTableGivesTheSameNames) {
   sh("g++ -O2 names.cpp -o program");
@@ -174,7 +255,7 @@ TEST_F(SymbolizerTest, ReadsTheVdsoFromMemory) {
   for (const InlineChain& chain : Symbolizer(copy.get(), "[vdso]").resolve(addresses)) {
     if (!chain.empty() && !names.ends_with(chain[0].function)) names += chain[0].function;
   }
-  EXPECT_THAT(names, ::testing::HasSubstr("clock_gettime"));
+  EXPECT_THAT(names, HasSubstr("clock_gettime"));
 }
 
 TEST_F(SymbolizerTest, NamesTheKernel) {
