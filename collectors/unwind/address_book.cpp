@@ -69,13 +69,14 @@ void AddressBook::resolve_new_entries() {
     for (const size_t entry : entries) addresses.push_back(entries_[entry].address);
     std::vector<symbols::InlineChain> chains = module->resolve(addresses);
     for (size_t at = 0; at < entries.size(); ++at) chains_[entries[at]] = std::move(chains[at]);
+    if (std::string shortfall = module->shortfall(); !shortfall.empty()) shortfalls_.insert(std::move(shortfall));
   }
 }
 
 AddressBook::Named AddressBook::name(const Profile& with_addresses) {
   resolve_new_entries();
   const Profile& source = with_addresses;
-  Named named{Profile(source.types(), source.default_type()), std::vector<StackId>(source.stack_count())};
+  Named named{Profile(source.types(), source.default_type()), std::vector<StackId>(source.stack_count()), {}, shortfalls_};
   Profile& profile = named.profile;
 
   std::vector<std::vector<FrameId>> expansions;

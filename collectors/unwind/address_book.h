@@ -2,7 +2,9 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <set>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "collectors/profile/profile.h"
@@ -23,6 +25,7 @@ class AddressBook {
     Profile profile;
     std::vector<StackId> stacks;  // By the ids of the profile that held addresses.
     std::vector<LabelsId> labels;
+    std::set<std::string> notes;  // On debug information that could not be used.
     Sample operator()(Sample sample) const { return {stacks[index(sample.stack)], labels[index(sample.labels)]}; }
   };
   // The same profile with functions, inlined calls and lines. Code without a name becomes "[libfoo.so]".
@@ -34,6 +37,7 @@ class AddressBook {
   std::vector<Location> entries_;
   std::vector<symbols::InlineChain> chains_;
   absl::flat_hash_map<std::pair<Module*, std::uint64_t>, std::uint32_t> entry_numbers_;
+  std::set<std::string> shortfalls_;
 };
 
 // The frames for one address, outermost first.

@@ -17,6 +17,8 @@ inline constexpr int kRegisterCount = 17;
 inline constexpr int kStackPointer = 7, kFramePointer = 6, kProgramCounter = 16;
 inline constexpr int kReturnAddress = 16;
 inline constexpr int kSpareBase = 3;  // rbx, on which the loader bases the frames that it realigns.
+inline constexpr int kBytesPushedByCall = 8;
+inline constexpr std::array kSystemCallArguments{5, 4, 1, 10, 8, 9};
 // Each register's number in perf_event's samples, and in a signal's context.
 inline constexpr std::array<int, kRegisterCount> kPerfRegister{0,  3,  2,  1,  4,  5,  6,  7, 16,
                                                                17, 18, 19, 20, 21, 22, 23, 8};
@@ -30,6 +32,8 @@ inline constexpr int kRegisterCount = 33;
 inline constexpr int kStackPointer = 31, kFramePointer = 29, kProgramCounter = 32;
 inline constexpr int kReturnAddress = 30;
 inline constexpr int kSpareBase = 19;
+inline constexpr int kBytesPushedByCall = 0;
+inline constexpr std::array kSystemCallArguments{0, 1, 2, 3, 4, 5};
 inline constexpr std::array<int, kRegisterCount> kPerfRegister{0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
                                                                11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
                                                                22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32};

@@ -1,8 +1,5 @@
 #include "collectors/unwind/module.h"
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
-#include <gelf.h>
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -12,74 +9,10 @@
 #include <algorithm>
 
 #include "collectors/profile/capture.h"
+#include "collectors/unwind/image.h"
 #include "support/files.h"
 
 namespace whyslow::unwind {
-
-struct Module::Image {
-  Elf* elf;
-  std::string_view bytes;
-  GElf_Ehdr header{};
-  std::vector<GElf_Phdr> loaded;
-  std::optional<GElf_Phdr> frame_index;
-  // Opened at the first use: most mapped libraries are never on a stack.
-  std::optional<Dwarf_CFI*> eh_frame;
-  std::optional<Dwarf*> debug_frame;
-
-  explicit Image(Elf* opened) : elf(opened) {
-    size_t size = 0;
-    const char* start = elf_rawfile(elf, &size);
-    bytes = {start, size};
-    gelf_getehdr(elf, &header);
-    GElf_Phdr segment{};
-    for (int number = 0; gelf_getphdr(elf, number, &segment) != nullptr; ++number) {
-      if (segment.p_type == PT_LOAD) loaded.push_back(segment);
-      if (segment.p_type == PT_GNU_EH_FRAME) frame_index = segment;
-    }
-  }
-  Image(const Image&) = delete;
-  Image& operator=(const Image&) = delete;
-  ~Image() {
-    dwarf_cfi_end(eh_frame.value_or(nullptr));
-    dwarf_end(debug_frame.value_or(nullptr));
-    elf_end(elf);
-  }
-
-  template <typename Value>
-  std::optional<Value> read(std::uint64_t address) const {
-    for (const GElf_Phdr& segment : loaded) {
-      const std::uint64_t offset = address - segment.p_vaddr + segment.p_offset;
-      if (address - segment.p_vaddr >= segment.p_filesz || offset > bytes.size() - sizeof(Value)) continue;
-      Value value;
-      std::memcpy(&value, bytes.data() + offset, sizeof value);
-      return value;
-    }
-    return std::nullopt;
-  }
-
-  bool has_debug_frame() const {
-    size_t names = 0;
-    elf_getshdrstrndx(elf, &names);
-    GElf_Shdr section_header{};
-    for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
-      if (gelf_getshdr(section, &section_header) == nullptr) continue;
-      const char* name = elf_strptr(elf, names, section_header.sh_name);
-      if (name != nullptr && std::string_view(name).ends_with("debug_frame")) return true;
-    }
-    return false;
-  }
-
-  Rule parse_rule(std::uint64_t address) {
-    Dwarf_Frame* frame = nullptr;
-    if (!eh_frame) eh_frame = dwarf_getcfi_elf(elf);
-    if (dwarf_cfi_addrframe(*eh_frame, address, &frame) == 0) return Rule(frame);
-    if (!debug_frame) debug_frame = has_debug_frame() ? dwarf_begin_elf(elf, DWARF_C_READ, nullptr) : nullptr;
-    if (dwarf_cfi_addrframe(dwarf_getcfi(*debug_frame), address, &frame) == 0) return Rule(frame);
-    constexpr std::uint64_t kEntryCodeBytes = 80;  // The dynamic loader's entry point has no rules.
-    return address - header.e_entry < kEntryCodeBytes ? Rule::outermost() : Rule::by_frame_pointer();
-  }
-};
-
 namespace {
 
 // A script may overwrite a program in place between two of its runs. Packages replace their files instead.
@@ -93,28 +26,17 @@ Descriptor private_copy_if_small(Descriptor file, const std::string& path) {
                                                                                      : std::move(file);
 }
 
-std::array<std::int64_t, 3> version_of(const Descriptor& file) {
-  struct stat status {};
-  fstat(file.get(), &status);
-  return {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-}
-
 }  // namespace
 
 // Where a file that was too large to copy is overwritten, its code stays unnamed instead of getting wrong names.
 bool Module::image_is_intact() {
-  if (image_ && version_of(file_) != version_) image_.reset();
+  if (image_ && image_->was_overwritten()) image_.reset();
   return image_ != nullptr;
 }
 
-Module::Module(std::string path, Descriptor file)
-    : path_(std::move(path)), file_(private_copy_if_small(std::move(file), path_)), version_(version_of(file_)) {
-  elf_version(EV_CURRENT);
-  Elf* elf = file_ ? elf_begin(file_.get(), ELF_C_READ_MMAP, nullptr) : nullptr;
-  if (elf_kind(elf) == ELF_K_ELF) {
-    image_ = std::make_unique<Image>(elf);
-  } else {
-    elf_end(elf);
+Module::Module(std::string path, Descriptor file) : path_(std::move(path)) {
+  if (auto elf = symbols::ElfFile::open(private_copy_if_small(std::move(file), path_))) {
+    image_ = std::make_unique<Image>(std::move(*elf), path_);
   }
 }
 
@@ -148,7 +70,7 @@ std::shared_ptr<Module> Module::generated(std::string perf_map_path) {
 std::uint64_t Module::bias_of_mapping(std::uint64_t start, std::uint64_t file_offset) const {
   if (kind_ != Kind::file) return 0;
   // A page can hold the end of one segment and the start of the next, so only code segments are considered.
-  for (const GElf_Phdr& segment : image_ ? std::span(image_->loaded) : std::span<GElf_Phdr>()) {
+  for (const GElf_Phdr& segment : image_ ? std::span(image_->loaded()) : std::span<const GElf_Phdr>()) {
     if ((segment.p_flags & PF_X) != 0 && file_offset < segment.p_offset + segment.p_filesz) {
       return start - file_offset + segment.p_offset - segment.p_vaddr;
     }
@@ -157,7 +79,7 @@ std::uint64_t Module::bias_of_mapping(std::uint64_t start, std::uint64_t file_of
 }
 
 bool Module::holds(std::uint64_t address) const {
-  return image_ && std::ranges::any_of(image_->loaded, [&](const GElf_Phdr& segment) {
+  return image_ && std::ranges::any_of(image_->loaded(), [&](const GElf_Phdr& segment) {
            return address - segment.p_vaddr < segment.p_memsz;
          });
 }
@@ -170,25 +92,8 @@ const Rule& Module::rule_at(std::uint64_t address) {
   return rules_.emplace(address, image_->parse_rule(address)).first->second;
 }
 
-// Searches the table in .eh_frame_hdr, which libdw does not expose.
 std::optional<std::uint64_t> Module::start_of_function_at(std::uint64_t address) const {
-  struct Header {
-    std::uint8_t version, pointer_encoding, count_encoding, table_encoding;
-    std::int32_t frames;
-    std::uint32_t count;
-  };
-  if (!image_ || !image_->frame_index) return std::nullopt;
-  const std::uint64_t base = image_->frame_index->p_vaddr;
-  const auto header = image_->read<Header>(base);
-  if (!header || header->table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4)) return std::nullopt;
-  std::optional<std::uint64_t> best;
-  for (std::uint64_t low = 0, high = header->count; low < high;) {
-    const std::uint64_t middle = (low + high) / 2;
-    const std::uint64_t start = base + image_->read<std::int32_t>(base + sizeof(Header) + 8 * middle).value_or(0);
-    if (start <= address) best = start;
-    start <= address ? low = middle + 1 : high = middle;
-  }
-  return best;
+  return image_ ? image_->start_of_function_at(address) : std::nullopt;
 }
 
 CallSite Module::call_before(std::uint64_t return_address) const {
@@ -198,7 +103,7 @@ CallSite Module::call_before(std::uint64_t return_address) const {
 }
 
 symbols::Symbolizer& Module::symbolizer() {
-  if (!symbolizer_) symbolizer_.emplace(file_.get(), path_);
+  if (!symbolizer_) symbolizer_.emplace(image_->descriptor(), path_);
   return *symbolizer_;
 }
 

@@ -14,6 +14,8 @@
 
 namespace whyslow::unwind {
 
+class Image;
+
 // A body of code: an ELF file, the kernel, or what one process generated. Addresses are the module's own, which for
 // an ELF file are its virtual addresses.
 class Module {
@@ -45,16 +47,15 @@ class Module {
   // The functions that were called at this address and left their frames by tail calls, on the way to `reached`.
   std::vector<symbols::InlineChain> left_by_tail_calls(std::uint64_t address, std::string_view reached);
   std::string variable_at(std::uint64_t address);
+  // See Symbolizer::shortfall.
+  std::string shortfall() { return symbolizer_ ? symbolizer_->shortfall() : ""; }
 
  private:
-  struct Image;
   bool image_is_intact();
   symbols::Symbolizer& symbolizer();
 
   Kind kind_ = Kind::file;
   std::string path_;
-  Descriptor file_;
-  std::array<std::int64_t, 3> version_;  // Its size and time.
   std::unique_ptr<Image> image_;
   absl::flat_hash_map<std::uint64_t, Rule> rules_;
   std::optional<symbols::Symbolizer> symbolizer_;

@@ -51,6 +51,14 @@ Step follow_frame_pointer(Registers& registers, const StackMemory& memory) {
 
 }  // namespace
 
+Rule Rule::at_entry() {
+  Rule rule(Kind::offsets);
+  rule.frame_base_ = kStackPointer;
+  rule.frame_offset_ = kBytesPushedByCall;
+  rule.saved_at_ = {kBytesPushedByCall == 0 ? kUnchanged : -kBytesPushedByCall, kUnchanged, kUnchanged};
+  return rule;
+}
+
 Rule::Rule(Dwarf_Frame* frame) : frame_(frame) {
   dwarf_frame_info(frame, nullptr, nullptr, &signal_frame_);
   if (RegisterPlace(frame, kReturnAddress).is_undefined()) {

@@ -19,11 +19,14 @@ class Rule {
  public:
   // For code without call frame information.
   static Rule by_frame_pointer() { return Rule(Kind::frame_pointer); }
+  // For code that has put nothing on the stack since it was called.
+  static Rule at_entry();
   static Rule outermost() { return Rule(Kind::outermost); }
   // Takes ownership of what dwarf_cfi_addrframe returned.
   explicit Rule(Dwarf_Frame_s* frame);
 
   Step apply(Registers& registers, const StackMemory& memory) const;
+  bool is_guess() const { return kind_ == Kind::frame_pointer; }
   // The caller was interrupted, so its address is not a return address.
   bool is_signal_frame() const { return signal_frame_; }
 

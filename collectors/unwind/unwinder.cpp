@@ -18,6 +18,7 @@ class Walker {
       const Location here = space_.find_code(registers.pc() - (at_return_address ? 1 : 0));
       if (here.module == nullptr) return End::unmapped_code;
       frames_.push_back(here);
+      if (!at_return_address && walks_as_bare_code(here, registers)) return End::complete;
       const Rule& rule = here.module->rule_at(here.address);
       const std::uint64_t pc = registers.pc(), sp = registers.sp();
       const Step step = rule.apply(registers, memory_);
@@ -34,6 +35,21 @@ class Walker {
   static constexpr std::uint64_t kLookFurtherBytes = 4096;
   static constexpr int kMaxGuesses = 16;
   enum class Fit { none, other_function, possible, exact };
+
+  // Some code has neither call frame information nor a frame: the PLT stubs of lld and mold, libc's clone, and simple
+  // assembly. It is known by a return address just where the call left it, from which the walk reaches the entry.
+  bool walks_as_bare_code(const Location& here, Registers registers) {
+    constexpr std::uint64_t kAlignmentAtCall = 16;
+    if (here.module->kind() != Module::Kind::file || !here.module->rule_at(here.address).is_guess()) return false;
+    if (Rule::at_entry().apply(registers, memory_) != Step::moved || registers.sp() % kAlignmentAtCall != 0 ||
+        fit_of(registers.pc(), here) == Fit::none || ++guesses_ > kMaxGuesses) {
+      return false;
+    }
+    const size_t known_frames = frames_.size();
+    if (walk_from(registers, true) == End::complete) return true;
+    frames_.resize(known_frames);
+    return false;
+  }
 
   // How well a return address fits a frame of the function that starts at `callee`.
   Fit fit_of(std::uint64_t return_address, const Location& callee) const {

@@ -1,9 +1,9 @@
 // what: one program, built in the ways that change its debug information and layout
 // build: g++ -std=c++20 -O2 -g -pthread {src} -o {out} -no-pie -gdwarf-4
 // build: g++ -std=c++20 -O2 -g -pthread {src} -o {out} -flto
-// build: g++ -std=c++20 -O2 -g -pthread {src} -o {out} -gsplit-dwarf
+// build: g++ -std=c++20 -O2 -g -pthread {src} -o {out} -gsplit-dwarf -ffile-prefix-map={dir}=.
 // build: g++ -std=c++20 -O2 -g -pthread {src} -o {out} -fno-asynchronous-unwind-tables -fno-exceptions
-// build: g++ -std=c++20 -O2 -g -pthread {src} -o {out} && objcopy --only-keep-debug {out} {out}.debug && objcopy -S --add-gnu-debuglink={out}.debug {out}
+// build: g++ -std=c++20 -O2 -g -pthread {src} -o {out} -fno-asynchronous-unwind-tables -fno-exceptions && objcopy --only-keep-debug {out} {out}.debug && objcopy -S --add-gnu-debuglink={out}.debug {out}
 // kind: cpu
 // expect: inlined_part 0.67
 // expect: called_part 0.33
