@@ -2,7 +2,8 @@
 set(time_sources agent.cpp contention.cpp emit.cpp processes.cpp signals.cpp threads.cpp timed_loop.cpp timer.cpp
                  wakers.cpp)
 add_library(whyslow_agent_time MODULE ${time_sources})
-add_library(whyslow_agent_full MODULE ${time_sources} allocations.cpp allocator_entries.cpp live_blocks.cpp locks.cpp)
+add_library(whyslow_agent_full MODULE ${time_sources} allocations.cpp allocator_entries.cpp live_blocks.cpp locks.cpp
+                                      memory_maps.cpp)
 
 foreach(agent time full)
   set(target whyslow_agent_${agent})

@@ -3,7 +3,6 @@
 #include "profilers/agent/allocations.h"
 
 #include <malloc.h>
-#include <sys/mman.h>
 
 #include <bit>
 #include <cstdlib>
@@ -93,7 +92,8 @@ void note_allocation(const void* block, std::size_t size, RecordKind kind) {
   if (block == nullptr || !process.settings.allocations || count_unsampled(size)) return;
   thread.totals->bytes += size;
   ++thread.totals->count;
-  const auto address = remember_block(block) ? reinterpret_cast<std::uint64_t>(block) : 0;
+  const bool is_followed = kind == RecordKind::mapped || remember_block(block);
+  const auto address = is_followed ? reinterpret_cast<std::uint64_t>(block) : 0;
   emit_with_stack({.kind = kind, .subject = address, .weight = thread.sampling_interval, .amount = size});
   allocation_pace.note_sample();
   draw_next_sample();
@@ -120,6 +120,9 @@ WRAP(void*, memalign, (std::size_t alignment, std::size_t size)) {
 WRAP(void*, valloc, (std::size_t size)) {
   return allocate_counted(size, [=] { return NEXT(valloc)(size); });
 }
+WRAP(void*, pvalloc, (std::size_t size)) {
+  return allocate_counted(size, [=] { return NEXT(pvalloc)(size); });
+}
 WRAP(int, posix_memalign, (void** block, std::size_t alignment, std::size_t size)) {
   const int error = NEXT(posix_memalign)(block, alignment, size);
   if (error == 0) note_allocation(*block, size);
@@ -128,30 +131,6 @@ WRAP(int, posix_memalign, (void** block, std::size_t alignment, std::size_t size
 WRAP(void, free, (void* block)) {
   note_free(block);
   NEXT(free)(block);
-}
-
-// Reserved address space is not memory, and what the allocator maps is counted as it hands it out.
-WRAP(void*, mmap, (void* place, std::size_t size, int protection, int flags, int file, off_t offset)) {
-  void* block = NEXT(mmap)(place, size, protection, flags, file, offset);
-  const bool is_memory = (flags & MAP_ANONYMOUS) != 0 && (protection & PROT_WRITE) != 0 && block != MAP_FAILED;
-  if (is_memory && is_outside_allocator(__builtin_return_address(0))) {
-    note_allocation(block, size, RecordKind::mapped);
-  }
-  return block;
-}
-extern "C" [[gnu::visibility("default"), gnu::alias("mmap")]] decltype(wrapped_mmap) wrapped_mmap64 __asm__("mmap64");
-
-WRAP(void*, mremap, (void* block, std::size_t old_size, std::size_t size, int flags, void* place)) {
-  // Only a mapping that was sampled is known to be anonymous memory. Large ones always are sampled.
-  const bool was_memory = forget_block(block);
-  void* moved = NEXT(mremap)(block, old_size, size, flags, place);
-  if (was_memory && moved != MAP_FAILED) note_allocation(moved, size, RecordKind::mapped);
-  return moved;
-}
-
-WRAP(int, munmap, (void* block, std::size_t size)) {
-  note_free(block);
-  return NEXT(munmap)(block, size);
 }
 
 }  // namespace whyslow::agent

@@ -16,10 +16,10 @@
 namespace whyslow::agent {
 namespace {
 
-// Every entry takes at most three words. The size is the first, or the second after the block.
+// Every entry takes at most three words. A block that it frees is the first.
 using Word = std::uintptr_t;
 using Entry = void* (*)(Word, Word, Word);
-enum class Role { allocates, reallocates, frees };
+enum class Role { allocates, allocates_array, duplicates_text, reallocates, reallocates_array, frees };
 
 struct KnownEntry {
   const char* name;
@@ -41,15 +41,22 @@ constexpr KnownEntry kEntries[] = {{"_Znwm", Role::allocates},
                                    {"_ZdaPvSt11align_val_t", Role::frees},
                                    {"_ZdlPvmSt11align_val_t", Role::frees},
                                    {"_ZdaPvmSt11align_val_t", Role::frees},
-                                   {"mallocx", Role::allocates},
+                                   {"reallocarray", Role::reallocates_array},
+{"strdup", Role::duplicates_text},
+{"strndup", Role::duplicates_text},
+{"free_sized", Role::frees},
+{"free_aligned_sized", Role::frees},
+{"mallocx", Role::allocates},
                                    {"rallocx", Role::reallocates},
                                    {"dallocx", Role::frees},
                                    {"sdallocx", Role::frees},
                                    {"tc_malloc", Role::allocates},
-                                   {"tc_realloc", Role::reallocates},
+                                   {"tc_calloc", Role::allocates_array},
+{"tc_realloc", Role::reallocates},
                                    {"tc_free", Role::frees},
                                    {"mi_malloc", Role::allocates},
-                                   {"mi_zalloc", Role::allocates},
+                                   {"mi_calloc", Role::allocates_array},
+{"mi_zalloc", Role::allocates},
                                    {"mi_malloc_aligned", Role::allocates},
                                    {"mi_realloc", Role::reallocates},
                                    {"mi_free", Role::frees}};
@@ -58,16 +65,32 @@ constexpr std::size_t kEntryCount = std::size(kEntries);
 Entry real_entries[kEntryCount];
 Word allocator_start = 0, allocator_end = 0;
 
+std::size_t size_asked(Role role, Word first, Word second, Word third, const void* block) {
+  switch (role) {
+    case Role::allocates_array:
+      return first * second;
+    case Role::duplicates_text:
+      return std::strlen(static_cast<const char*>(block)) + 1;
+    case Role::reallocates:
+      return second;
+    case Role::reallocates_array:
+      return second * third;
+    default:
+      return first;
+  }
+}
+
 template <std::size_t Number>
 void* intercept(Word first, Word second, Word third) {
   constexpr Role role = kEntries[Number].role;
-  if (role != Role::allocates) note_free(reinterpret_cast<void*>(first));
+  if (role >= Role::reallocates) note_free(reinterpret_cast<void*>(first));
   if (role == Role::frees) return real_entries[Number](first, second, third);
   const std::uint64_t until_sample = thread.bytes_until_sample;
   void* block = real_entries[Number](first, second, third);
   const bool went_through_malloc = thread.bytes_until_sample != until_sample;
-  const std::size_t size = role == Role::allocates ? first : second;
-  if (!went_through_malloc && block != nullptr && !count_unsampled(size)) note_allocation(block, size);
+  if (went_through_malloc || block == nullptr) return block;
+  const std::size_t size = size_asked(role, first, second, third, block);
+  if (!count_unsampled(size)) note_allocation(block, size);
   return block;
 }
 

@@ -23,17 +23,20 @@ bool remember_block(const void* block) {
   return false;
 }
 
-[[gnu::noinline]] bool forget_block(const void* block) {
+bool forget_block(const void* block) {
   if (block == nullptr) return false;
   const auto row = hash_of_address<kLiveRowBits>(reinterpret_cast<std::uint64_t>(block));
   for (auto& place : live_rows[row]) {
     if (place.load(std::memory_order_relaxed) != block) continue;
     live_in_row[row].fetch_sub(1, std::memory_order_relaxed);
     place.store(nullptr, std::memory_order_relaxed);
-    emit({.kind = RecordKind::freed, .subject = reinterpret_cast<std::uint64_t>(block)});
     return true;
   }
   return false;
+}
+
+[[gnu::noinline]] void note_free_if_sampled(const void* block) {
+  if (forget_block(block)) emit({.kind = RecordKind::freed, .subject = reinterpret_cast<std::uint64_t>(block)});
 }
 
 }  // namespace whyslow::agent

@@ -4,20 +4,19 @@
 #include <spawn.h>
 
 #include <climits>
-#include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
 #include "profilers/agent/agent.h"
 #include "profilers/agent/emit.h"
+#include "profilers/agent/exec_family.h"
 #include "profilers/agent/threads.h"
 #include "profilers/agent/timer.h"
 
 namespace whyslow::agent {
 namespace {
 
-using Words = char* const*;
 constexpr char kPreloadVariable[] = "LD_PRELOAD";
 
 char ring_entry[96];
@@ -94,20 +93,6 @@ auto with_agent_in_environ(Start start) {
   });
 }
 
-// Calls `exec` with the arguments of an execl call, leaving `rest` just after them.
-template <typename Exec>
-int with_listed(const char* first, va_list& rest, Exec exec) {
-  va_list counted;
-  va_copy(counted, rest);
-  std::size_t count = 1;
-  for (const char* word = first; word != nullptr; word = va_arg(counted, const char*)) ++count;
-  va_end(counted);
-  auto** words = static_cast<char**>(alloca(count * sizeof(char*)));
-  words[0] = const_cast<char*>(first);
-  for (std::size_t at = 1; at < count; ++at) words[at] = va_arg(rest, char*);
-  return exec(words);
-}
-
 [[gnu::destructor]] void end_process() {
   if (!is_own_process()) return;
   emit_mappings_if_needed();
@@ -128,29 +113,7 @@ const char* remember_environment() {
   return path;
 }
 
-WRAP(int, execve, (const char* path, Words words, Words environment)) {
-  return replace_image(environment, [&](Words given) { return NEXT(execve)(path, words, given); });
-}
-WRAP(int, execvpe, (const char* file, Words words, Words environment)) {
-  return replace_image(environment, [&](Words given) { return NEXT(execvpe)(file, words, given); });
-}
-WRAP(int, fexecve, (int file, Words words, Words environment)) {
-  return replace_image(environment, [&](Words given) { return NEXT(fexecve)(file, words, given); });
-}
-WRAP(int, execv, (const char* path, Words words)) { return wrapped_execve(path, words, environ); }
-WRAP(int, execvp, (const char* file, Words words)) { return wrapped_execvpe(file, words, environ); }
-
-#define WRAP_LISTED(name, exec, environment)                                                                  \
-  WRAP(int, name, (const char* file, const char* first, ...)) {                                               \
-    va_list rest;                                                                                             \
-    va_start(rest, first);                                                                                    \
-    const int result = with_listed(first, rest, [&](Words words) { return exec(file, words, environment); }); \
-    va_end(rest);                                                                                             \
-    return result;                                                                                            \
-  }
-WRAP_LISTED(execl, wrapped_execve, environ)
-WRAP_LISTED(execlp, wrapped_execvpe, environ)
-WRAP_LISTED(execle, wrapped_execve, va_arg(rest, Words))
+WRAP_EXEC_FAMILY(replace_image)
 
 #define WRAP_SPAWN(name)                                                                                            \
   WRAP(int, name,                                                                                                   \

@@ -16,6 +16,8 @@ std::atomic<bool> has_small_signal_stack = false;
 struct sigaction program_action {};
 constinit thread_local bool program_blocks = false;
 constinit thread_local stack_t own_signal_stack{};
+// The program's alternate stack, while the agent's stands in for it.
+constinit thread_local stack_t replaced_signal_stack{};
 
 // The program uses the signal's number too, so act as the kernel would have.
 void deliver_to_program(siginfo_t* info, ucontext_t* context) {
@@ -62,6 +64,26 @@ void note_program_signal_stack(const stack_t& stack) {
   for (int number = 1; number < NSIG; ++number) hold_timer_during_handler(number);
 }
 
+// The kernel accepts a stack that cannot hold the registers of today's processors, and kills the program only when a
+// signal comes. The timer's must not be that signal.
+bool is_too_small_for_timer(const stack_t& stack) {
+  constexpr std::size_t kLeastAcceptedBytes = 2048, kHandlerBytes = 1536;
+  return stack.ss_size >= kLeastAcceptedBytes && stack.ss_size < sysconf(_SC_MINSIGSTKSZ) + kHandlerBytes;
+}
+
+int change_signal_stack(const stack_t* wanted, stack_t* before) {
+  const bool disables = wanted != nullptr && (wanted->ss_flags & SS_DISABLE) != 0;
+  const bool is_replaced = wanted != nullptr && !disables && is_too_small_for_timer(*wanted);
+  if (wanted != nullptr && !disables && !is_replaced) note_program_signal_stack(*wanted);
+  if (NEXT(sigaltstack)(disables || is_replaced ? &own_signal_stack : wanted, before) != 0) return -1;
+  if (before != nullptr && before->ss_sp == own_signal_stack.ss_sp) {
+    const stack_t& shown = replaced_signal_stack;
+    *before = {shown.ss_sp, shown.ss_sp == nullptr ? SS_DISABLE : before->ss_flags, shown.ss_size};
+  }
+  if (wanted != nullptr) replaced_signal_stack = is_replaced ? *wanted : stack_t{};
+  return 0;
+}
+
 int change_mask(int (*next)(int, const sigset_t*, sigset_t*), int how, const sigset_t* wanted, sigset_t* before) {
   if (!handler_installed) return next(how, wanted, before);
   const bool blocked_before = program_blocks;
@@ -94,7 +116,7 @@ void enter_signal_stack(void* stack, std::size_t bytes, bool blocked_by_creator)
   own_signal_stack = {.ss_sp = stack, .ss_flags = 0, .ss_size = bytes};
   stack_t earlier{};
   NEXT(sigaltstack)(&own_signal_stack, &earlier);
-  if ((earlier.ss_flags & SS_DISABLE) == 0) NEXT(sigaltstack)(&earlier, nullptr);
+  if ((earlier.ss_flags & SS_DISABLE) == 0) change_signal_stack(&earlier, nullptr);
   sigset_t timer_signal, before;
   sigemptyset(&timer_signal);
   sigaddset(&timer_signal, kTimerSignal);
@@ -144,14 +166,7 @@ WRAP(sighandler_t, __sysv_signal, (int number, sighandler_t handler)) {
 }
 
 WRAP(int, sigaltstack, (const stack_t* wanted, stack_t* before)) {
-  if (own_signal_stack.ss_sp == nullptr) return NEXT(sigaltstack)(wanted, before);
-  const bool disables = wanted != nullptr && wanted->ss_flags == SS_DISABLE;
-  if (wanted != nullptr && !disables) note_program_signal_stack(*wanted);
-  const int result = NEXT(sigaltstack)(disables ? &own_signal_stack : wanted, before);
-  if (result == 0 && before != nullptr && before->ss_sp == own_signal_stack.ss_sp) {
-    *before = {.ss_sp = nullptr, .ss_flags = SS_DISABLE};
-  }
-  return result;
+  return own_signal_stack.ss_sp == nullptr ? NEXT(sigaltstack)(wanted, before) : change_signal_stack(wanted, before);
 }
 
 }  // namespace whyslow::agent

@@ -19,10 +19,10 @@ namespace whyslow::agent {
 // Since glibc 2.34 a successful dlsym allocates nothing, so this is safe inside malloc.
 [[gnu::noinline]] inline void* look_up_next(const char* name) {
 #if defined(__x86_64__)
-  // Before glibc 2.36, a plain look-up finds the obsolete version of the condition variable functions.
-  if (const std::string_view text = name; text.starts_with("pthread_cond_") && !text.ends_with("clockwait")) {
-    return dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
-  }
+  // Before glibc 2.36, a plain look-up finds the oldest version of a function, and these have obsolete ones.
+  const std::string_view text = name;
+  if (text.starts_with("pthread_cond_") && !text.ends_with("clockwait")) return dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
+  if (text.starts_with("posix_spawn")) return dlvsym(RTLD_NEXT, name, "GLIBC_2.15");
 #endif
   return dlsym(RTLD_NEXT, name);
 }

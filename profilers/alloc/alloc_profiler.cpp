@@ -37,6 +37,7 @@ void AllocProfiler::add(const AgentRecord& record) {
   using agent::RecordKind;
   if (record.kind == RecordKind::allocated || record.kind == RecordKind::mapped) add_allocation(record);
   if (record.kind == RecordKind::freed) live_.free(record.pid, record.subject);
+  if (record.kind == RecordKind::unmapped) live_.unmap(record.pid, record.subject, record.subject + record.amount);
   // Libraries' destructors run after the agent's and still free, so a heap ends only when another program starts.
   if (record.kind == RecordKind::ended && record.subject == 0) exited_.push_back(record.pid);
   if (record.kind != RecordKind::started && record.kind != RecordKind::forked) return;
@@ -54,7 +55,7 @@ void AllocProfiler::add_allocation(const AgentRecord& record) {
   if (mapped) place = builder_.below(place, "[mmap]");
   builder_.profile.add(place, std::array{size, 1.0, size * others, others, mapped ? estimate : 0});
   lost_track_ |= record.subject == 0;
-  if (record.subject != 0) live_.allocate(record.pid, record.subject, place, size, estimate);
+  if (record.subject != 0) live_.allocate(record.pid, record.subject, place, record.amount, estimate);
 }
 
 Capture AllocProfiler::finish(const agent::Ring& ring) {
@@ -84,7 +85,7 @@ Capture AllocProfiler::finish(const agent::Ring& ring) {
   for (const auto& [place, bytes] : live_.at_exit()) profile.add(place, kExit, std::round(bytes));
   if (lost_track_)
     builder_.quality.notes.emplace_back("too many sampled blocks were live at once, so live memory is a lower bound");
-  return {builder_.target.addresses.name(profile).profile, builder_.quality};
+  return {builder_.name(profile).profile, builder_.quality};
 }
 
 }  // namespace whyslow::profilers

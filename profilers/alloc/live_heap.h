@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <deque>
+#include <map>
 
 #include "collectors/profile/profile.h"
 
@@ -15,8 +16,10 @@ class LiveHeap {
   using Bytes = absl::flat_hash_map<Sample, double>;
 
   // `estimate` is all the memory that the block stands for.
-  void allocate(pid_t pid, std::uint64_t address, Sample place, double size, double estimate);
+  void allocate(pid_t pid, std::uint64_t address, Sample place, std::uint64_t size, double estimate);
   void free(pid_t pid, std::uint64_t address);
+  // Frees whatever lies in the range, also parts of blocks.
+  void unmap(pid_t pid, std::uint64_t start, std::uint64_t end);
   void end_process(pid_t pid);
   void end_all();
 
@@ -26,6 +29,7 @@ class LiveHeap {
  private:
   struct Block {
     Sample place;
+    std::uint64_t size;
     double counted, estimate;
     std::uint64_t serial;
   };
@@ -36,7 +40,7 @@ class LiveHeap {
   void count_in_full(Block& block);
   void change(Sample place, double bytes);
 
-  absl::flat_hash_map<pid_t, absl::flat_hash_map<std::uint64_t, Block>> blocks_;
+  absl::flat_hash_map<pid_t, std::map<std::uint64_t, Block>> blocks_;
   std::deque<YoungBlock> young_;
   std::uint64_t next_serial_ = 0;
   double live_ = 0, peak_ = 0;

@@ -6,8 +6,7 @@ namespace whyslow::profilers {
 
 CpuProfiler::CpuProfiler(Target& target, SamplingMethod method, const std::string& event)
     : builder_(target, {event.empty() ? sample_type::cpu : SampleType{event, "count"}}),
-      method_(std::move(method)),
-      counts_time_(event.empty()) {
+      method_(std::move(method)) {
   builder_.quality.backend = method_.backend;
   if (method_.backend == "perf") ledger_.most_samples_when_brief = 0;
 }
@@ -26,7 +25,7 @@ void CpuProfiler::end_thread(pid_t tid, double cpu_ns, double since_timer_ns) {
   if (method_.backend == "timer" && missed == 0 && last != nullptr) last->add(builder_.profile, 0, since_timer_ns);
 }
 
-void CpuProfiler::reconcile(const launch::Usage& usage) {
+Capture CpuProfiler::finish_time(const launch::Usage& usage) {
   Profile& profile = builder_.profile;
   double missing = usage.user_ns + usage.system_ns - profile.total();
   if (!method_.sees_kernel && missing > 0 && usage.system_ns > 0) {
@@ -36,17 +35,26 @@ void CpuProfiler::reconcile(const launch::Usage& usage) {
   const double in_brief_threads = std::max(0.0, std::min(missed_in_brief_threads_, missing));
   missing += ledger_.add_brief_threads(profile, 0, in_brief_threads) - in_brief_threads;
   missing = ledger_.add_endings(profile, 0, missing, method_.period_ns / 2);
-  if (missing >= 1) profile.add(builder_.below({}, kUnsampledFrame), 0, missing);
+  return finish(missing, "system time has no stacks");
 }
 
-Capture CpuProfiler::finish(const launch::Usage& usage) {
-  if (counts_time_) reconcile(usage);
-  if (!method_.sees_kernel) {
-    builder_.quality.notes.emplace_back(
-        counts_time_ ? "perf_event may not sample the kernel here, so system time has no stacks"
-                     : "perf_event may not sample the kernel here, so events there are left out");
+Capture CpuProfiler::finish_events(double counted) {
+  constexpr double kLargestFit = 1.1;  // More than the threads' last periods explain means that samples were lost.
+  const double sampled = builder_.profile.total();
+  if (sampled > 0) {
+    Profile fitted(builder_.profile.types());
+    fitted.merge(builder_.profile, {.scale = std::min(counted / sampled, kLargestFit)});
+    builder_.profile = std::move(fitted);
   }
-  return {builder_.target.addresses.name(builder_.profile).profile, builder_.quality};
+  return finish(counted - builder_.profile.total(), "events there are left out");
+}
+
+Capture CpuProfiler::finish(double unsampled, std::string_view without_kernel) {
+  if (unsampled >= 0.5) builder_.profile.add(builder_.below({}, kUnsampledFrame), 0, unsampled);
+  if (!method_.sees_kernel) {
+    builder_.quality.notes.push_back("perf_event may not sample the kernel here, so " + std::string(without_kernel));
+  }
+  return {builder_.name(builder_.profile).profile, builder_.quality};
 }
 
 }  // namespace whyslow::profilers

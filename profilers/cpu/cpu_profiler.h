@@ -20,14 +20,15 @@ class CpuProfiler {
   void add(const RunningSample& sample);
   void end_thread(pid_t tid, double cpu_ns, double since_timer_ns);
   // A profile of time is made to sum to the CPU time that the kernel counted.
-  Capture finish(const launch::Usage& usage);
+  Capture finish_time(const launch::Usage& usage);
+  // Likewise, a profile of events to their exact count.
+  Capture finish_events(double counted);
 
  private:
-  void reconcile(const launch::Usage& usage);
+  Capture finish(double unsampled, std::string_view without_kernel);
 
   CaptureBuilder builder_;
   SamplingMethod method_;
-  bool counts_time_;
   ThreadLedger ledger_;
   double missed_in_brief_threads_ = 0;
 };

@@ -11,6 +11,11 @@
 
 namespace whyslow::profilers {
 
+std::uint64_t allowed_sample_rate(std::uint64_t wanted) {
+  const std::string most = try_read_file("/proc/sys/kernel/perf_event_max_sample_rate").value_or("");
+  return std::min(wanted, parse_number<std::uint64_t>(trim(most)).value_or(wanted));
+}
+
 perf_event_attr encode_event(const std::string& name, int samples_per_second) {
   perf_event_attr attributes{};
   attributes.size = sizeof attributes;
@@ -24,10 +29,8 @@ perf_event_attr encode_event(const std::string& name, int samples_per_second) {
   if (name.empty()) {
     attributes.sample_period = 1'000'000'000 / samples_per_second;
   } else {
-    const auto most =
-        parse_number<int>(trim(try_read_file("/proc/sys/kernel/perf_event_max_sample_rate").value_or("")));
     attributes.freq = 1;
-    attributes.sample_freq = std::min(samples_per_second, most.value_or(samples_per_second));
+    attributes.sample_freq = allowed_sample_rate(samples_per_second);
   }
   return attributes;
 }

@@ -17,6 +17,7 @@ class PerfRing {
   // Empty, with errno set, when the memory cannot be locked.
   static std::optional<PerfRing> map(Descriptor event, std::size_t data_bytes);
 
+  int descriptor() const { return event_.get(); }
   // The oldest record, with its header; empty when there is none. It lasts until pop().
   std::string_view front();
   void pop();

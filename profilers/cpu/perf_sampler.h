@@ -1,10 +1,11 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/container/node_hash_map.h>
 
 #include <vector>
 
-#include "profilers/cpu/perf_ring.h"
+#include "profilers/cpu/perf_source.h"
 #include "profilers/recording/running_sample.h"
 
 namespace whyslow::profilers {
@@ -15,25 +16,27 @@ class PerfSampler {
   explicit PerfSampler(Target& target) : target_(target) {}
 
   // Returns 0, or the errno of the refusal.
-  int attach(perf_event_attr event, pid_t pid);
+  int attach(const perf_event_attr& event, pid_t pid) { return source_.attach(event, pid); }
   // Handles the records up to `time`, in time order across the CPUs.
   void drain(std::uint64_t time, const RunningSampleHandler& handle);
   std::uint64_t lost_samples() const { return lost_; }
+  double counted() const { return source_.counted(); }
 
  private:
   class Fields;
-  int open_rings(const perf_event_attr& event, pid_t pid, std::size_t ring_bytes);
   void read_record(std::string_view record, const RunningSampleHandler& handle);
   void read_sample(Fields fields, bool in_kernel, const RunningSampleHandler& handle);
+  const Observation& observe(pid_t pid, pid_t tid, std::uint64_t time, Fields fields);
   void read_mapping(Fields fields);
   void read_task_change(Fields fields, bool started);
 
   struct Process {
     unwind::AddressSpace space;
-    int threads = 1;
+    absl::flat_hash_set<pid_t> threads;
+    std::uint64_t next_refresh = 0;  // Samples before this time cannot learn more from reading the mappings.
   };
   Target& target_;
-  std::vector<PerfRing> rings_;
+  PerfSource source_;
   absl::node_hash_map<pid_t, Process> processes_;
   std::vector<unwind::Location> kernel_frames_;
   std::uint64_t lost_ = 0;

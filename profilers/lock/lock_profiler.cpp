@@ -68,7 +68,7 @@ void LockProfiler::add(const AgentRecord& record) {
 }
 
 Capture LockProfiler::finish() {
-  const Profile numbered = builder_.target.addresses.name(builder_.profile).profile;
+  const Profile numbered = builder_.name(builder_.profile).profile;
   const auto lock_of = [&](const Sample& sample) {
     return parse_number<size_t>(numbered.label(sample.labels, label::lock)).value_or(0);
   };

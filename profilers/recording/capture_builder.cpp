@@ -24,4 +24,10 @@ Sample CaptureBuilder::labelled(Sample sample, std::string_view key, std::string
   return {sample.stack, profile.with_label(sample.labels, key, value)};
 }
 
+unwind::AddressBook::Named CaptureBuilder::name(const Profile& with_addresses) {
+  auto named = target.addresses.name(with_addresses);
+  quality.notes.insert(quality.notes.end(), named.notes.begin(), named.notes.end());
+  return named;
+}
+
 }  // namespace whyslow::profilers

@@ -15,6 +15,8 @@ class CaptureBuilder {
   LabelsId labels_for(pid_t pid, pid_t tid, std::uint64_t time);
   Sample below(Sample sample, std::string_view marker);
   Sample labelled(Sample sample, std::string_view key, std::string_view value);
+  // Gives functions for addresses, and notes debug information that could not be used.
+  unwind::AddressBook::Named name(const Profile& with_addresses);
 
   Target& target;
   Profile profile;

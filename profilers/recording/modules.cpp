@@ -24,6 +24,11 @@ absl::flat_hash_map<std::string, std::shared_ptr<Module>>& opened_files() {
 
 std::string perf_map_path(pid_t pid) { return fmt::format("/tmp/perf-{}.map", pid); }
 
+std::string read_live_maps(pid_t pid, pid_t tid) {
+  const std::string maps = try_read_file(fmt::format("/proc/{}/maps", pid)).value_or("");
+  return maps.empty() ? try_read_file(fmt::format("/proc/{}/task/{}/maps", pid, tid)).value_or("") : maps;
+}
+
 Modules::Modules() {
   constexpr size_t kMostKept = 100;  // Each holds descriptors, and a bisection sees many builds.
   if (opened_files().size() > kMostKept) opened_files().clear();

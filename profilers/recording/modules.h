@@ -40,6 +40,8 @@ class Modules {
   absl::flat_hash_map<std::string, std::shared_ptr<unwind::Module>> without_file_;
 };
 
+// The text of /proc/PID/maps, also where the main thread has ended and only `tid` still shows it.
+std::string read_live_maps(pid_t pid, pid_t tid);
 std::string perf_map_path(pid_t pid);
 
 }  // namespace whyslow::profilers

@@ -1,7 +1,5 @@
 #include "profilers/recording/target.h"
 
-#include <fmt/core.h>
-
 #include "profilers/recording/clock.h"
 #include "profilers/recording/live_memory.h"
 
@@ -49,11 +47,12 @@ bool Target::has_agent(pid_t pid) const {
 
 // dlopen is not announced, so a sample can meet code that is new. If that code is gone again by now, the agent listed
 // the mappings before it went. Hence the order: read them live, then prefer a list that is waiting in the ring.
-bool Target::refresh_mappings(pid_t pid, std::uint64_t sample_time, bool from_ring) {
+bool Target::refresh_mappings(bool from_ring) {
+  const pid_t pid = observation_.pid;
   Process& process = processes_[pid];
-  if (sample_time < process.next_refresh) return false;
+  if (observation_.time < process.next_refresh) return false;
   process.next_refresh = now_ns();
-  const std::string live = try_read_file(fmt::format("/proc/{}/maps", pid)).value_or("");
+  const std::string live = read_live_maps(pid, observation_.tid);
   const auto listed = from_ring ? ring_.next_mappings_of(pid) : std::nullopt;
   modules.add_all(process.space, pid, listed ? listed->payload : live);
   return true;
@@ -64,7 +63,7 @@ const Observation& Target::observe(const AgentRecord& record) {
     return observe_copy(record.pid, record.tid, record.time, processes_[record.pid].space, record.registers,
                         record.payload, record.payload.size() == agent::kMaxPayloadBytes);
   };
-  if (walk().stack.end == End::unmapped_code && refresh_mappings(record.pid, record.time, true)) walk();
+  if (walk().stack.end == End::unmapped_code && refresh_mappings(true)) walk();
   return observation_;
 }
 
@@ -75,7 +74,7 @@ const Observation& Target::observe_live(pid_t pid, pid_t tid, const unwind::Regi
   observation_.tid = tid;
   observation_.time = now_ns();
   unwind::walk(processes_[pid].space, registers, memory, observation_.stack);
-  if (observation_.stack.end == End::unmapped_code && refresh_mappings(pid, observation_.time, false)) {
+  if (observation_.stack.end == End::unmapped_code && refresh_mappings(false)) {
     unwind::walk(processes_[pid].space, registers, memory, observation_.stack);
   }
   return without_agent_frames();

@@ -54,7 +54,7 @@ class Target {
     std::uint64_t next_refresh = 0;  // Samples before this time cannot learn more from reading the mappings.
   };
 
-  bool refresh_mappings(pid_t pid, std::uint64_t sample_time, bool from_ring);
+  bool refresh_mappings(bool from_ring);
   const Observation& without_agent_frames();
 
   const AgentRing& ring_;

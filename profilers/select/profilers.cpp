@@ -20,9 +20,9 @@ std::vector<std::set<ProfileKind>> runs_for(const std::set<ProfileKind>& kinds, 
 Recording record(const Request& request) {
   const bool gperftools_has_kind =
       request.kinds.contains(ProfileKind::cpu) || request.kinds.contains(ProfileKind::alloc);
-  // A sanitizer build cannot take gperftools, and gets the reason from the usual path.
+  // A program that cannot take gperftools gets the reason from the usual path.
   if (request.backend == Backend::gperftools && gperftools_has_kind &&
-      !inspect_program(request.command).has_sanitizer) {
+      !inspect_program(request.command).refuses_preload()) {
     return record_with_gperftools(request);
   }
   Session session(request);

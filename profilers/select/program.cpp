@@ -1,11 +1,9 @@
 #include "profilers/select/program.h"
 
-#include <fcntl.h>
-#include <gelf.h>
-
 #include <algorithm>
 #include <cstdlib>
 
+#include "collectors/symbols/elf_file.h"
 #include "profilers/agent/ring.h"
 #include "support/text.h"
 
@@ -35,16 +33,10 @@ fs::path find_program(const launch::Command& command) {
   return {};
 }
 
-bool names_a_sanitizer(Elf* elf) {
-  GElf_Shdr header{};
-  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
-    if (gelf_getshdr(section, &header) == nullptr || header.sh_type != SHT_DYNSYM) continue;
-    const Elf_Data* data = elf_getdata(elf_getscn(elf, header.sh_link), nullptr);
-    if (data == nullptr || data->d_buf == nullptr) return false;
-    const std::string_view names(static_cast<const char*>(data->d_buf), data->d_size);
-    return contains(names, "__asan_init") || contains(names, "__tsan_init") || contains(names, "__msan_init");
-  }
-  return false;
+bool names_a_sanitizer(const symbols::ElfFile& file) {
+  const auto* table = file.find(".dynstr");
+  const std::string_view names = table == nullptr ? "" : file.bytes_of(*table);
+  return contains(names, "__asan_init") || contains(names, "__tsan_init") || contains(names, "__msan_init");
 }
 
 }  // namespace
@@ -52,21 +44,19 @@ bool names_a_sanitizer(Elf* elf) {
 std::string Program::why_no_agent() const {
   if (is_static) return "the program is linked statically, so no library can be preloaded. Link it dynamically";
   if (has_sanitizer) return "a sanitizer has replaced the program's allocator and locks. Build it without -fsanitize";
+  if (has_other_libc) return "whyslow's library needs the 64-bit GNU C library. Build the program against that";
   return {};
 }
 
 Program inspect_program(const launch::Command& command) {
   Program program{command.words.empty() ? fs::path() : find_program(command)};
-  const Descriptor file(open(program.path.c_str(), O_RDONLY | O_CLOEXEC));
-  elf_version(EV_CURRENT);
-  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_begin(file.get(), ELF_C_READ_MMAP, nullptr), elf_end);
-  if (elf_kind(elf.get()) != ELF_K_ELF) return program;
-  program.is_static = !program.path.filename().string().starts_with("ld-linux");
-  GElf_Phdr segment{};
-  for (int number = 0; gelf_getphdr(elf.get(), number, &segment) != nullptr; ++number) {
-    if (segment.p_type == PT_INTERP) program.is_static = false;
-  }
-  program.has_sanitizer = names_a_sanitizer(elf.get());
+  const auto file = symbols::ElfFile::open(program.path);
+  if (!file) return program;
+  const auto loaders = file->segments(PT_INTERP);
+  program.is_static = loaders.empty() && !program.path.filename().string().starts_with("ld-linux");
+  program.has_other_libc = !loaders.empty() && (file->header().e_ident[EI_CLASS] != ELFCLASS64 ||
+                                                contains(symbols::text_at(file->image(), loaders[0].p_offset), "ld-musl"));
+  program.has_sanitizer = names_a_sanitizer(*file);
   return program;
 }
 

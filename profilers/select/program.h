@@ -11,7 +11,10 @@ struct Program {
   fs::path path;  // Empty when it is not found.
   bool is_static = false;
   bool has_sanitizer = false;
+  bool has_other_libc = false;  // musl, or a 32-bit one.
 
+  // A preloaded library would break it. A static program only ignores one, and its children may take it.
+  bool refuses_preload() const { return has_sanitizer || has_other_libc; }
   // Empty when the agent can enter it.
   std::string why_no_agent() const;
 };

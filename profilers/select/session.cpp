@@ -66,7 +66,7 @@ void Session::start_profilers(pid_t pid) {
 
 launch::Outcome Session::run() {
   launch::Command command = request_.command;
-  if (!program_.has_sanitizer) preload_agent(command, agent_path_, ring_.path());
+  if (!program_.refuses_preload()) preload_agent(command, agent_path_, ring_.path());
   std::optional<TemporaryFolder> scratch;
   const bool writes_perf_map = !command.words.empty() && ask_for_perf_map(command, program_, scratch);
   launch::Outcome outcome;
@@ -82,16 +82,19 @@ launch::Outcome Session::run() {
 }
 
 launch::Outcome Session::follow(launch::Process& process) {
-  constexpr std::uint64_t kDrainIntervalNs = 4'000'000;
+  constexpr std::uint64_t kLongestDrainIntervalNs = 4'000'000, kMostSamplesBetweenDrains = 8;
   // Looking at threads takes at most this part of one CPU, however many there are.
   constexpr std::uint64_t kPauseOverWork = 10;
-  const std::uint64_t poll_interval = wall_ ? 1'000'000'000 / request_.samples_per_second : kDrainIntervalNs;
+  const std::uint64_t period = 1'000'000'000 / request_.samples_per_second;
+  const std::uint64_t drain_interval = std::min(kLongestDrainIntervalNs, kMostSamplesBetweenDrains * period);
+  const std::uint64_t poll_interval = wall_ ? period : kLongestDrainIntervalNs;
+  const bool perf_sees_all = perf_ && request_.kinds == std::set{ProfileKind::cpu};
   Tasks tasks(process.keeper_pid());
   // Uneven intervals, so that polls do not fall into step with a periodic program.
   std::minstd_rand random(start_);
   std::uniform_int_distribution<std::uint64_t> uneven(poll_interval / 2, poll_interval * 3 / 2);
-  for (std::uint64_t next_poll = start_ + uneven(random);;) {
-    const std::uint64_t now = now_ns(), pause = std::min(kDrainIntervalNs, next_poll - std::min(next_poll, now));
+  for (std::uint64_t next_poll = perf_sees_all ? UINT64_MAX : start_ + uneven(random);;) {
+    const std::uint64_t now = now_ns(), pause = std::min(drain_interval, next_poll - std::min(next_poll, now));
     if (const auto outcome = process.wait_for(std::chrono::nanoseconds(pause))) return *outcome;
     drain(false);
     if (now_ns() < next_poll) continue;
@@ -173,7 +176,7 @@ void Session::say_what_was_missed(ProfileKind kind, Capture& capture, const laun
 Recording Session::finish(const launch::Outcome& outcome) {
   const std::uint64_t end = start_ + static_cast<std::uint64_t>(outcome.elapsed_ns);
   Recording recording{.outcome = outcome, .timed_ns = target_.phases.timed_ns(end)};
-  if (cpu_) recording.captures[ProfileKind::cpu] = cpu_->finish(outcome.usage);
+  if (cpu_) recording.captures[ProfileKind::cpu] = request_.event.empty() ? cpu_->finish_time(outcome.usage) : cpu_->finish_events(perf_->counted());
   if (wall_) recording.captures[ProfileKind::wall] = wall_->finish(end);
   if (lock_) recording.captures[ProfileKind::lock] = lock_->finish();
   if (alloc_) recording.captures[ProfileKind::alloc] = alloc_->finish(ring_.shared());

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <span>
 
 #include "collectors/profile/profile.h"
 #include "profilers/recording/live_memory.h"
@@ -44,17 +45,33 @@ Wait classify_poll(const BlockedCall& call, const Task& task, bool has_timeout) 
   return {count == 0 ? State::sleep : only ? state_of_descriptor(task, *only) : State::poll, has_timeout};
 }
 
+// The futex is the start of a semaphore, or one of the last words of a condition variable: those moved in glibc 2.41.
+constexpr std::array kSemaphoreOffsets{0};
+constexpr std::array kConditionOffsets{40, 44, 32, 36};
+
+// 0 when no thread has signalled an object at one of these distances before the futex.
+pid_t last_signaller(std::uint64_t futex, std::span<const int> offsets, const agent::Ring& ring) {
+  for (const int offset : offsets) {
+    const agent::Waker& waker = ring.wakers[agent::hash_of_address<agent::kWakerBits>(futex - offset)];
+    if (waker.address_bits == static_cast<std::uint32_t>(futex - offset)) return waker.tid;
+  }
+  return 0;
+}
+
 // By the values that glibc's and Rust's primitives wait on.
-Wait classify_futex(const BlockedCall& call, const std::map<pid_t, Task>& tasks) {
+Wait classify_futex(const BlockedCall& call, const std::map<pid_t, Task>& tasks, const agent::Ring& ring) {
   const int flags = static_cast<int>(call.arguments[1]), operation = flags & FUTEX_CMD_MASK;
   const auto value = static_cast<std::uint32_t>(call.arguments[2]);
   const bool is_private = (flags & FUTEX_PRIVATE_FLAG) != 0, has_timeout = call.arguments[3] != 0;
   Wait wait{State::futex, has_timeout, 0, call.arguments[0]};
-  if (const auto named = static_cast<pid_t>(value & FUTEX_TID_MASK);
-      !is_private && named > 3 && tasks.contains(named)) {
+  const auto named = static_cast<pid_t>(value & FUTEX_TID_MASK);
+  // Since glibc 2.41 a condition variable waits on a count, which passes through the values of locks and threads.
+  const bool is_signalled = operation == FUTEX_WAIT_BITSET && last_signaller(wait.address, kConditionOffsets, ring) != 0;
+  if (is_signalled) return {State::condition, has_timeout, 0, wait.address};
+  if (!is_private && named > 3 && tasks.contains(named)) {
     wait.state = (value & FUTEX_WAITERS) != 0 ? State::lock : State::join;  // A robust mutex holds its owner's id.
     wait.awaited = named;
-  } else if (operation == FUTEX_LOCK_PI || value == 2 || (value == 3 && operation == FUTEX_WAIT_BITSET)) {
+  } else if (operation == FUTEX_LOCK_PI || operation == FUTEX_LOCK_PI2 || value == 2 || (value == 3 && operation == FUTEX_WAIT_BITSET)) {
     wait.state = State::lock;
   } else if (operation == FUTEX_WAIT_BITSET && (has_timeout || (flags & FUTEX_CLOCK_REALTIME) != 0)) {
     wait.state = State::condition;
@@ -75,17 +92,22 @@ std::optional<BlockedCall> parse_blocked_call(std::string_view line) {
   if (fields.size() != 3 && fields.size() != 9) return std::nullopt;
   const auto hexadecimal = [&](size_t at) { return parse_number<std::uint64_t>(fields[at].substr(2), 16).value_or(0); };
   BlockedCall call{parse_number<long>(fields[0]).value_or(-1)};
-  for (size_t at = 1; at + 2 < fields.size(); ++at) call.arguments[at - 1] = hexadecimal(at);
+  for (size_t at = 0; at + 3 < fields.size(); ++at) {
+    call.arguments[at] = hexadecimal(at + 1);
+    call.registers.set(unwind::kSystemCallArguments[at], call.arguments[at]);  // vfork keeps its return address there.
+  }
   call.registers.set(unwind::kStackPointer, hexadecimal(fields.size() - 2));
   call.registers.set(unwind::kProgramCounter, hexadecimal(fields.size() - 1));
   return call;
 }
 
-Wait classify(const BlockedCall& call, const Task& task, const std::map<pid_t, Task>& tasks) {
+Wait classify(const BlockedCall& call, const Task& task, const std::map<pid_t, Task>& tasks, const agent::Ring& ring) {
   const auto& argument = call.arguments;
   switch (call.number) {
     case SYS_futex:
-      return classify_futex(call, tasks);
+      return classify_futex(call, tasks, ring);
+    case SYS_futex_waitv:
+      return {State::futex, argument[3] != 0};
     case SYS_nanosleep:
     case SYS_clock_nanosleep:
     case SYS_restart_syscall:
@@ -102,6 +124,8 @@ Wait classify(const BlockedCall& call, const Task& task, const std::map<pid_t, T
     case kEpollWait:
     case SYS_epoll_pwait:
       return {State::poll, static_cast<int>(argument[3]) >= 0};
+    case SYS_epoll_pwait2:
+      return {State::poll, argument[3] != 0};
     case SYS_wait4:
       return {State::child, false, std::max(0, static_cast<pid_t>(argument[0]))};
     case SYS_waitid:
@@ -115,9 +139,17 @@ Wait classify(const BlockedCall& call, const Task& task, const std::map<pid_t, T
     case SYS_write:
     case SYS_readv:
     case SYS_writev:
+    case SYS_preadv2:
+    case SYS_pwritev2:
+    case SYS_vmsplice:
     case SYS_sendfile:
     case SYS_splice:
       return {state_of_descriptor(task, argument[0])};
+    case SYS_msgrcv:
+    case SYS_msgsnd:
+    case SYS_mq_timedreceive:
+    case SYS_mq_timedsend:
+      return {State::pipe};
     case SYS_accept:
     case SYS_accept4:
     case SYS_connect:
@@ -148,6 +180,9 @@ Wait classify(const BlockedCall& call, const Task& task, const std::map<pid_t, T
     case SYS_ftruncate:
     case SYS_fallocate:
     case SYS_newfstatat:
+    case SYS_statx:
+    case SYS_copy_file_range:
+    case SYS_sync_file_range:
     case SYS_getdents64:
     case SYS_io_getevents:
     case SYS_io_uring_enter:
@@ -162,12 +197,8 @@ pid_t expected_waker(const Wait& wait, pid_t waiter, const agent::Ring& ring) {
   if (wait.awaited != 0 || wait.address == 0) return wait.awaited;
   if (wait.state == State::lock)
     return static_cast<pid_t>(read_int(waiter, wait.address + kMutexOwnerOffset).value_or(0));
-  // The futex is the start of a semaphore, or one of the last words of a condition variable.
-  for (const std::uint64_t offset : {0, 40, 44, 32, 36}) {
-    const agent::Waker& waker = ring.wakers[agent::hash_of_address<agent::kWakerBits>(wait.address - offset)];
-    if (waker.address_bits == static_cast<std::uint32_t>(wait.address - offset)) return waker.tid;
-  }
-  return 0;
+  const pid_t poster = last_signaller(wait.address, kSemaphoreOffsets, ring);
+  return poster != 0 ? poster : last_signaller(wait.address, kConditionOffsets, ring);
 }
 
 }  // namespace whyslow::profilers

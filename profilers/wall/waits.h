@@ -32,7 +32,7 @@ struct Wait {
   std::uint64_t address = 0;  // Of a futex.
 };
 
-Wait classify(const BlockedCall& call, const Task& task, const std::map<pid_t, Task>& tasks);
+Wait classify(const BlockedCall& call, const Task& task, const std::map<pid_t, Task>& tasks, const agent::Ring& ring);
 
 // The thread that is expected to end the wait: a lock's owner now, or a condition's last signaller. 0 when unknown.
 pid_t expected_waker(const Wait& wait, pid_t waiter, const agent::Ring& ring);

@@ -38,7 +38,7 @@ bool WallProfiler::look_at(Task& task, Thread& thread, const std::map<pid_t, Tas
   if (!seen.stack.complete() && task.scheduling().value_or(Scheduling{}) != scheduling)
     return true;  // It woke meanwhile.
   target.name_thread(task.tid, task.name());
-  thread.wait = classify(*call, task, tasks);
+  thread.wait = classify(*call, task, tasks, ring_);
   thread.when_read = scheduling;
   thread.phase = target.phases.at(seen.time);
   const std::string_view state = name_of(thread.wait.state);
@@ -125,7 +125,7 @@ Capture WallProfiler::finish(std::uint64_t end) {
     const double rest = ledger_.add_brief_threads(builder_.profile, type, never_sampled_[type]);
     if (rest > 0) builder_.profile.add(running_sample_of(0), type, rest);
   }
-  auto named = builder_.target.addresses.name(builder_.profile);
+  auto named = builder_.name(builder_.profile);
   std::vector<ThreadTimeline> timeline = timeline_.take();
   for (ThreadTimeline& thread : timeline) {
     for (auto& span : thread.spans) span.sample = named(span.sample);

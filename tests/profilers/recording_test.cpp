@@ -1,55 +1,7 @@
-#include "profilers/launch/counters.h"
-#include "profilers/select/profilers.h"
-#include "support/failure.h"
-#include "tests/profilers/profile_shares.h"
-#include "tests/support/testing.h"
+#include "tests/profilers/recordings.h"
 
 namespace whyslow::profilers {
 namespace {
-
-using ::testing::HasSubstr;
-using testing::share_under;
-using testing::total_under;
-
-class Recordings : public testing::FolderTest {
- protected:
-  void compile(const std::string& source, const std::string& flags = "") {
-    write_file(
-        folder / "program.c",
-        "#define _GNU_SOURCE\n#include <stdlib.h>\n#include <unistd.h>\n#define F __attribute__((noipa))\n" + source);
-    sh("gcc -O2 -g -pthread -fno-builtin program.c -o program " + flags);
-  }
-
-  Capture capture(ProfileKind kind, const std::string& line = "exec ./program", Request request = {}) {
-    const auto timeout = request.command.timeout;
-    request.command = command_in_folder(launch::shell(line));
-    if (timeout) request.command.timeout = timeout;
-    request.kinds = {kind};
-    Recording recording = record(request);
-    outcome = recording.outcome;
-    return recording.captures.at(kind);
-  }
-
-  launch::Outcome outcome;
-  const std::string spinner =
-      "#include <time.h>\nF void work(long us) { while (clock() < us) for (volatile int i = 0; i < 99999; i++); }\n";
-};
-
-TEST_F(Recordings, AllocationTotalsAreExactAndLiveMemoryIsByStack) {
-  compile(R"(
-    void* kept[1000];
-    F void churn(void) { for (int i = 0; i < 1000000; i++) free(malloc(40)); }
-    F void spike(void) { free(malloc(64 << 20)); }
-    F void leak(void) { for (int i = 0; i < 10; i++) kept[i] = malloc(1 << 20); }
-    int main(void) { leak(); spike(); churn(); })");
-  Request request{.command = command_in_folder({"./program"}), .kinds = {ProfileKind::alloc}};
-  const Profile profile = record(request).captures.at(ProfileKind::alloc).profile;
-  EXPECT_NEAR(profile.total(*profile.find_type(sample_type::alloc_count.name)), 1'000'011, 0.5);
-  EXPECT_NEAR(profile.total(), 40e6 + (74 << 20), 0.5);
-  EXPECT_NEAR(share_under(profile, sample_type::live_at_peak, "spike"), 64.0 / 74, 0.01);
-  EXPECT_NEAR(total_under(profile, sample_type::live_at_exit, "leak"), 10 << 20, 1e4);
-  EXPECT_EQ(total_under(profile, sample_type::live_at_exit, "spike"), 0);
-}
 
 TEST_F(Recordings, LockHasItsNameItsWaiterAndItsHolder) {
   compile(R"(#include <pthread.h>
@@ -81,6 +33,62 @@ TEST_F(Recordings, ElapsedTimeSumsToTheRunAndSkipsIdleThreads) {
   EXPECT_GT(share_under(wall.profile, sample_type::elapsed, "busy"), 0.8);
   EXPECT_NEAR(share_under(wall.profile, sample_type::wall, "idle"), 0.33, 0.1);
   EXPECT_THAT(wall.timeline, ::testing::Contains(::testing::Field(&ThreadTimeline::name, "spare")));
+}
+
+TEST_F(Recordings, ConditionVariableOfNewerGlibcIsNotALock) {
+  compile(R"(#include <linux/futex.h>
+    #include <pthread.h>
+    #include <sys/syscall.h>
+    int main(void) {
+      static pthread_cond_t condition;
+      pthread_cond_signal(&condition);
+      int* signals = (int*)&condition + 8;
+      struct timespec until; clock_gettime(CLOCK_MONOTONIC, &until);
+      until.tv_sec += (until.tv_nsec + 300000000) / 1000000000; until.tv_nsec = (until.tv_nsec + 300000000) % 1000000000;
+      syscall(SYS_futex, signals, FUTEX_WAIT_BITSET_PRIVATE, *signals = 2, &until, 0, FUTEX_BITSET_MATCH_ANY);
+    })");
+  const Profile wall = capture(ProfileKind::wall).profile;
+  EXPECT_GT(total_under(wall, sample_type::wall, "[condition]"), 100e6);
+  EXPECT_EQ(total_under(wall, sample_type::wall, "[lock]"), 0);
+}
+
+TEST_F(Recordings, LibraryLoadedAfterTheMainThreadEndedIsNamed) {
+  compile(spinner, "-shared -fPIC -o late.so");
+  compile(R"(#include <dlfcn.h>
+    #include <pthread.h>
+    #include <signal.h>
+    F void* heir(void* first) {
+      pthread_join((pthread_t)first, 0);
+      ((void (*)(long))dlsym(dlopen("./late.so", RTLD_NOW), "work"))(200000);
+      raise(SIGKILL);
+    }
+    int main(void) { pthread_t other; pthread_create(&other, 0, heir, (void*)pthread_self()); pthread_exit(0); })");
+  const Capture cpu = capture(ProfileKind::cpu, "exec ./program", {.backend = Backend::timer});
+  EXPECT_GT(share_under(cpu.profile, sample_type::cpu, "work"), 0.6);
+}
+
+TEST_F(Recordings, ProgramOfMuslIsUnharmed) {
+  if (sh("command -v musl-gcc || true").empty()) GTEST_SKIP() << "musl-gcc is not installed";
+  sh("echo 'int main(void) { return 7; }' | musl-gcc -xc - -o program");
+  const Recording recording = record({.command = command_in_folder({"./program"}), .kinds = {ProfileKind::alloc}});
+  EXPECT_EQ(recording.outcome.code, 7);
+  EXPECT_THAT(recording.captures.at(ProfileKind::alloc).quality.unavailable, HasSubstr("GNU C library"));
+}
+
+TEST_F(Recordings, ExecveatWithoutEnvironmentIsFollowed) {
+  compile(R"(#include <fcntl.h>
+    F void second_life(void) { free(malloc(9 << 20)); }
+    int main(int count, char** words) {
+      if (count == 1) execveat(AT_FDCWD, words[0], (char*[]){words[0], "again", 0}, (char*[]){0}, 0);
+      second_life();
+    })");
+  EXPECT_NEAR(total_under(capture(ProfileKind::alloc).profile, sample_type::alloc_bytes, "second_life"), 9 << 20, 1);
+}
+
+TEST_F(Recordings, MissingDebugInformationIsSaid) {
+  compile("int main(void) { free(malloc(1 << 20)); }", "-gsplit-dwarf && rm *.dwo");
+  EXPECT_THAT(capture(ProfileKind::alloc).quality.notes,
+              ::testing::Contains(HasSubstr("program is shown without inlined calls: program.dwo is missing")));
 }
 
 TEST_F(Recordings, TimeoutKeepsTheSamples) {
@@ -129,19 +137,6 @@ TEST_F(Recordings, ProgramOverwrittenInPlaceKeepsItsNames) {
   compile(spinner + "int main(void) { work(100000); }");
   const Capture cpu = capture(ProfileKind::cpu, "./program; cat /bin/true > program; ./program");
   EXPECT_GT(share_under(cpu.profile, sample_type::cpu, "work"), 0.7);
-}
-
-TEST_F(Recordings, LiveMemoryFollowsRemappingAndAFailedExec) {
-  compile(R"(#include <sys/mman.h>
-    int main(void) {
-      void* kept = malloc(40 << 20);
-      execl("/none", "none", NULL);
-      munmap(mremap(mmap(0, 8 << 20, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 8 << 20, 60 << 20, MREMAP_MAYMOVE), 60 << 20);
-      free(kept);
-    })");
-  const Profile profile = capture(ProfileKind::alloc).profile;
-  EXPECT_NEAR(total_under(profile, sample_type::live_at_peak, "main"), 100 << 20, 1e5);
-  EXPECT_LT(total_under(profile, sample_type::live_at_exit, "main"), 1e5);  // The shell has a main too.
 }
 
 TEST_F(Recordings, C11ThreadsAndMutexesAreSeen) {
@@ -227,21 +222,6 @@ TEST_F(Recordings, TwoThousandThreadsAtOnce) {
     })");
   EXPECT_GT(share_under(capture(ProfileKind::wall).profile, sample_type::wall, "member"), 0.9);
   EXPECT_TRUE(outcome.ok());
-}
-
-TEST_F(Recordings, PerfBackendWorksWhereverUserModeMayBeSampled) {
-  perf_event_attr probe{.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK};
-  probe.exclude_kernel = probe.exclude_hv = 1;
-  if (!launch::open_perf_event(probe, 0, -1)) GTEST_SKIP() << "perf_event is refused";
-  compile(spinner + "int main(void) { work(200000); }");
-  const Capture cpu = capture(ProfileKind::cpu, "exec ./program", {.backend = Backend::perf});
-  EXPECT_EQ(cpu.quality.backend, "perf");
-  EXPECT_GT(share_under(cpu.profile, sample_type::cpu, "work"), 0.7);
-}
-
-TEST_F(Recordings, UnknownEventIsRefusedByName) {
-  EXPECT_THAT([&] { capture(ProfileKind::cpu, "true", {.event = "no-such-event"}); },
-              ::testing::ThrowsMessage<Failure>(HasSubstr("no-such-event")));
 }
 
 TEST_F(Recordings, ProfileCommandRunsOnceAndKeepsWhatAFailureLeft) {

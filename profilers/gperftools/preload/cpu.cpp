@@ -6,11 +6,10 @@
 #include <pthread.h>
 #include <sys/stat.h>
 
-#include <cstdarg>
 #include <cstring>
 #include <utility>
 
-#include "profilers/agent/wrap.h"
+#include "profilers/agent/exec_family.h"
 #include "profilers/gperftools/preload/output.h"
 
 namespace whyslow::profilers::gperftools {
@@ -91,53 +90,20 @@ bool stop() {
 
 [[gnu::destructor]] void on_unload() { stop(); }
 
-template <typename Function, typename... Arguments>
-int replace_program(Function exec, Arguments... arguments) {
+using agent::with_listed;
+using agent::Words;
+
+template <typename Exec>
+int replace_program(Words environment, Exec exec) {
   const bool was_profiled = stop();
-  const int failure = exec(arguments...);
+  const int failure = exec(environment);
   if (was_profiled) start();
   return failure;
 }
 
-// Calls `exec` with the words of an execl call and, if asked for, the environment that follows them.
-template <typename Function>
-int replace_with_listed(Function exec, const char* file, const char* first, va_list rest, bool has_environment) {
-  va_list counted;
-  va_copy(counted, rest);
-  std::size_t count = 1;
-  while (va_arg(counted, char*) != nullptr) ++count;
-  va_end(counted);
-  auto** words = static_cast<char**>(alloca((count + 1) * sizeof(char*)));
-  words[0] = const_cast<char*>(first);
-  for (std::size_t at = 1; at <= count; ++at) words[at] = va_arg(rest, char*);
-  return replace_program(exec, file, words, has_environment ? va_arg(rest, char**) : environ);
-}
-
 }  // namespace
 
-#define WRAP_LISTED(name, by_array, has_environment)                                             \
-  WRAP(int, name, (const char* file, const char* first, ...)) {                                  \
-    va_list rest;                                                                                \
-    va_start(rest, first);                                                                       \
-    const int failure = replace_with_listed(NEXT(by_array), file, first, rest, has_environment); \
-    va_end(rest);                                                                                \
-    return failure;                                                                              \
-  }
-
-WRAP_LISTED(execl, execve, false)
-WRAP_LISTED(execle, execve, true)
-WRAP_LISTED(execlp, execvpe, false)
-
-using Words = char* const*;
-WRAP(int, execv, (const char* file, Words words)) { return replace_program(NEXT(execv), file, words); }
-WRAP(int, execvp, (const char* file, Words words)) { return replace_program(NEXT(execvp), file, words); }
-WRAP(int, execve, (const char* file, Words words, Words with)) {
-  return replace_program(NEXT(execve), file, words, with);
-}
-WRAP(int, execvpe, (const char* file, Words words, Words with)) {
-  return replace_program(NEXT(execvpe), file, words, with);
-}
-WRAP(int, fexecve, (int file, Words words, Words with)) { return replace_program(NEXT(fexecve), file, words, with); }
+WRAP_EXEC_FAMILY(replace_program)
 
 WRAP(void, _exit, (int status)) {
   stop();
