@@ -60,8 +60,8 @@ struct Settings {
   bool timed_loop;
 };
 
-// Both counts only grow, and wrap around.
-struct Cursor {
+// Both counts only grow, and wrap around. Aligned, or clang calls libatomic for it.
+struct alignas(8) Cursor {
   std::uint32_t slot;
   std::uint32_t byte;
 };
