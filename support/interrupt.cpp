@@ -35,4 +35,10 @@ void throw_if_interrupted() {
   if (const int signal = caught_signal) throw Interrupted{signal};
 }
 
+DeferredInterrupt::DeferredInterrupt() : signal_(caught_signal.exchange(0)) {}
+
+DeferredInterrupt::~DeferredInterrupt() {
+  if (signal_ != 0) caught_signal = signal_;
+}
+
 }  // namespace whyslow

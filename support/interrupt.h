@@ -13,4 +13,16 @@ void throw_if_interrupted();
 // The signal that was caught, or 0.
 int interrupting_signal();
 
+// While it lives, a signal that was caught is set aside, so that a clean-up can run. A second one still ends whyslow.
+class DeferredInterrupt {
+ public:
+  DeferredInterrupt();
+  DeferredInterrupt(const DeferredInterrupt&) = delete;
+  DeferredInterrupt& operator=(const DeferredInterrupt&) = delete;
+  ~DeferredInterrupt();
+
+ private:
+  int signal_;
+};
+
 }  // namespace whyslow
