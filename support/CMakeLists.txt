@@ -6,4 +6,5 @@ if(WHYSLOW_SANITIZE)
   # Set here and not globally: the agent and the test subjects must stay plain.
   target_compile_options(whyslow_support PUBLIC -fsanitize=${WHYSLOW_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
   target_link_options(whyslow_support PUBLIC -fsanitize=${WHYSLOW_SANITIZE})
+  target_compile_definitions(whyslow_support PUBLIC WHYSLOW_SANITIZED)
 endif()

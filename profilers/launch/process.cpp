@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -90,6 +91,26 @@ void shorten_log(const fs::path& log) {
   const std::string gap = format_bytes(size - 2 * keeper::kLogPartBytes);
   write_all(file.get(), fmt::format("\n[whyslow left out {} here]\n{}", gap, tail), log.string());
 }
+
+// On a full disk a command fails, or its output is cut short, through no fault of its own.
+void require_room_in(const fs::path& folder) {
+  constexpr off_t kLeastRoom = 64 << 10;  // A compiler that fails removes its unfinished file.
+  const Descriptor probe(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600));
+  if ((!probe || fallocate(probe.get(), 0, 0, kLeastRoom) != 0) && (errno == ENOSPC || errno == EDQUOT))
+    throw system_failure("write in " + folder.string());
+}
+
+// A file in memory, so that a full disk cannot cut what a tool prints.
+class MemoryFile {
+ public:
+  MemoryFile() {
+    if (!file_) throw system_failure("create a file in memory");
+  }
+  fs::path path() const { return fmt::format("/proc/self/fd/{}", file_.get()); }
+
+ private:
+  Descriptor file_{memfd_create("whyslow-output", MFD_CLOEXEC)};
+};
 
 Outcome outcome_of(const keeper::Ended& ended) {
   const auto nanoseconds = [](timeval time) { return time.tv_sec * 1e9 + time.tv_usec * 1e3; };
@@ -196,10 +217,13 @@ std::optional<Outcome> Process::wait_for(std::chrono::nanoseconds patience) {
   Outcome outcome = outcome_of(state_->receive<keeper::Ended>());
   outcome.usage.instructions = state_->instructions.read();
   outcome.usage.cycles = state_->cycles.read();
-  if (state_->command.limit_logs) {
-    shorten_log(state_->command.output);
-    shorten_log(state_->command.errors);
+  const Command& command = state_->command;
+  if (command.limit_logs) {
+    shorten_log(command.output);
+    shorten_log(command.errors);
   }
+  require_room_in(command.output.parent_path());
+  if (!outcome.ok()) require_room_in(command.folder);
   return state_->outcome = outcome;
 }
 
@@ -225,9 +249,9 @@ Outcome run(const Command& command) {
 }
 
 Captured capture(Command command) {
-  const TemporaryFolder streams;
-  command.output = streams / "output";
-  command.errors = streams / "errors";
+  const MemoryFile output, errors;
+  command.output = output.path();
+  command.errors = errors.path();
   command.limit_logs = false;
   const Outcome outcome = run(command);
   return {outcome, read_file(command.output), read_file(command.errors)};

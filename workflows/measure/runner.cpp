@@ -6,6 +6,7 @@
 
 #include "profilers/select/profilers.h"
 #include "support/failure.h"
+#include "support/interrupt.h"
 #include "support/text.h"
 
 namespace whyslow {
@@ -71,25 +72,31 @@ std::string Runner::problem_of(std::string_view step, const launch::Outcome& out
   return fmt::format("--{} {}", step, outcome.describe());
 }
 
-std::string Runner::in_fixture(const std::function<void()>& work) {
-  std::string problem;
-  std::optional<launch::Process> setup;  // A server that the set-up starts lives as long as this.
-  if (!benchmark_.setup.empty()) {
-    const launch::Command script = script_command("setup", benchmark_.setup);
-    setup.emplace(script).release();
-    problem = problem_of("setup", setup->wait(), script.output);
-  }
-  try {
-    if (problem.empty()) work();
-  } catch (const Failure&) {
-    if (!benchmark_.cleanup.empty()) launch::run(script_command("cleanup", benchmark_.cleanup));
-    throw;
-  }
-  if (benchmark_.cleanup.empty()) return problem;
+std::string Runner::clean_up() {
+  if (benchmark_.cleanup.empty()) return {};
   const launch::Command script = script_command("cleanup", benchmark_.cleanup);
   const launch::Outcome outcome = launch::run(script);
   // A clean-up often fails because the step before it did, which is then the one to report.
-  return problem.empty() && failure_log_.empty() ? problem_of("cleanup", outcome, script.output) : problem;
+  return failure_log_.empty() ? problem_of("cleanup", outcome, script.output) : "";
+}
+
+std::string Runner::in_fixture(const std::function<void()>& work) {
+  std::optional<launch::Process> setup;  // A server that the set-up starts lives as long as this.
+  try {
+    std::string problem;
+    if (!benchmark_.setup.empty()) {
+      const launch::Command script = script_command("setup", benchmark_.setup);
+      setup.emplace(script).release();
+      problem = problem_of("setup", setup->wait(), script.output);
+    }
+    if (problem.empty()) work();
+    const std::string late_problem = clean_up();
+    return problem.empty() ? late_problem : problem;
+  } catch (...) {
+    const DeferredInterrupt deferred;
+    clean_up();
+    throw;
+  }
 }
 
 std::vector<harness::Selection> Runner::list_cases() {
@@ -119,6 +126,7 @@ void Runner::score_and_check(harness::ScoredRun& run) {
                      : describe_crash(run.outcome);
   }
   if (run.status != Status::ok) {
+    write_file(scratch / "room", "?");  // Throws if the harness could not write its results for lack of it.
     failure_log_ = end_of_logs(invocation.command);
   } else if (!benchmark_.check.empty()) {
     launch::Command check = script_command("check", benchmark_.check);

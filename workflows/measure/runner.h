@@ -56,6 +56,7 @@ class Runner {
   launch::Command script_command(std::string_view step, const std::string& script) const;
   // These give an empty text when all went well, and else what went wrong.
   std::string problem_of(std::string_view step, const launch::Outcome& outcome, const fs::path& log);
+  std::string clean_up();
   std::string in_fixture(const std::function<void()>& work);
   void score_and_check(harness::ScoredRun& run);
 
