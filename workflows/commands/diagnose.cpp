@@ -1,3 +1,4 @@
+#include "support/progress.h"
 #include "workflows/commands/command.h"
 #include "workflows/commands/experiment.h"
 #include "workflows/diagnosis/diagnosis.h"
@@ -14,6 +15,7 @@ void declare_diagnose(po::options_description& options) {
 ExitStatus run_diagnose(const Arguments& arguments) {
   Experiment experiment(arguments, settings_from(arguments, SideCount::one_or_two));
   experiment.prepare();
+  for (const std::string& lack : experiment.unreadable) progress::note(lack);
   experiment.measure();
   diagnose_cases(experiment.run, experiment.sources, experiment.sides, experiment.settings, experiment.folder);
   experiment.run.result.growth = growth::fit_growth(experiment.run);

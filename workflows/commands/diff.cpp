@@ -2,7 +2,6 @@
 #include <boost/program_options/value_semantic.hpp>
 #include <cmath>
 
-#include "support/progress.h"
 #include "support/text.h"
 #include "workflows/commands/command.h"
 #include "workflows/commands/output_folder.h"
@@ -61,7 +60,6 @@ ExitStatus run_diff(const Arguments& arguments) {
   }
   RunFolderWriter writer(output);
   publish(writer, run);
-  progress::clear();
   print(terminal_report(run.result, output));
   return ExitStatus::done;
 }

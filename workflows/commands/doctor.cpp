@@ -23,7 +23,6 @@ ExitStatus run_doctor(const Arguments& arguments) {
   for (doctor::Check& check : doctor::check_tools()) checks.push_back(std::move(check));
   progress::stage("measuring the noise");
   checks.push_back(doctor::check_noise(runs));
-  progress::clear();
   print(doctor::report(checks));
   return ExitStatus::done;
 }

@@ -66,7 +66,6 @@ void Experiment::prepare() {
   for (std::size_t head = 1; head < sides.size(); ++head) {
     const revisions::CodeCheck check =
         check_code(sides.front(), base_code, sides[head], code_loaded_by(workloads, head));
-    if (head == 1) identical_code = check.identical;
     for (const std::string& warning : check.warnings) {
       const std::string subject = sides.size() > 2 ? sides[head].description.revision + " against the base: " : "";
       append_new(run.result.warnings, {subject + warning});

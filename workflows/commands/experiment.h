@@ -30,7 +30,6 @@ struct Experiment {
   std::vector<revisions::Side> sides;  // The base, then each head. With nothing to compare, only the head.
   std::vector<Workload> workloads;
   std::vector<std::string> unreadable;  // What profiles will lack, such as debug information.
-  bool identical_code = false;          // In the base and the first head.
   std::vector<CaseSource> sources;      // One for each case.
 };
 
