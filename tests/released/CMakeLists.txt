@@ -1,0 +1,2 @@
+whyslow_test(released whyslow_run_folder nlohmann_json::nlohmann_json)
+add_dependencies(released_test whyslow)
