@@ -1,0 +1,139 @@
+#!/usr/bin/env python3
+"""Times every command on a generated C project, and on one ten times its size.
+
+The project's benchmark notes how long it ran, which gives its share of each command's time.
+"""
+
+import json
+import os
+import random
+import shutil
+import statistics
+import tempfile
+from pathlib import Path
+
+from common import WHYSLOW, argument_parser, print_table, timed
+
+FUNCTIONS_IN_A_FILE = 100
+COMMITS = 8
+SIDES = "--base first --head HEAD --build 'make -s' -- ./bench"
+MAKEFILE = "CFLAGS = -O1\nbench: $(patsubst %.c,%.o,$(wildcard *.c))\n\t$(CC) $^ -o $@\n"
+MAIN = """#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+static double now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec + t.tv_nsec / 1e9; }
+unsigned step_0(unsigned, int), checksum(unsigned);
+int main(void) {
+  const double start = now();
+  unsigned state = 1;
+  for (int round = 0; round < 200000; ++round) state = checksum(step_0(state + round, 12));
+  FILE* log = fopen(getenv("TIMES_FILE"), "a");
+  fprintf(log, "%f\\n", now() - start);
+  return state == 0;
+}
+"""
+# What people do by hand for the same answer, once both programs are built.
+BY_HAND = """hyperfine -N ./base ./head && for side in base head; do
+  perf record -q --call-graph dwarf -o $side.data ./$side && perf script -i $side.data > $side.stacks &&
+  heaptrack -o $side.heap ./$side && heaptrack_print $side.heap.* > $side.heap.txt || exit; done && perf diff base.data head.data"""
+
+
+def checksum_source(rounds: int) -> str:
+    return f"unsigned checksum(unsigned x) {{\n  for (int i = 0; i < {rounds}; ++i) x = x * 31 + (x >> 7);\n  return x;\n}}\n"
+
+
+def write_project(folder: Path, files: int) -> None:
+    """A random call graph. The fifth commit makes `checksum` slower, and the others add unused functions."""
+    chance = random.Random(files)
+    count = files * FUNCTIONS_IN_A_FILE
+    for file in range(files):
+        functions = []
+        for number in range(file * FUNCTIONS_IN_A_FILE, (file + 1) * FUNCTIONS_IN_A_FILE):
+            left, right = (f"step_{chance.randrange(count)}" for _ in range(2))
+            functions.append(
+                f"unsigned step_{number}(unsigned x, int depth) {{\n"
+                f"  unsigned {left}(unsigned, int), {right}(unsigned, int);\n"
+                f"  for (int i = 0; i < 20; ++i) x = x * {chance.randrange(3, 999, 2)} + (x >> 9);\n"
+                f"  return depth == 0 ? x : 1 + (x & 64 ? {left}(x, depth - 1) : {right}(x, depth - 1));\n}}\n"
+            )
+        (folder / f"part_{file}.c").write_text("".join(functions))
+    (folder / "Makefile").write_text(MAKEFILE)
+    (folder / "main.c").write_text(MAIN)
+    (folder / ".gitignore").write_text("*\n!*.c\n!Makefile\n")
+    timed("git init -q", folder)
+    for number in range(COMMITS + 1):
+        (folder / "checksum.c").write_text(checksum_source(200 if number < 5 else 900))
+        (folder / f"unused_{number}.c").write_text(f"int unused_{number}(void) {{ return {number}; }}\n")
+        timed(f"git add -A && git -c user.name=example -c user.email=example@example.invalid commit -qm {number}", folder)
+    timed(f"git tag first HEAD~{COMMITS}", folder)
+
+
+def write_results(path: Path, cases: int, seed: int) -> None:
+    chance = random.Random(seed)
+    rows = [
+        {"command": f"case {case}", "times": (times := [chance.gauss(1, 0.02) for _ in range(10)]),
+         "mean": statistics.mean(times), "stddev": statistics.stdev(times)}
+        for case in range(cases)
+    ]  # fmt: skip
+    path.write_text(json.dumps({"results": rows}))
+
+
+def time_commands(folder: Path, scale: int, quick: bool) -> dict[str, str]:
+    write_project(folder, 10 * scale)
+    write_results(folder / "base.json", 50 * scale, 1)
+    write_results(folder / "head.json", 50 * scale, 2)
+    times = Path(os.environ["TIMES_FILE"])
+    cells: dict[str, str] = {}
+
+    def note(name: str, line: str) -> float:
+        times.write_text("")
+        seconds = timed(line, folder).seconds
+        running = sum(map(float, times.read_text().split()))
+        cells[name] = f"{seconds:.3f} s" + (f", {running / seconds:.0%} in the benchmark" if running else "")
+        return seconds
+
+    timed(f"{WHYSLOW} compare --runs 1 {SIDES}", folder)  # Fills the cache of builds, and not that of symbols.
+    ours = note("diagnose, after the builds", f"{WHYSLOW} diagnose -o run {SIDES}")
+    findings = json.loads((folder / "run/result.json").read_text())["cases"][0]["findings"]
+    if findings[0]["function"] != "checksum":
+        raise SystemExit(f"wrong findings: {findings}")
+    note("compare, after the builds", f"{WHYSLOW} compare {SIDES}")
+    if not quick:
+        note(f"bisect of {COMMITS} commits, with builds", f"{WHYSLOW} bisect {SIDES}")
+    timed("git checkout -q first && make -s CFLAGS='-O1 -g' && mv bench base", folder)
+    timed("git checkout -q - && make -s CFLAGS='-O1 -g' && mv bench head", folder)
+    for name, arguments in {
+        "profile": "profile -- ./head",
+        "diff": "diff run -o again",
+        "merge": "merge run -o merged",
+        "history add": "history add run",
+        "history show": "history show -o history.html",
+        "top": "top run/head/cpu.pb.gz",
+        "flamegraph": "flamegraph run/head/cpu.pb.gz -o graph.html",
+        "convert": "convert run/head/cpu.pb.gz -o cpu.speedscope.json",
+        "results": "results base.json",
+        "compare of saved results": "compare base.json head.json",
+        "--version": "--version",
+    }.items():
+        note(name, f"exec {WHYSLOW} {arguments}")
+    if all(map(shutil.which, ["hyperfine", "perf", "heaptrack"])):
+        theirs = note("hyperfine, perf and heaptrack by hand", BY_HAND)
+        cells["their time over that of diagnose"] = f"{theirs / ours:.1f}x"
+    return cells
+
+
+def main() -> None:
+    quick = argument_parser(__doc__).parse_args().quick
+    columns: dict[str, dict[str, str]] = {}
+    for scale in [1] if quick else [1, 10]:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ.update(XDG_CACHE_HOME=f"{scratch}/cache", TIMES_FILE=f"{scratch}/times")
+            folder = Path(scratch, "project")
+            folder.mkdir()
+            columns[f"{1000 * scale:,} functions, {50 * scale} saved cases"] = time_commands(folder, scale, quick)
+    names = next(iter(columns.values()))
+    print_table("Every command", ["command", *columns], [[name, *(of[name] for of in columns.values())] for name in names])
+
+
+if __name__ == "__main__":
+    main()
