@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -13,30 +12,34 @@
 #include <mutex>
 #include <vector>
 
+#include "support/environment.h"
 #include "support/failure.h"
+#include "support/folder_lock.h"
+#include "support/interrupt.h"
 #include "support/text.h"
 
 namespace whyslow {
 namespace {
 
+// Empty, with errno set, when it fails.
 std::optional<std::string> read_to_end(int descriptor) {
+  constexpr std::size_t kMostBytes = 1 << 30;
+  struct stat file {};
+  fstat(descriptor, &file);
   std::string content;
   char block[16384];
-  for (;;) {
-    const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor, block, sizeof block));
-    if (count < 0) return std::nullopt;
+  while (std::max<std::size_t>(file.st_size, content.size()) <= kMostBytes) {
+    const ssize_t count = read(descriptor, block, sizeof block);
     if (count == 0) return content;
-    content.append(block, count);
+    if (count > 0) content.append(block, count);
+    // A terminal or a pipe can keep it waiting, and Ctrl-C must end that.
+    if (count < 0 && (errno != EINTR || interrupting_signal() != 0)) return std::nullopt;
   }
+  errno = EFBIG;
+  return std::nullopt;
 }
 
 constexpr std::string_view kTemporaryPrefix = "whyslow-tmp-";
-
-// Empty when another process holds the lock.
-Descriptor lock_folder(const fs::path& folder) {
-  Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-  return flock(lock.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(lock) : Descriptor();
-}
 
 void remove_abandoned_folders(const fs::path& parent) {
   constexpr int kSecondsToTakeLock = 5;  // A new folder is not yet locked.
@@ -47,7 +50,7 @@ void remove_abandoned_folders(const fs::path& parent) {
     if (!name.starts_with(kTemporaryPrefix) || name.size() != kTemporaryPrefix.size() + 6) continue;
     if (lstat(entry->path().c_str(), &folder) != 0 || folder.st_uid != geteuid()) continue;
     if (folder.st_mode != (S_IFDIR | 0700) || std::time(nullptr) - folder.st_mtime < kSecondsToTakeLock) continue;
-    if (const Descriptor lock = lock_folder(entry->path())) remove_tree(entry->path());
+    if (const Descriptor lock = lock_folder(entry->path(), IfLocked::give_up)) remove_tree(entry->path());
   }
 }
 
@@ -60,7 +63,7 @@ std::optional<std::string> try_read_file(const fs::path& path) {
 
 std::string read_file(const fs::path& path) {
   auto content = try_read_file(path);
-  if (!content) throw system_failure("read " + path.string());
+  if (!content) throw system_failure("read " + path.string(), errno == EFBIG ? "The limit is 1 GiB." : "");
   return std::move(*content);
 }
 
@@ -106,11 +109,11 @@ std::string last_lines(const fs::path& log, int count) {
 }
 
 std::optional<fs::path> cache_folder() {
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  const char* home = std::getenv("HOME");
-  const bool has_cache = cache != nullptr && *cache == '/';
-  if (!has_cache && home == nullptr) return std::nullopt;
-  const fs::path folder = (has_cache ? fs::path(cache) : fs::path(home) / ".cache") / "whyslow";
+  const fs::path cache = environment_value("XDG_CACHE_HOME");
+  const fs::path home = environment_value("HOME");
+  // An empty or relative one would put the cache in the user's checkout.
+  const fs::path folder = (cache.is_absolute() ? cache : home / ".cache") / "whyslow";
+  if (folder.is_relative()) return std::nullopt;
   std::error_code ignored;
   fs::create_directories(folder.parent_path(), ignored);
   mkdir(folder.c_str(), 0700);
@@ -137,8 +140,8 @@ std::string preloadable_file(std::string_view name) {
 }
 
 TemporaryFolder::TemporaryFolder() {
-  const char* chosen = std::getenv("TMPDIR");
-  const fs::path parent = fs::absolute(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp");
+  const std::string chosen = environment_value("TMPDIR");
+  const fs::path parent = fs::absolute(chosen.empty() ? "/tmp" : chosen);
   static std::once_flag swept;
   std::call_once(swept, remove_abandoned_folders, parent);
   std::string pattern = parent / fmt::format("{}XXXXXX", kTemporaryPrefix);
@@ -146,7 +149,7 @@ TemporaryFolder::TemporaryFolder() {
     throw system_failure("create a folder in " + parent.string(), "Set TMPDIR to a folder that you can write.");
   }
   path_ = fs::canonical(pattern);
-  lock_ = lock_folder(path_);
+  lock_ = lock_folder(path_, IfLocked::give_up);
 }
 
 TemporaryFolder::TemporaryFolder(TemporaryFolder&& other) noexcept

@@ -6,9 +6,9 @@
 
 #include <cmath>
 #include <cstdio>
-#include <cstdlib>
 #include <string>
 
+#include "support/environment.h"
 #include "support/text.h"
 
 namespace whyslow::progress {
@@ -22,8 +22,8 @@ Clock::time_point last_logged;
 bool line_is_shown = false;
 
 bool on_terminal() {
-  const char* terminal = std::getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 && terminal != nullptr && std::string_view(terminal) != "dumb";
+  const std::string terminal = environment_value("TERM");
+  return isatty(STDERR_FILENO) != 0 && !terminal.empty() && terminal != "dumb";
 }
 
 void show(const std::string& text) {
