@@ -70,6 +70,11 @@ export async function testDiagnosis(): Promise<void> {
     await shows(page, ".pane:has(#peak_space) .status", /all \d.\d\d MB/);
   });
 
+  await visit("the method gives one slowdown for the kinds of one run", `${REPORT}#view=method`, {}, async (page) => {
+    await shows(page, "main ul", /head: a run that profiles lock and alloc takes \d+\.\d\d×/);
+    assert.equal(await page.locator("li", { hasText: "a run that profiles cpu and wall takes" }).count(), 2);
+  });
+
   for (const colorScheme of ["light", "dark"] as const) {
     const phone = { colorScheme, viewport: { width: 375, height: 700 } };
     await visit(`every view fits a phone, in the ${colorScheme} theme`, REPORT, phone, async (page) => {

@@ -13,10 +13,10 @@ const VERDICT_ORDER = ["unchanged", "inconclusive", "improved", "regressed", "fa
 // By how dispensable a column is.
 const ROOM_NEEDED = ["", "wide-only", "wide-only", "wider-only", "widest-only", "widest-only"];
 
-/** Of a cell such as "±2.0%", "-36%" or "4.0× lower", for sorting. */
+/** Of a cell such as "±2.0%", "36% higher" or "4.0× lower", for sorting. */
 function sizeOf(cell: string): number {
   const figure = Number.parseFloat(cell.replace("±", "")) || 0;
-  return cell.includes("×") ? figure * (cell.endsWith("higher") ? -100 : 100) : figure;
+  return figure * (cell.includes("×") ? 100 : 1) * (cell.endsWith("higher") ? -1 : 1);
 }
 
 /** Interval bars on one axis, around a band for the threshold. A change past the axis is an arrow at its edge. */

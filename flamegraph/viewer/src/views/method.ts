@@ -29,10 +29,21 @@ function profileTable(profiles: ProfileSummary[]): HTMLElement {
       count("samples", (profile) => profile.samples),
       count("lost", (profile) => profile.lost_samples),
       { ...count("cut stacks", (profile) => profile.cut_stacks), style: "figure wide-only" },
-      { heading: "slowdown", style: "figure", cell: ({ slowdown }) => (slowdown ? `${slowdown.toFixed(2)}×` : "–") },
     ],
     profiles,
   );
+}
+
+/** Kinds that were taken in the same runs have one slowdown, which cannot be divided among them. */
+function slowdowns(profiles: ProfileSummary[]): string[] {
+  const ofSameRuns = (one: ProfileSummary) =>
+    profiles.filter(({ side, slowdown }) => side === one.side && slowdown === one.slowdown);
+  const sentences = profiles.flatMap((profile) => {
+    const kinds = new Intl.ListFormat("en-GB").format(ofSameRuns(profile).map(({ kind }) => kind));
+    const time = profile.slowdown?.toFixed(2);
+    return time ? [`${profile.side}: a run that profiles ${kinds} takes ${time}× the time of one without.`] : [];
+  });
+  return [...new Set(sentences)];
 }
 
 function repeatLine(invocation: string): Child {
@@ -80,6 +91,10 @@ export function methodView({ result, sides }: Report): View {
     ),
     reported &&
       reported.entry.profiles.length > 0 &&
-      section("Profiles", profileTable(reported.entry.profiles), bullets(reported.words.notSeen, "quiet")),
+      section(
+        "Profiles",
+        profileTable(reported.entry.profiles),
+        bullets([...slowdowns(reported.entry.profiles), ...reported.words.notSeen], "quiet"),
+      ),
   );
 }
