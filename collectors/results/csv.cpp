@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 
 #include "support/text.h"
 
@@ -53,9 +54,8 @@ std::optional<CsvHeader> read_header(std::string_view line, std::initializer_lis
 }  // namespace
 
 std::optional<std::size_t> CsvTable::find(std::string_view column) const {
-  const auto same = [](char a, char b) { return std::tolower(a) == std::tolower(b); };
   for (std::size_t number = 0; number < columns.size(); ++number) {
-    if (std::ranges::equal(columns[number], column, same)) return number;
+    if (boost::algorithm::iequals(columns[number], column)) return number;
   }
   return std::nullopt;
 }

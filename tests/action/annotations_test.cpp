@@ -21,8 +21,14 @@ TEST(Annotations, SitOnTheEditAndKeepUsersTextAsText) {
                                  .evidence = {"more calls"}},
                                 {.function = "minor", .share = 0.02}};
   EXPECT_EQ(github_annotations({.cases = {entry}}),
-            "::warning file=a%2Cb.h,line=7,title=a%3A%3Ab%2Cc is 50%25 worse::f ::error::x costs 2.00 ms more, 90%25 "
+            "::warning file=a%2Cb.h,line=7,title=a%3A%3Ab%2Cc is 50%25 slower::f ::error::x costs 2.00 ms more, 90%25 "
             "of the change.%0Amore calls\n");
+}
+
+TEST(Annotations, NameTheHeadWhereThereAreSeveral) {
+  const Result result{.sides = {{"base", "v1"}, {"head", "fine"}, {"head2", "broken"}},
+                      .cases = {{.name = "parse"}, regression("parse", -48)}};
+  EXPECT_THAT(github_annotations(result), ::testing::HasSubstr("title=parse at broken is 49 times slower::"));
 }
 
 TEST(Annotations, AreTheTenLargestRegressions) {

@@ -90,6 +90,12 @@ TEST(FitGrowth, LeavesOutShortPhases) {
   EXPECT_THAT(sentences(run), ::testing::Each(::testing::Not(HasSubstr("[short]"))));
 }
 
+TEST(FitGrowth, NamesTheHeadWhereThereAreSeveral) {
+  whyslow::Run run{{.sides = {{"base", "v1", "1"}, {"head", "v2", "2"}, {"head2", "fix", ""}}}};
+  for (const double size : {1000, 2000, 4000}) add_size(run, size);
+  EXPECT_THAT(sentences(run).at(0), ::testing::StartsWith("at fix: bench mode=fast was linear"));
+}
+
 TEST(FitGrowth, NeedsThreeSizes) {
   whyslow::Run run;
   for (const double size : {1000, 2000}) add_size(run, size);

@@ -44,6 +44,16 @@ TEST(BisectCommand, KeepsTheWorkloadAndDropsTheRest) {
       R"(whyslow bisect --base a --head b --filter '^sum\[8\] n=1$' --build 'make all' --suite=core -- ./bench --base 1)");
 }
 
+TEST(BisectCommand, LeavesTheBenchmarksToASuiteFile) {
+  const auto rerun = [](const std::string& call) {
+    return rerun_line({.invocation = call, .sides = {{.command = "./b"}}});
+  };
+  EXPECT_EQ(rerun("whyslow diagnose"), "");
+  EXPECT_EQ(rerun("whyslow compare --config x.toml --runs 9"), "--config x.toml");
+  EXPECT_EQ(rerun("whyslow compare --base-cmd ./a --head-cmd ./b"), "-- ./b");
+  EXPECT_EQ(rerun("whyslow compare monday tuesday"), "-- ./b");
+}
+
 class History : public testing::FolderTest {
  protected:
   void SetUp() override {

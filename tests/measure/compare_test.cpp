@@ -152,6 +152,7 @@ TEST_F(Comparing, APipelinesStallShowsInItsTailLatency) {
   EXPECT_EQ(named("throughput").better, Better::higher);
   compare(pipeline, pipeline + " --work 600", {"--runs", "1"});
   EXPECT_THAT(entry().notes, Contains(HasSubstr("of the head, the backlog grew")));
+  EXPECT_EQ(entry().head->usage.at("backlog_grew"), 1);
 }
 
 TEST_F(Comparing, PrintsTheChosenFormat) {

@@ -31,6 +31,26 @@ TEST(Remarks, AFasterHeadWithOtherOutputIsDoubtedUnlessChecked) {
   EXPECT_THAT(after_doubts(Verdict::improved, base, timed_runs(1e8, {2}), {.check = "true"}).notes, ElementsAre());
 }
 
+TEST(Remarks, AProcessThatBarelyRunsIsNoted) {
+  Case entry{.improvement = 0};
+  note_short_process(entry, timed_runs(5e6, {1}), timed_runs(50e6, {1}));
+  note_short_process(entry, timed_runs(5e6, {1}), timed_runs(5.9e6, {1}));
+  EXPECT_THAT(entry.notes, ElementsAre(HasSubstr("only 5.90 ms")));
+}
+
+TEST(Remarks, HoursOfRunsAreNotProposed) {
+  const auto note_for = [](Seconds round) {
+    Case entry{.head = SideScores{.samples = std::vector(10, 1.0)},
+               .improvement = 0,
+               .interval = {{-0.1, 0.1}},
+               .verdict = Verdict::inconclusive};
+    note_resolution(entry, {}, round, 448);
+    return entry.notes.at(0);
+  };
+  EXPECT_THAT(note_for(Seconds(2)), HasSubstr("About --budget 9m would settle it"));
+  EXPECT_THAT(note_for(Seconds(60)), HasSubstr("needs a quieter machine"));
+}
+
 TEST(Remarks, GrownMemoryIsNotedBesideAnUnchangedScore) {
   const auto using_bytes = [](double bytes) {
     return SideRuns{.usage = {{"peak_memory", std::vector(6, bytes)}, {"cpu_time", std::vector(6, 1e9)}}};

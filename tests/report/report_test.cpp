@@ -5,9 +5,10 @@
 #include "flamegraph/names.h"
 #include "support/files.h"
 #include "tests/flamegraph/profiles.h"
+#include "workflows/report/change_wording.h"
 #include "workflows/report/headline.h"
 #include "workflows/report/publish.h"
-#include "workflows/report/wording.h"
+#include "workflows/report/table.h"
 #include "workflows/run_folder/run.h"
 
 namespace whyslow {
@@ -67,7 +68,10 @@ TEST(Wording, ChangesReadAsPeopleSayThem) {
   EXPECT_EQ(describe_estimate(changed_by(-2, -2.02, -1.99)), "3.0 times slower (2.99 to 3.02 times)");
   EXPECT_EQ(describe_interval(changed_by(-0.97, -1.3, -0.74)), "74% slower to 2.3 times slower");
   EXPECT_EQ(tabulate_interval(changed_by(-15, -1e20, 0.2)), "too few runs");
-  EXPECT_EQ(tabulate_interval(changed_by(-15, -2826, 0.2)), "2827× slower to +20%");
+  EXPECT_EQ(tabulate_interval(changed_by(-15, -2826, 0.2)), "2827× slower to 20% faster");
+  EXPECT_EQ(tabulate_interval(changed_by(-0.4, -1.0, -0.052)), "5.2% slower to 2.0× slower");
+  EXPECT_EQ(tabulate_interval(changed_by(-0.36, -0.39, -0.33)), "-39% to -33%");
+  EXPECT_EQ(describe_estimate({.unit = "errors/s", .improvement = -0.5}), "50% higher");
   EXPECT_EQ(describe_estimate({.unit = "ops/s", .better = Better::higher, .improvement = -0.9}), "10 times slower");
   EXPECT_EQ(describe_estimate({.unit = "bytes", .improvement = -0.5}), "50% higher");
   EXPECT_EQ(describe_estimate({.unit = "bytes", .improvement = 1}), "100% lower");
@@ -81,6 +85,37 @@ TEST(Headline, NamesTheChangeAndItsCause) {
   EXPECT_EQ(headline({result}), sentence);
   result.cases.insert(result.cases.begin(), {changed_by(0, -0.01, 0.01), changed_by(0.4, 0.3, 0.5)});
   EXPECT_EQ(headline({result}), "3 cases: 1 regressed, 1 improved, 1 unchanged. " + sentence);
+  result.cases[0].secondary = true;
+  EXPECT_THAT(headline({result}), ::testing::StartsWith("2 cases and 1 further score: "));
+}
+
+TEST(Headline, ACounterOfUnknownDirectionOnlyChanged) {
+  Case counter = changed_by(-0.25, -0.3, -0.2);
+  counter.metric = counter.unit = "req/s";
+  counter.direction_assumed = counter.secondary = true;
+  EXPECT_EQ(describe_verdict(counter), "changed: 25% higher (20% to 30%), 3 runs a side");
+  EXPECT_EQ(tabulate_change(counter), "25% higher");
+  EXPECT_EQ(headline({{.cases = {changed_by(0.2, 0.17, 0.23), counter}}}), "parse_large is 20% faster (17% to 23%).");
+}
+
+TEST(Headline, NamesUncommittedChangesAsACulprit) {
+  EXPECT_THAT(headline({{.cases = {changed_by(-0.36, -0.39, -0.33)}, .culprits = std::vector<Culprit>(1)}}),
+              ::testing::StartsWith("The change came with the uncommitted changes. parse_large is"));
+}
+
+TEST(Table, OnlyTheCostOfAnOperationIsPerOperation) {
+  Result result{.cases = std::vector(3, changed_by(0, -0.01, 0.01))};
+  result.cases[1].phase = "emit";
+  result.cases[2].metric = "latency_p99";
+  result.cases[1].secondary = result.cases[2].secondary = true;
+  EXPECT_THAT(case_table(result).at(1).cells, ::testing::ElementsAre("412 ms/op", "412 ms/op", "412 ms"));
+}
+
+TEST(Table, UsageIsInWords) {
+  Case entry = changed_by(-0.24, -0.3, -0.2);
+  entry.base = {.usage = {{"cpu_time", 100}}};
+  entry.head = {.usage = {{"cpu_time", 124}}};
+  EXPECT_THAT(on_screen({{.cases = {entry, entry}}}, 200), ::testing::ContainsRegex("24% higher +regressed"));
 }
 
 TEST(Headline, ClaimsNoMoreThanIsKnown) {
@@ -121,9 +156,12 @@ TEST(Terminal, KeepsToANarrowScreenAndDropsControlCharacters) {
 }
 
 TEST(Terminal, NamesEachOfSeveralHeads) {
-  const Result result{.sides = {{"base", "v1"}, {"head", "broken"}, {"head", "fixed"}},
-                      .cases = {changed_by(-0.36, -0.39, -0.33), changed_by(0, -0.01, 0.01)}};
+  Result result{.sides = {{"base", "v1"}, {"head", "broken"}, {"head", "fixed"}},
+                .cases = {changed_by(-0.36, -0.39, -0.33), changed_by(0, -0.01, 0.01)}};
   EXPECT_THAT(on_screen({result}, 200), ::testing::ContainsRegex("broken[^\n]*regressed\n[^\n]*fixed[^\n]*unchanged"));
+  EXPECT_EQ(headline({result}), "2 cases: 1 regressed, 1 unchanged. parse_large at broken is 36% slower (33% to 39%).");
+  result.cases[1].notes = {"A note."};
+  EXPECT_THAT(table_notes(result), ::testing::ElementsAre("parse_large at fixed: A note."));
 }
 
 TEST(Terminal, AProfileChargesLibrariesToTheirCallerAndSaysWhatWasLost) {
@@ -136,6 +174,14 @@ TEST(Terminal, AProfileChargesLibrariesToTheirCallerAndSaysWhatWasLost) {
                     HasSubstr("lock: no profile: it is linked statically")));
 }
 
+TEST(Terminal, LeavesAFewCutStacksToTheFiles) {
+  Result result = diagnosis();
+  result.cases[0].profiles = {{.kind = ProfileKind::cpu, .quality = {.samples = 1000, .cut_stacks = 4}},
+                              {.kind = ProfileKind::wall, .quality = {.samples = 1000, .cut_stacks = 40}}};
+  EXPECT_THAT(on_screen({result}, 120), AllOf(HasSubstr("wall: 40 of 1000 stacks cut"), Not(HasSubstr("cpu: 4"))));
+  EXPECT_THAT(markdown_summary({result}), HasSubstr("cpu: 4 of 1000 stacks cut"));
+}
+
 TEST(Summary, UsersTextStaysText) {
   Result result = diagnosis();
   result.cases[0].name = "a|b <img src=x>";
@@ -143,6 +189,11 @@ TEST(Summary, UsersTextStaysText) {
   const std::string summary = markdown_summary({result});
   EXPECT_THAT(summary, AllOf(HasSubstr("a\\|b &lt;img"), HasSubstr("\\[link\\]"), HasSubstr("`Lexer::next_token`")));
   for (const char* live : {"<img", "@someone", "\n# heading", "\n ```\n"}) EXPECT_THAT(summary, Not(HasSubstr(live)));
+}
+
+TEST(Summary, HoldsTheWholeCommandToRepeat) {
+  const std::string invocation = "whyslow diagnose --build '" + std::string(300, 'x') + "' -- ./bench";
+  EXPECT_THAT(markdown_summary({{.invocation = invocation}}), HasSubstr("`" + invocation + "`"));
 }
 
 TEST(Summary, FitsAGitHubCommentAndKeepsTheRegression) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "support/failure.h"
+#include "support/text.h"
 #include "tests/support/testing.h"
 #include "workflows/run_folder/run.h"
 
@@ -69,6 +70,16 @@ TEST_F(Saved, MatchesJmhsShortNamesAndModes) {
   EXPECT_EQ(result.cases[2].head.value_or(SideScores()).status, Status::missing);
 }
 
+TEST_F(Saved, MatchesParametersThatASpreadsheetRewroteUnlessSeveralFit) {
+  const std::string header = "Benchmark,Mode,Threads,Samples,Score,Unit,Param: size,Param: mode\n";
+  const std::string row = "a.B.c,avgt,1,5,10.5,ns/op,";
+  write_file(folder / "base", header + row + "1000,fast\n");
+  write_file(folder / "head", header + row + "1 000,FAST\n");
+  EXPECT_EQ(compare("base", "head").cases.size(), 1);
+  write_file(folder / "base", header + row + "1000,fast\n" + row + "1000,Fast\n");
+  EXPECT_EQ(compare("base", "head").cases.size(), 3);
+}
+
 TEST_F(Saved, AHeadThatFailsTripsTheGate) {
   write_go("base", 100);
   write_file(folder / "head", "goos: linux\ngoarch: amd64\n--- FAIL: BenchmarkSum\nFAIL\n");
@@ -109,6 +120,29 @@ TEST_F(Saved, ARunThatIsReadIsNotReplaced) {
   EXPECT_EQ(run_whyslow({"merge", "whyslow-out", "-o", "whyslow-out"}).outcome.code, 2);
   EXPECT_EQ(read_file(folder / "whyslow-out/result.json"), before);
   EXPECT_TRUE(fs::exists(folder / "whyslow-diff/result.json"));
+}
+
+TEST_F(Saved, ProfilesAreSentToDiff) {
+  for (const char* name : {"old", "new one"}) {
+    ASSERT_TRUE(run_whyslow({"profile", "--kind", "cpu", "-o", name, "--", "true"}).outcome.ok());
+  }
+  const auto ran = run_whyslow({"compare", "old", "new one"});
+  EXPECT_EQ(ran.outcome.code, 2);
+  EXPECT_THAT(ran.errors,
+              HasSubstr("old holds profiles and no scores. To compare profiles, run: whyslow diff old 'new one'"));
+}
+
+TEST_F(Saved, AHugeFileIsRefusedUnread) {
+  sh("truncate -s 50G huge");
+  EXPECT_THAT(run_whyslow({"results", "huge"}).errors,
+              HasSubstr("cannot read huge: File too large. The limit is 1 GiB"));
+}
+
+TEST_F(Saved, OneSignalEndsAWaitForInput) {
+  // Opening the pipe to write returns once whyslow has opened it to read.
+  const std::string script = "mkfifo pipe; " + shell_line({{testing::whyslow_program()}}) +
+                             " results pipe & exec 3> pipe; sleep 0.3; kill $!; wait $! || echo $?";
+  EXPECT_EQ(sh(script), "143\n");
 }
 
 TEST_F(Saved, OtherFilesAreRefused) {

@@ -1,1 +1,1 @@
-whyslow_library(annotations whyslow_run_folder)
+whyslow_library(annotations whyslow_report)

@@ -6,6 +6,9 @@
 #include <cmath>
 
 #include "support/text.h"
+#include "workflows/report/change_wording.h"
+#include "workflows/report/table.h"
+#include "workflows/report/wording.h"
 
 namespace whyslow {
 namespace {
@@ -29,11 +32,11 @@ std::string place_of(const Finding& finding) {
   return fmt::format("file={},line={},", property_text(file), std::max(line, 1));
 }
 
-void annotate_case(const Case& entry, std::vector<Annotation>& annotations) {
+void annotate_case(const Case& entry, const std::string& head, std::vector<Annotation>& annotations) {
   constexpr double kLeastShare = 0.1;
   const double loss = -entry.improvement.value_or(0);
-  const std::string title = has_failed(entry) ? case_title(entry) + " failed"
-                                              : fmt::format("{} is {:.0f}% worse", case_title(entry), loss * 100);
+  const std::string title =
+      title_at(case_title(entry), head) + (has_failed(entry) ? " failed" : " is " + describe_change(entry));
   const auto add = [&](double share, const std::string& place, const std::string& message) {
     annotations.push_back({has_failed(entry) ? HUGE_VAL : loss * share,
                            fmt::format("::warning {}title={}::{}\n", place, property_text(title), message)});
@@ -42,7 +45,7 @@ void annotate_case(const Case& entry, std::vector<Annotation>& annotations) {
   for (const Finding& finding : entry.explanation.findings) {
     if (finding.share < kLeastShare) continue;
     std::string message = message_text(fmt::format("{} costs {} more, {:.0f}% of the change.", finding.function,
-                                                   format_duration(finding.delta), finding.share * 100));
+                                                   format_score(finding.delta, finding.unit), finding.share * 100));
     for (const std::string& sentence : finding.evidence) message += "%0A" + message_text(sentence);
     add(finding.share, place_of(finding), message);
   }
@@ -54,9 +57,11 @@ void annotate_case(const Case& entry, std::vector<Annotation>& annotations) {
 std::string github_annotations(const Result& result) {
   constexpr size_t kMostWarnings = 10;  // GitHub shows no more from one step.
   std::vector<Annotation> annotations;
-  for (const Case& entry : result.cases) {
+  const std::vector<std::string> heads = head_names(result);
+  for (size_t at = 0; at < result.cases.size(); ++at) {
+    const Case& entry = result.cases[at];
     if (!entry.secondary && (entry.verdict == Verdict::regressed || has_failed(entry)))
-      annotate_case(entry, annotations);
+      annotate_case(entry, heads[at], annotations);
   }
   std::ranges::stable_sort(annotations, std::greater(), &Annotation::weight);
   annotations.resize(std::min(annotations.size(), kMostWarnings));

@@ -6,8 +6,12 @@
 
 #include "workflows/config/settings.h"
 
-// Filling {NAME} in commands and scripts.
+// Commands and scripts as users write them: a shell's quoting, and {NAME} for a parameter.
 namespace whyslow {
+
+// The words that a shell would make of the line, without expansions. A line that needs a shell, such as one with a
+// pipe or a variable, gives the words that run it in one.
+std::vector<std::string> parse_command(std::string_view line);
 
 using ParameterValues = std::map<std::string, std::string>;
 

@@ -3,19 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 
 #include "support/failure.h"
+#include "support/lists.h"
 #include "support/text.h"
 
 namespace whyslow {
 namespace {
 
-std::string lower_case(std::string_view text) {
-  std::string lowered(trim(text));
-  for (char& letter : lowered) letter = std::tolower(static_cast<unsigned char>(letter));
-  return lowered;
-}
+std::string lower_case(std::string_view text) { return boost::algorithm::to_lower_copy(std::string(trim(text))); }
 
 struct Quantity {
   std::optional<double> number;
@@ -33,6 +31,11 @@ Quantity split_quantity(std::string_view text) {
 }
 
 }  // namespace
+
+void set_parameter(Benchmark& benchmark, const Parameter& parameter) {
+  const auto earlier = std::ranges::find(benchmark.params, parameter.name, &Parameter::name);
+  (earlier != benchmark.params.end() ? *earlier : benchmark.params.emplace_back()) = parameter;
+}
 
 Seconds parse_duration(std::string_view text) {
   constexpr std::pair<std::string_view, double> kUnits[] = {{"", 1},   {"ms", 1e-3}, {"s", 1},   {"sec", 1},
@@ -57,6 +60,13 @@ double parse_threshold(std::string_view text) {
   throw Failure(fmt::format("'{}' is not a percentage: write it as 2% or 0.5%", text));
 }
 
+int parse_runs(std::string_view text) {
+  constexpr int kMostRuns = 100'000;
+  const int runs = parse_number<int>(trim(text)).value_or(0);
+  if (runs < 1 || runs > kMostRuns) throw Failure(fmt::format("'{}' is not a number from 1 to {}", text, kMostRuns));
+  return runs;
+}
+
 Shard parse_shard(std::string_view text) {
   const auto parts = split(text, "/ ");
   const int number = parts.size() == 2 ? parse_number<int>(parts[0]).value_or(0) : 0;
@@ -71,8 +81,7 @@ Parameter parse_parameter(std::string_view text) {
   const std::size_t equals = std::min(text.find('='), text.size());
   Parameter parameter{std::string(trim(text.substr(0, equals))), {}};
   for (const std::string_view piece : split(text.substr(std::min(equals + 1, text.size())), ",")) {
-    const std::string value(trim(piece));
-    if (!value.empty() && std::ranges::count(parameter.values, value) == 0) parameter.values.push_back(value);
+    if (const std::string_view value = trim(piece); !value.empty()) add_once(parameter.values, value);
   }
   if (parameter.name.empty() || parameter.name.find_first_of("{} ") != std::string::npos || parameter.values.empty()) {
     throw Failure(fmt::format("'{}' is not a parameter: write NAME=VALUE,VALUE, such as size=100,1000", text));

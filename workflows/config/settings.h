@@ -54,15 +54,16 @@ struct Settings {
   std::string event;
 };
 
+// Replaces the one of the same name, or else adds it.
+void set_parameter(Benchmark& benchmark, const Parameter& parameter);
+
 // Values as users type them. Each throws a Failure that shows the right form; the caller adds the place.
 Seconds parse_duration(std::string_view text);             // "90s", "1.5m", "200ms", "1h"; a bare number is seconds.
 double parse_threshold(std::string_view text);             // "2%" gives 0.02.
+int parse_runs(std::string_view text);                     // "20"
 Shard parse_shard(std::string_view text);                  // "2/4"
 Parameter parse_parameter(std::string_view text);          // "size=1,2,3"
 std::set<ProfileKind> parse_kinds(std::string_view text);  // "cpu,alloc"
 profilers::Backend parse_backend(std::string_view text);
-// The words that a shell would make of the line, without expansions. A line that needs a shell, such as one with a
-// pipe or a variable, gives the words that run it in one.
-std::vector<std::string> parse_command(std::string_view line);
 
 }  // namespace whyslow

@@ -1,10 +1,12 @@
 #include "workflows/config/suite.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "support/text.h"
+#include "support/words.h"
+#include "workflows/config/command_line.h"
 #include "workflows/config/suite_table.h"
 
 namespace whyslow {
@@ -16,16 +18,14 @@ constexpr std::string_view kProjectKeys = "base build overlay kind backend event
 constexpr std::string_view kBenchmarkKeys = "params setup check cleanup harness runs budget timeout threshold";
 constexpr std::string_view kFolderPlaceholder = "{config_folder}";
 
-bool is_key_of(std::string_view keys, const Field& field) { return std::ranges::count(split(keys), field.name()) > 0; }
-
 void refuse_unknown_keys(const std::vector<Field>& fields, const std::string& keys) {
   for (const Field& field : fields) {
-    if (is_key_of(keys, field)) continue;
+    if (is_one_of(field.name(), keys)) continue;
     const auto known = split(keys);
-    const std::string advice = is_key_of(kProjectKeys, field) ? " It belongs at the top, above the first [table]."
-                               : field.name() == "command"
-                                   ? " It belongs under [benchmarks.NAME]."
-                                   : suite::suggestion(field.name(), {known.begin(), known.end()});
+    const std::string advice =
+        is_one_of(field.name(), kProjectKeys) ? " It belongs at the top, above the first [table]."
+        : field.name() == "command"           ? " It belongs under [benchmarks.NAME]."
+                                              : suite::suggestion(field.name(), {known.begin(), known.end()});
     throw suite::failure_at(field.key->source(), fmt::format("unknown key '{}'.{}", field.name(), advice));
   }
 }
@@ -62,18 +62,11 @@ fs::path find_suite_file() {
   }
 }
 
-int parse_runs(const std::string& text) {
-  const auto runs = parse_number<int>(text);
-  if (!runs || *runs < 1) throw Failure("expected a whole number above zero.");
-  return *runs;
-}
-
 void set_parameters(const Field& table, Benchmark& benchmark) {
   for (const Field& field : table.fields()) {
     const Parameter parameter{field.name(), field.list()};
     if (parameter.values.empty()) throw field.failure("give at least one value.");
-    const auto earlier = std::ranges::find(benchmark.params, parameter.name, &Parameter::name);
-    (earlier != benchmark.params.end() ? *earlier : benchmark.params.emplace_back()) = parameter;
+    set_parameter(benchmark, parameter);
   }
 }
 
@@ -176,9 +169,7 @@ class SuiteFile {
         for (std::string& path : settings.overlay) path = project_root() / path;
       }
       if (key == "kind") {
-        std::string joined;
-        for (const std::string& kind : field.list()) joined += (joined.empty() ? "" : ",") + kind;
-        const toml::value<std::string> as_one(joined);
+        const toml::value<std::string> as_one(fmt::to_string(fmt::join(field.list(), ",")));
         settings.kinds = Field{field.key, &as_one}.parsed(parse_kinds);
       }
     }

@@ -1,6 +1,6 @@
 #include "workflows/config/suite_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -37,9 +37,7 @@ std::string suggestion(std::string_view wrong, const std::vector<std::string>& k
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);
   if (distance(nearest) * 2 <= std::max(wrong.size(), nearest.size()))
     return fmt::format(" Did you mean '{}'?", nearest);
-  std::string all;
-  for (const std::string& name : known) all += (all.empty() ? "" : ", ") + name;
-  return fmt::format(" The nearest is '{}', of: {}.", nearest, all);
+  return fmt::format(" The nearest is '{}', of: {}.", nearest, fmt::join(known, ", "));
 }
 
 Failure Field::failure(const std::string& message) const {

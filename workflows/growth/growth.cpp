@@ -6,6 +6,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "support/lists.h"
 #include "support/text.h"
 #include "workflows/explain/user_code.h"
 #include "workflows/growth/function_costs.h"
@@ -68,9 +69,7 @@ class SeriesFitter {
     Case whole = run_.result.cases[series_.cases.begin()->second];
     whole.params.erase(series_.parameter);
     if (whole.phase && !is_hot_phase()) return {};
-    const auto time = [&](const SideScores& side) {
-      return whole.unit == "ops/s" && side.median > 0 ? 1e9 / side.median : side.median;
-    };
+    const auto time = [&](const SideScores& side) { return time_per_operation(side.median, whole.unit).value_or(0); };
     const auto peak_memory = [](const SideScores& side) {
       const auto peak = side.usage.find("peak_memory");
       return peak == side.usage.end() ? 0 : peak->second;
@@ -90,6 +89,15 @@ class SeriesFitter {
   const SideScores* finished(std::size_t at, std::size_t side) const {
     const auto& scores = side == 0 ? run_.result.cases[at].base : run_.result.cases[at].head;
     return scores && scores->status == Status::ok ? &*scores : nullptr;
+  }
+
+  // "at fix: ", where there are several.
+  std::string which_head() const {
+    const std::vector<SideDescription>& sides = run_.result.sides;
+    const auto& head = run_.result.cases[series_.cases.begin()->second].head;
+    if (sides.size() < 3 || !head) return "";
+    const auto side = std::ranges::find(sides.begin() + 1, sides.end(), head->commit, &SideDescription::commit);
+    return side == sides.end() ? "" : "at " + side->revision + ": ";
   }
 
   // A short phase is easily disturbed by a long one before it, which leaves the caches cold.
@@ -151,7 +159,7 @@ class SeriesFitter {
       if (cost.own > kHotShare * costs.whole) hot.emplace(cost.own, name);
     }
     for (const auto& [cost, name] : hot) {
-      if (names.size() < kMostFunctions && std::ranges::count(names, name) == 0) names.emplace_back(name);
+      if (names.size() < kMostFunctions) add_once(names, name);
     }
   }
 
@@ -171,12 +179,12 @@ class SeriesFitter {
     const auto& [base, head] = laws;
     if (!head.is_known()) return;
     const std::string order = order_of(head.fit.exponent);
-    const bool has_changed = base.is_known() && std::abs(head.fit.exponent - base.fit.exponent) >= kLeastChange &&
-                             order_of(base.fit.exponent) != order;
-    if (kind != Subject::time && !has_changed && head.fit.exponent < kFasterThanLinear) return;
+    const bool is_new_order = base.is_known() && std::abs(head.fit.exponent - base.fit.exponent) >= kLeastChange &&
+                              order_of(base.fit.exponent) != order;
+    if (kind != Subject::time && !is_new_order && head.fit.exponent < kFasterThanLinear) return;
 
     std::string sentence = fmt::format("{} is {} in {}", subject, order, series_.parameter);
-    if (has_changed) {
+    if (is_new_order) {
       sentence =
           fmt::format("{} was {} and is now {} in {}", subject, order_of(base.fit.exponent), order, series_.parameter);
     } else if (base.is_known()) {
@@ -188,9 +196,10 @@ class SeriesFitter {
       return (in_bytes ? format_bytes : format_duration)(law.at(next_size_));
     };
     sentence += fmt::format("; {} expected at {}", expected(head), next_size_);
-    if (has_changed) sentence += ", against " + expected(base);
+    if (is_new_order) sentence += ", against " + expected(base);
     if (head.misfit() > kPoorFit || (base.is_known() && base.misfit() > kPoorFit)) sentence += " (a poor fit)";
-    found_.push_back({series_.parameter, subject, in_bytes ? "bytes" : "ns/op", base.fit, head.fit, sentence});
+    found_.push_back(
+        {series_.parameter, subject, in_bytes ? "bytes" : "ns/op", base.fit, head.fit, which_head() + sentence});
   }
 
   const Run& run_;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "support/failure.h"
+#include "support/phrases.h"
 #include "support/text.h"
 #include "workflows/history/rerun.h"
 #include "workflows/report/wording.h"
@@ -99,9 +100,8 @@ class Intake {
                   .rerun = rerun_line(single)};
     for (const Case& entry : single.cases) {
       // A run of `profile` has a side without scores.
-      const bool has_result =
-          entry.head && (entry.head->status != Status::ok || !entry.head->samples.empty() || entry.head->median != 0);
-      if (has_result) record.entries.push_back(entry_of(entry, options_));
+      if (!entry.head || (entry.head->status == Status::ok && !has_score(*entry.head))) continue;
+      record.entries.push_back(entry_of(entry, options_));
     }
     std::erase_if(single.cases, [](const Case& entry) { return entry.profiles.empty(); });
     if (record.entries.empty() && single.cases.empty())

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "support/failure.h"
+#include "support/phrases.h"
 #include "support/text.h"
 
 namespace whyslow::history {
@@ -66,7 +67,7 @@ bool is_hash(std::string_view commit) {
   return commit.size() >= 40 && commit.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
-std::string short_label(const std::string& commit) { return is_hash(commit) ? commit.substr(0, 7) : commit; }
+std::string short_label(const std::string& commit) { return is_hash(commit) ? short_commit(commit) : commit; }
 
 std::string to_text(const Record& record) {
   std::string text = fmt::format("{}\t{}\n", kRecordMark, kRecordVersion);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "support/text.h"
-#include "workflows/config/settings.h"
+#include "workflows/config/command_line.h"
 
 namespace whyslow::history {
 namespace {
@@ -23,10 +23,12 @@ std::string rerun_line(const Result& result) {
     return std::any_of(words.begin(), command,
                        [&](std::string_view word) { return word.substr(0, word.find('=')) == name; });
   };
-  if (!has_option("--base") && !has_option("--revert") && !has_option("--suite") && command == words.end()) {
-    const std::string& program = result.sides.front().command;
-    return "-- " + (program.empty() ? "BENCHMARK_COMMAND" : program);
-  }
+  // Without a command, whyslow.toml names the benchmarks, unless the sides were two commands or saved results.
+  const std::string& program = result.sides.front().command;
+  const bool has_operands = words.size() > 2 && !words[2].starts_with('-');
+  const bool uses_suite =
+      !program.empty() && !words.empty() && !has_operands && !has_option("--head-cmd") && !has_option("--head-files");
+  if (command == words.end() && !uses_suite) return "-- " + (program.empty() ? "BENCHMARK_COMMAND" : program);
   std::vector<std::string> kept;
   for (auto word = words.begin(); word != command; ++word) {
     if (std::ranges::count(kWorkloadOptions, word->substr(0, word->find('='))) == 0) continue;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/phrases.h"
 #include "support/text.h"
 #include "workflows/history/views.h"
 #include "workflows/report/wording.h"
@@ -11,8 +12,6 @@ namespace whyslow::history {
 namespace {
 
 constexpr std::size_t kSparkWidth = 24;
-
-std::string signed_percent(double fraction) { return (fraction > 0 ? "+" : "") + format_percent(fraction); }
 
 std::string sparkline(std::span<const double> scores) {
   constexpr std::string_view kBars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
@@ -49,7 +48,7 @@ std::string series_table(const Trends& trends) {
     const Entry& latest = series.identity;
     add_row(printable(series.title()), series.scores.size(), sparkline(series.scores),
             printable(latest.status == "ok" ? format_score(series.scores.back(), latest.unit) : latest.status),
-            series.overall ? signed_percent(*series.overall) : "", printable(describe_state(trends, series)));
+            series.overall ? format_signed_percent(*series.overall) : "", printable(describe_state(trends, series)));
     previous = &series;
   }
   return text;
@@ -85,7 +84,7 @@ std::string describe_step(const Trends& trends, const Series& series, const Chan
   const std::string& unit = series.identity.unit;
   return fmt::format("{}{}: {} -> {}{} in {}..{}{}", change.step.confirmed ? "" : "may have ", change.verdict,
                      format_score(change.step.before, unit), format_score(change.step.after, unit),
-                     change.improvement ? fmt::format(" ({})", signed_percent(*change.improvement)) : "",
+                     change.improvement ? fmt::format(" ({})", format_signed_percent(*change.improvement)) : "",
                      trends.revisions[change.last_before].label(), trends.revisions[change.first_after].label(),
                      change.step.confirmed ? "" : "; too recent to tell from an outlier");
 }

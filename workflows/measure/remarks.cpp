@@ -26,7 +26,7 @@ std::optional<std::array<double, 2>> changed_usage(const std::string& name, cons
   constexpr double kUsageThreshold = 0.1;
   const Case usage =
       stats::judge(base.usage.at(name), head.usage.at(name), Better::lower, {kUsageThreshold, error_rate});
-  if (usage.verdict != Verdict::regressed && usage.verdict != Verdict::improved) return std::nullopt;
+  if (!has_changed(usage)) return std::nullopt;
   if (std::abs(usage.head->median - usage.base->median) < least) return std::nullopt;
   return std::array{usage.base->median, usage.head->median};
 }
@@ -40,11 +40,7 @@ std::string as_option_value(Seconds time) {
 }  // namespace
 
 void refuse_unlike_scores(Case& entry, const SideRuns& base, const SideRuns& head) {
-  if (!entry.improvement || base.scored_by == head.scored_by) return;
-  entry.improvement.reset();
-  entry.interval.reset();
-  entry.verdict = Verdict::inconclusive;
-  entry.trips_gate = false;
+  if (entry.improvement && base.scored_by != head.scored_by) stats::withdraw_verdict(entry);
 }
 
 void bound_by_timeout(Case& entry, const SideRuns& base, const SideRuns& head) {
@@ -76,6 +72,16 @@ void doubt_equal_work(Case& entry, const SideRuns& base, const SideRuns& head, c
   }
 }
 
+void note_short_process(Case& entry, const SideRuns& base, const SideRuns& head) {
+  constexpr double kShortestNs = 1e7;
+  const double longer = std::max(base.usual_ns(), head.usual_ns());
+  if (!entry.improvement || head.scored_by != harness::kScoredByProcessTime || longer >= kShortestNs) return;
+  entry.notes.push_back(
+      fmt::format("A run takes only {}, the start of the process included. If the benchmark should take longer, see "
+                  "its output in logs/.",
+                  format_duration(longer)));
+}
+
 void note_usage(Case& entry, const SideRuns& base, const SideRuns& head, double error_rate) {
   constexpr double kLeastBytes = 1e6;
   constexpr double kLeastNs = 1e7;
@@ -84,7 +90,7 @@ void note_usage(Case& entry, const SideRuns& base, const SideRuns& head, double 
     entry.notes.push_back(fmt::format("Peak memory went from {} to {}, which is more than noise.",
                                       format_bytes((*bytes)[0]), format_bytes((*bytes)[1])));
   }
-  if (entry.verdict == Verdict::regressed || entry.verdict == Verdict::improved) return;
+  if (has_changed(entry)) return;
   if (const auto time = changed_usage("cpu_time", base, head, kLeastNs, error_rate)) {
     entry.notes.push_back(
         fmt::format("CPU time went from {} to {}.", format_duration((*time)[0]), format_duration((*time)[1])));
@@ -108,9 +114,10 @@ void note_resolution(Case& entry, const Benchmark& benchmark, Seconds round, int
   const double step = needed < 500 ? 10 : 100;
   const double runs = std::ceil(needed / step) * step;
   constexpr double kHopelessRuns = 5000;
+  constexpr std::chrono::hours kHopelessTime{1};
   if (entry.secondary) {
     entry.notes.push_back(note);
-  } else if (runs > kHopelessRuns) {
+  } else if (runs > kHopelessRuns || round * runs > std::max<Seconds>(kHopelessTime, 2 * benchmark.budget)) {
     entry.notes.push_back(note + " Settling it needs a quieter machine or a larger --threshold.");
   } else if (benchmark.runs || runs > most_runs) {
     entry.notes.push_back(

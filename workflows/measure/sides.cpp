@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "support/lists.h"
 #include "support/text.h"
 #include "workflows/config/command_line.h"
 
@@ -36,9 +37,7 @@ BuiltSides revision_sides(const Settings& settings, const fs::path& log_folder) 
   BuiltSides built{{std::move(both.base), std::move(both.head)}, std::move(both.warnings)};
   for (std::size_t number = 2; number <= heads.size(); ++number) {
     built.sides.push_back(builder.build(fmt::format("head{}", number), heads[number - 1], Builder::Use::lasting));
-    for (const std::string& warning : source_warnings(built.sides.front(), built.sides.back())) {
-      if (std::ranges::count(built.warnings, warning) == 0) built.warnings.push_back(warning);
-    }
+    add_each_once(built.warnings, source_warnings(built.sides.front(), built.sides.back()));
   }
   return built;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "support/lists.h"
 #include "support/progress.h"
 #include "support/text.h"
 #include "workflows/measure/remarks.h"
@@ -21,14 +22,6 @@ Seconds time_taken(const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();
   work();
   return std::chrono::steady_clock::now() - start;
-}
-
-bool has_changed(const Case& entry) {
-  return entry.verdict == Verdict::regressed || entry.verdict == Verdict::improved;
-}
-
-void add_once(std::vector<std::string>& list, const std::string& text) {
-  if (std::ranges::count(list, text) == 0) list.push_back(text);
 }
 
 }  // namespace
@@ -183,6 +176,7 @@ void Trial::add_results(std::size_t workload_number, Measurement& measurement) c
       note_resolution(entry, benchmark, round_time(), plan_.looks.empty() ? 0 : plan_.looks.back().runs);
       bound_by_timeout(entry, base, head);
       if (!entry.secondary) doubt_equal_work(entry, base, head, benchmark);
+      if (is_first) note_short_process(entry, base, head);
       if (is_first) note_usage(entry, base, head, error_rate_each_);
       if (is_first) note_runs(entry, "base", base);
       if (is_first && base.status == Status::ok && head.status == Status::ok && base.scored_by != head.scored_by) {

@@ -6,7 +6,6 @@
 #include "support/text.h"
 #include "workflows/report/publish.h"
 #include "workflows/report/table.h"
-#include "workflows/report/wording.h"
 
 namespace whyslow {
 namespace {
@@ -40,7 +39,7 @@ std::string csv_table(const Result& result) {
   for (size_t at = 0; at < result.cases.size(); ++at) {
     const Case& entry = result.cases[at];
     const auto median = [](const std::optional<SideScores>& side) {
-      return side && side->status == Status::ok && !describe_score(side, "").empty() ? csv_number(side->median) : "";
+      return side && side->status == Status::ok && has_score(*side) ? csv_number(side->median) : "";
     };
     const auto end = [&](size_t which) { return entry.interval ? csv_number((*entry.interval)[which]) : ""; };
     const std::vector<std::string> cells{csv_text(entry.name),

@@ -5,7 +5,10 @@
 #include <algorithm>
 
 #include "flamegraph/names.h"
+#include "support/phrases.h"
+#include "workflows/report/change_wording.h"
 #include "workflows/report/hot_spots.h"
+#include "workflows/report/table.h"
 #include "workflows/report/wording.h"
 
 namespace whyslow {
@@ -15,7 +18,10 @@ std::string name_in_sentence(std::string_view name) {
   return flamegraph::shorten_to(flamegraph::short_name(name), 100);
 }
 
-int urgency(const Case& entry) { return std::array{2, 0, 3, 1, 0}[index(entry.verdict.value_or(Verdict::unchanged))]; }
+int urgency(const Case& entry) {
+  if (entry.direction_assumed && has_changed(entry)) return 1;
+  return std::array{3, 0, 4, 2, 0}[index(entry.verdict.value_or(Verdict::unchanged))];
+}
 
 std::string blame(const Case& entry) {
   if (entry.explanation.findings.empty() || entry.explanation.findings.front().share <= 0) return "";
@@ -26,8 +32,10 @@ std::string blame(const Case& entry) {
                      top.share >= 0.995 ? "" : format_percent(top.share) + " of ");
 }
 
-std::string compared_sentence(const Case& entry, double threshold) {
-  const std::string title = name_in_sentence(case_title(entry));
+std::string compared_sentence(const Result& result, size_t at) {
+  const Case& entry = result.cases[at];
+  const std::string title =
+      title_at(name_in_sentence(case_title(entry)), flamegraph::shorten_to(head_names(result)[at], 100));
   if (!entry.improvement) {
     return fmt::format("{} could not be compared: base {}, head {}.", title, describe_score(entry.base, entry.unit),
                        describe_score(entry.head, entry.unit));
@@ -38,11 +46,9 @@ std::string compared_sentence(const Case& entry, double threshold) {
     return fmt::format("{} is {}, as the {} timed out{}.", title, estimate, in_head ? "head" : "base", blame(entry));
   }
   if (entry.verdict == Verdict::unchanged) {
-    return fmt::format("{} is unchanged: any difference is within {:g}%.", title, 100 * threshold);
+    return fmt::format("{} is unchanged: any difference is within {:g}%.", title, 100 * result.threshold);
   }
-  if (entry.verdict == Verdict::regressed || entry.verdict == Verdict::improved) {
-    return fmt::format("{} is {}{}.", title, estimate, blame(entry));
-  }
+  if (has_changed(entry)) return fmt::format("{} is {}{}.", title, estimate, blame(entry));
   if (entry.interval) return fmt::format("{} is inconclusive: it looks {}.", title, estimate);
   return fmt::format("{} looks {}, which may be noise{}.", title, estimate, blame(entry));
 }
@@ -67,10 +73,9 @@ std::string one_sided_sentence(const Run& run, size_t index) {
 
 std::string count_verdicts(const Result& result) {
   std::vector<std::string> counts;
-  for (const Verdict verdict :
-       {Verdict::failed, Verdict::regressed, Verdict::improved, Verdict::inconclusive, Verdict::unchanged}) {
-    const auto count = std::ranges::count_if(result.cases, [&](const Case& entry) { return entry.verdict == verdict; });
-    if (count > 0) counts.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  for (const std::string_view word : {"failed", "regressed", "improved", "changed", "inconclusive", "unchanged"}) {
+    const auto count = std::ranges::count(result.cases, word, verdict_word);
+    if (count > 0) counts.push_back(fmt::format("{} {}", count, word));
   }
   return fmt::to_string(fmt::join(counts, ", "));
 }
@@ -90,23 +95,28 @@ std::string headline(const Run& run) {
   std::string culprit;
   if (result.culprits) {
     std::vector<std::string> commits;
-    for (const Culprit& found : *result.culprits) commits.push_back(short_commit(found.commit));
+    for (const Culprit& found : *result.culprits) {
+      commits.push_back(found.commit.empty() ? "the uncommitted changes" : short_commit(found.commit));
+    }
     culprit = commits.empty() ? "No commit is to blame. "
                               : fmt::format("The change came with {}. ", fmt::join(commits, " and "));
   }
   if (result.cases.empty()) return culprit.empty() ? "No case was measured." : culprit;
 
-  const auto chosen = result.cases.begin() + leading_case(result);
-  const bool compared = chosen->base && chosen->head;
+  const size_t leading = leading_case(result);
+  const Case& chosen = result.cases[leading];
+  const bool compared = chosen.base && chosen.head;
   if (count_main_cases(result) == 1) {
-    if (compared) return culprit + compared_sentence(*chosen, result.threshold);
-    if (chosen->explanation.findings.empty()) return culprit + one_sided_sentence(run, chosen - result.cases.begin());
-    return culprit + name_in_sentence(case_title(*chosen)) + blame(*chosen) + ".";
+    if (compared) return culprit + compared_sentence(result, leading);
+    if (chosen.explanation.findings.empty()) return culprit + one_sided_sentence(run, leading);
+    return culprit + name_in_sentence(case_title(chosen)) + blame(chosen) + ".";
   }
   const std::string verdicts = count_verdicts(result);
-  const std::string counts = count_of(result.cases.size(), "case") + (verdicts.empty() ? "." : ": " + verdicts + ".");
-  return culprit + counts +
-         (compared && urgency(*chosen) > 0 ? " " + compared_sentence(*chosen, result.threshold) : "");
+  const size_t further = result.cases.size() - count_main_cases(result);
+  const std::string counts = count_of(count_main_cases(result), "case") +
+                             (further > 0 ? " and " + count_of(further, "further score") : "") +
+                             (verdicts.empty() ? "." : ": " + verdicts + ".");
+  return culprit + counts + (compared && urgency(chosen) > 0 ? " " + compared_sentence(result, leading) : "");
 }
 
 }  // namespace whyslow

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "flamegraph/call_tree.h"
+#include "support/phrases.h"
 #include "support/text.h"
 #include "workflows/report/wording.h"
 

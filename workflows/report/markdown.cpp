@@ -20,12 +20,13 @@ constexpr size_t kWarningsAllowance = 4'000;
 constexpr size_t kTableAllowance = 24'000;
 constexpr size_t kNotesAllowance = 4'000;
 constexpr size_t kFindingsAllowance = 20'000;
+constexpr size_t kLongestInvocation = 800;
 constexpr size_t kMostHunkLines = 40;
 
 std::string prose(std::string_view text) { return escape_markdown(flamegraph::shorten_to(text, 500)); }
 
-std::string code(std::string_view text) {
-  const std::string shown = printable(valid_utf8(flamegraph::shorten_to(text, 160)));
+std::string code(std::string_view text, size_t longest = 160) {
+  const std::string shown = printable(valid_utf8(flamegraph::shorten_to(text, longest)));
   if (trim(shown).empty()) return "";
   return shown.find_first_of("`|<") == std::string::npos ? "`" + shown + "`"
                                                          : "<code>" + escape_markdown(shown) + "</code>";
@@ -68,8 +69,7 @@ std::string markdown_table(const Result& result) {
   }
   std::vector<std::string> rows;
   for (const size_t at : by_importance(result)) {
-    const std::optional<Verdict> verdict = result.cases[at].verdict;
-    const bool stands_out = verdict && verdict != Verdict::unchanged && verdict != Verdict::inconclusive;
+    const bool stands_out = has_changed(result.cases[at]) || result.cases[at].verdict == Verdict::failed;
     std::string& row = rows.emplace_back("|");
     for (const Column& column : columns) {
       const std::string cell = column.is_name ? code(column.cells[at]) : prose(column.cells[at]);
@@ -129,10 +129,10 @@ std::vector<std::string> explanation_blocks(const Run& run) {
   const std::vector<std::string> heads = head_names(run.result);
   for (const size_t at : by_importance(run.result)) {
     const Case& entry = run.result.cases[at];
-    const std::vector<FindingGroup> groups = finding_groups(entry.explanation);
+
     if (!has_own_section(entry)) continue;
     blocks.push_back(fmt::format("\n### {} {}\n", code(case_title(entry)), code(heads[at])));
-    for (const FindingGroup& group : groups) add_findings(blocks, group);
+    for (const FindingGroup& group : finding_groups(entry.explanation)) add_findings(blocks, group);
     for (const HotSpots& kind : hot_spots(run, at)) add_hot_spots(blocks, kind);
     blocks.emplace_back("\n");
     for (const auto& sentences : {entry.base ? std::vector<std::string>() : describe_locks(entry),
@@ -165,7 +165,7 @@ std::string markdown_summary(const Run& run) {
   return fmt::format("{}## {}\n{}\n{}{}\nFlame graphs and details are in report.html.{}\n",
                      within(kWarningsAllowance, warnings), prose(headline(run)), markdown_table(result),
                      within(kNotesAllowance, notes), within(kFindingsAllowance, explanation_blocks(run)),
-                     result.invocation.empty() ? "" : " To repeat: " + code(result.invocation));
+                     result.invocation.empty() ? "" : " To repeat: " + code(result.invocation, kLongestInvocation));
 }
 
 }  // namespace whyslow

@@ -6,6 +6,7 @@
 
 #include "flamegraph/escape.h"
 #include "flamegraph/names.h"
+#include "workflows/report/change_wording.h"
 #include "workflows/report/headline.h"
 #include "workflows/report/hot_spots.h"
 #include "workflows/report/table.h"

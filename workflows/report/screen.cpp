@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <limits>
 #include <numeric>
 
 #include "flamegraph/names.h"
+#include "support/environment.h"
 #include "support/text.h"
 
 namespace whyslow {
@@ -20,15 +20,10 @@ using flamegraph::count_characters;
 constexpr size_t kNarrowestScreen = 30;
 constexpr size_t kColumnGap = 2;
 
-std::string_view setting(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 size_t screen_width() {
   winsize size{};
   const size_t measured = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
-  const size_t width = parse_number<size_t>(setting("COLUMNS")).value_or(measured);
+  const size_t width = parse_number<size_t>(environment_value("COLUMNS")).value_or(measured);
   return width == 0 ? std::numeric_limits<int>::max() : std::max(width, kNarrowestScreen);
 }
 
@@ -75,7 +70,8 @@ std::string pad(const std::string& text, std::size_t width, bool align_right) {
 
 Screen::Screen()
     : width_(screen_width()),
-      colored_(isatty(STDOUT_FILENO) != 0 && setting("NO_COLOR").empty() && setting("TERM") != "dumb") {}
+      colored_(isatty(STDOUT_FILENO) != 0 && environment_value("NO_COLOR").empty() &&
+               environment_value("TERM") != "dumb") {}
 
 std::string Screen::inked(std::string_view text, Ink ink) const {
   if (!colored_ || ink == Ink::plain) return std::string(text);

@@ -7,18 +7,22 @@
 #include <functional>
 #include <map>
 
+#include "support/phrases.h"
+#include "workflows/report/change_wording.h"
 #include "workflows/report/wording.h"
 
 namespace whyslow {
 namespace {
 
 std::string title_without_parameters(const Case& entry) {
-  return case_title({.name = entry.name, .metric = entry.metric, .phase = entry.phase, .secondary = entry.secondary});
+  return case_title({.name = entry.name, .metric = entry.metric, .phase = entry.phase});
 }
 
-std::string tabulate_score(const std::optional<SideScores>& side, const std::string& unit) {
-  const std::string score = describe_score(side, unit);
-  return score + (!score.empty() && side->status == Status::ok && unit == "ns/op" ? "/op" : "");
+std::string tabulate_score(const Case& entry, const std::optional<SideScores>& side) {
+  const std::string score = describe_score(side, entry.unit);
+  // Every time is stored as ns/op, but a further metric, such as a latency, is no cost of one operation.
+  const bool is_per_operation = entry.unit == "ns/op" && (!entry.secondary || entry.phase);
+  return score + (!score.empty() && side->status == Status::ok && is_per_operation ? "/op" : "");
 }
 
 std::string larger_spread(const Case& entry) {
@@ -29,12 +33,15 @@ std::string larger_spread(const Case& entry) {
   return spread ? "±" + format_percent(*spread) : "";
 }
 
+// In words: under the name of a quantity, a sign would be read as more or less, and not as better or worse.
 std::string usage_change(const Case& entry, const std::string& key) {
   if (entry.secondary || !entry.base || !entry.head || !entry.base->usage.contains(key) ||
       !entry.head->usage.contains(key))
     return "";
   const double base = entry.base->usage.at(key);
-  return base > 0 ? tabulate_change({.unit = "", .improvement = 1 - entry.head->usage.at(key) / base}) : "";
+  return base > 0 ? tabulate_change(
+                        {.unit = "", .direction_assumed = true, .improvement = 1 - entry.head->usage.at(key) / base})
+                  : "";
 }
 
 std::string whole_percent(double share) { return fmt::format("{}%", std::lround(100 * share)); }
@@ -67,6 +74,10 @@ std::vector<std::string> head_names(const Result& result) {
   return names;
 }
 
+std::string title_at(const std::string& title, const std::string& head) {
+  return head.empty() ? title : title + " at " + head;
+}
+
 std::vector<Column> case_table(const Result& result) {
   const bool compared = std::ranges::any_of(result.cases, [](const Case& entry) { return entry.base.has_value(); });
   std::vector<Column> columns;
@@ -78,19 +89,20 @@ std::vector<Column> case_table(const Result& result) {
   add({.heading = "benchmark", .is_name = true}, title_without_parameters);
   add({.heading = "parameters", .is_name = true}, list_parameters);
   add({.heading = "revision", .is_name = true}, [&](const Case& entry) { return heads[&entry - result.cases.data()]; });
-  add({"base", true, false, 1}, [](const Case& entry) { return tabulate_score(entry.base, entry.unit); });
-  add({compared ? "head" : "score", true}, [](const Case& entry) { return tabulate_score(entry.head, entry.unit); });
+  add({"base", true, false, 1}, [](const Case& entry) { return tabulate_score(entry, entry.base); });
+  add({compared ? "head" : "score", true}, [](const Case& entry) { return tabulate_score(entry, entry.head); });
   add({"change", true}, tabulate_change);
   add({"interval", true, false, 2}, tabulate_interval);
   add({"spread", true, false, 3}, larger_spread);
   add({"CPU time", true, false, 5}, [](const Case& entry) { return usage_change(entry, "cpu_time"); });
   add({"memory", true, false, 4}, [](const Case& entry) { return usage_change(entry, "peak_memory"); });
-  add({"verdict"}, [](const Case& entry) { return entry.verdict ? std::string(name_of(*entry.verdict)) : ""; });
+  add({"verdict"}, [](const Case& entry) { return std::string(verdict_word(entry)); });
   return columns;
 }
 
 std::vector<std::string> table_notes(const Result& result, std::size_t first_case) {
   constexpr size_t kMostTitles = 3;
+  const std::vector<std::string> heads = head_names(result);
   std::vector<std::string> notes;
   std::map<std::string, std::vector<std::string>> titles;
   const std::vector<std::string> first_notes =
@@ -101,7 +113,7 @@ std::vector<std::string> table_notes(const Result& result, std::size_t first_cas
     for (const std::string& note : case_notes(entry)) {
       if (std::ranges::count(first_notes, note) > 0) continue;
       if (!titles.contains(note)) notes.push_back(note);
-      titles[note].push_back(case_title(entry));
+      titles[note].push_back(title_at(case_title(entry), heads[at]));
     }
   }
   for (std::string& note : notes) {

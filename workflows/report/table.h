@@ -26,6 +26,8 @@ std::string list_parameters(const Case& entry);
 
 // For each case, the head that it belongs to; empty strings where there is only one.
 std::vector<std::string> head_names(const Result& result);
+// "parse at fix (3f2a1c9)", with one of those.
+std::string title_at(const std::string& title, const std::string& head);
 
 // Each distinct note once, after the cases that it is about. Further metrics that did not change have none.
 std::vector<std::string> table_notes(const Result& result, std::size_t first_case = 0);

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "flamegraph/names.h"
+#include "support/phrases.h"
+#include "workflows/report/change_wording.h"
 #include "workflows/report/headline.h"
 #include "workflows/report/hot_spots.h"
 #include "workflows/report/publish.h"
@@ -15,9 +17,10 @@ namespace {
 
 constexpr size_t kWidestPlot = 44;
 constexpr size_t kLongestAlignedName = 40;
+constexpr double kLeastCutShare = 0.02;  // Nearly every profile has a few cut stacks, which change no answer.
 
 Ink verdict_ink(const Case& entry) {
-  if (!entry.verdict) return Ink::plain;
+  if (!entry.verdict || verdict_word(entry) == "changed") return Ink::plain;
   return std::array{Ink::red, Ink::plain, Ink::red, Ink::blue, Ink::yellow}[index(*entry.verdict)];
 }
 
@@ -110,7 +113,7 @@ void print_explanation(Screen& screen, const Case& entry, const std::vector<HotS
   for (const FindingGroup& group : finding_groups(entry.explanation)) print_findings(screen, group);
   for (const HotSpots& kind : spots) print_hot_spots(screen, kind, entry);
   if (entry.secondary) return;  // Its profiles are parts of those of the main entry.
-  const std::vector<std::string> gaps = what_was_not_seen(entry);
+  const std::vector<std::string> gaps = what_was_not_seen(entry, kLeastCutShare);
   if (!entry.explanation.remarks.empty() || !gaps.empty()) screen.blank_line();
   for (const std::string& remark : entry.explanation.remarks) screen.line(2, {{remark}});
   for (const std::string& gap : gaps) screen.line(2, {{gap, Ink::faint}});

@@ -14,29 +14,17 @@ std::string format_score(double value, std::string_view unit);
 std::string format_signed_score(double value, std::string_view unit);
 // "36%", "4.2%", "-0.31%"
 std::string format_percent(double fraction);
-std::string count_of(std::size_t count, std::string_view noun);
-std::string short_commit(std::string_view commit);
+std::string format_signed_percent(double fraction);
 
 // The median, or what went wrong. Empty for a side that was only profiled.
 std::string describe_score(const std::optional<SideScores>& side, std::string_view unit);
-// "36% slower", "49 times slower", "at least 3.1 times slower". Empty without an estimate.
-std::string describe_change(const Case& entry);
-// "33% to 39%", "0.4% slower to 0.6% faster". Empty without an interval.
-std::string describe_interval(const Case& entry);
-// The two above together.
-std::string describe_estimate(const Case& entry);
-// "regressed: 36% slower (33% to 39%), 8 runs a side"
-std::string describe_verdict(const Case& entry);
-// For tables, where positive is better: "-36%", or "49× slower".
-std::string tabulate_change(const Case& entry);
-std::string tabulate_interval(const Case& entry);
 
 // Failures, modes and the case's own notes, one sentence each.
 std::vector<std::string> case_notes(const Case& entry);
 // "CPU time 410 ms -> 560 ms, peak memory 3.20 MB -> 48.0 MB"
 std::string describe_usage(const Case& entry);
 // Missing profiles, lost samples, cut stacks and the profilers' notes.
-std::vector<std::string> what_was_not_seen(const Case& entry);
+std::vector<std::string> what_was_not_seen(const Case& entry, double least_cut_share = 0);
 
 // "src/lexer.cpp:84"
 std::string describe_place(std::string_view file, int line);

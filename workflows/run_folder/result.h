@@ -48,8 +48,8 @@ struct SideScores {
   std::vector<int> outliers;    // Indices into `samples`. They count like any other.
   std::vector<Mode> modes;
   bool within_process = false;
-  // Medians for one process: "cpu_time", "user_time", "system_time" (ns), "peak_memory" (bytes), "page_faults",
-  // "context_switches", "instructions", "cycles". In JSON they are fields of the side.
+  // Medians for one process, such as "cpu_time" (ns) and "peak_memory" (bytes). In JSON they are fields of the side,
+  // and only the names that result_json.cpp lists are kept.
   std::map<std::string, double> usage;
 };
 
@@ -129,12 +129,20 @@ struct Result {
 
 // A result that says when and on which machine it was made.
 Result start_result(std::string subcommand, std::string invocation);
-// "cpu", "cores", "memory", "architecture", "kernel", "system"; nothing that names the user or the host.
-std::map<std::string, std::string> describe_machine();
 
 // "parse size=10", then the metric and the phase where they are not the plain time.
 std::string case_title(const Case& entry);
 // Whether a side timed out, crashed or was incorrect.
 bool has_failed(const Case& entry);
+// Whether it regressed or improved.
+bool has_changed(const Case& entry);
+// False for a side that was only profiled.
+bool has_score(const SideScores& side);
+
+// What a case is, without anything that was measured or found.
+Case case_without_scores(const Case& entry);
+
+// In nanoseconds. Empty for a score that is neither a time nor a rate of operations, or is not positive.
+std::optional<double> time_per_operation(double score, std::string_view unit);
 
 }  // namespace whyslow

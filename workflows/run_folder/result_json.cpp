@@ -37,7 +37,7 @@ void fields(SideScores& side, auto&& field) {
   field("status", required(side.status));
   field("detail", side.detail);
   field("commit", side.commit);
-  number_if("median", !side.samples.empty() || side.median != 0, side.median);
+  number_if("median", has_score(side), side.median);
   number_if("spread", side.samples.size() > 1, side.spread);
   field("samples", side.samples);
   field("order", side.order);
@@ -45,7 +45,7 @@ void fields(SideScores& side, auto&& field) {
   field("modes", side.modes);
   field("within_process", side.within_process);
   for (const char* name : {"cpu_time", "user_time", "system_time", "peak_memory", "page_faults", "context_switches",
-                           "instructions", "cycles", "gc_count", "gc_pause", "allocated_bytes"}) {
+                           "instructions", "cycles", "gc_count", "gc_pause", "allocated_bytes", "backlog_grew"}) {
     std::optional<double> used;
     if (side.usage.contains(name)) used = side.usage[name];
     field(name, used);
@@ -197,7 +197,13 @@ void fields(Result& result, auto&& field) {
 std::string to_json(const Result& result) {
   Result copy = result;  // One list of fields serves reading too, so it cannot take a constant.
   json_fields::Json json = json_fields::encode(copy);
+  // Only bisections and pipelines have these.
   if (!result.culprits) json.erase("culprits");
+  for (json_fields::Json& entry : json["cases"]) {
+    for (json_fields::Json* side : {&entry["base"], &entry["head"]}) {
+      if (side->is_object() && side->at("backlog_grew").is_null()) side->erase("backlog_grew");
+    }
+  }
   return json_fields::to_text(json);
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cctype>
 #include <set>
 
@@ -33,11 +34,6 @@ std::string folder_name(const Case& entry) {
   name = trim(name, "_-.");
   if (!name.empty() && name.size() <= kLongest) return name;
   return fmt::format("{}-{}", name.empty() ? "case" : name.substr(0, kLongest), fingerprint(title).substr(0, 8));
-}
-
-std::string lower_case_name(std::string name) {
-  for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
-  return name;
 }
 
 bool has_several_cases(const Run& run) {
@@ -98,7 +94,7 @@ std::map<std::size_t, fs::path> case_folders(const Run& run) {
   for (const auto& profiled : run.captures) {
     const std::string plain = folder_name(run.result.cases.at(profiled.first));
     std::string name = plain;
-    for (int number = 2; !taken.insert(lower_case_name(name)).second; ++number)
+    for (int number = 2; !taken.insert(boost::algorithm::to_lower_copy(name)).second; ++number)
       name = fmt::format("{}-{}", plain, number);
     folders[profiled.first] = several ? fs::path("cases") / name : fs::path();
   }

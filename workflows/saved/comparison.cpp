@@ -4,7 +4,10 @@
 #include <cmath>
 #include <set>
 
+#include "collectors/results/parameter.h"
 #include "support/failure.h"
+#include "support/lists.h"
+#include "support/text.h"
 #include "workflows/measure/filter.h"
 #include "workflows/saved/saved.h"
 #include "workflows/saved/saved_side.h"
@@ -18,13 +21,17 @@ struct CasePair {
   const SavedCase* head = nullptr;
 };
 
-// From strict to loose: harnesses abbreviate names, and "in" is set only where one file needs it.
+// From strict to loose: "in" is set only where one file needs it, harnesses abbreviate names, and spreadsheets
+// rewrite parameters.
 std::string matching_key(const SavedCase& saved, int looseness) {
   Case key{.name = looseness < 2 ? saved.entry.name : saved.short_name,
            .params = saved.entry.params,
            .metric = saved.entry.metric,
            .phase = saved.entry.phase};
   if (looseness > 0 && !saved.scope.empty()) key.params.erase("in");
+  if (looseness > 3) {
+    for (auto& [name, value] : key.params) value = results::canonical_parameter(value);
+  }
   return case_title(key) + (looseness == 1 || looseness == 2 ? '\n' + saved.scope : "");
 }
 
@@ -34,7 +41,7 @@ std::vector<CasePair> match_cases(const SavedSide& base, const SavedSide& head) 
   pairs.reserve(head.cases.size());
   for (const SavedCase& saved : head.cases) pairs.push_back({.head = &saved});
   std::set<const SavedCase*> matched;
-  for (int looseness = 0; looseness <= 3; ++looseness) {
+  for (int looseness = 0; looseness <= 4; ++looseness) {
     std::map<std::string, std::pair<std::vector<const SavedCase*>, std::vector<CasePair*>>> candidates;
     for (const SavedCase& saved : base.cases) {
       if (!matched.contains(&saved)) candidates[matching_key(saved, looseness)].first.push_back(&saved);
@@ -54,6 +61,21 @@ std::vector<CasePair> match_cases(const SavedSide& base, const SavedSide& head) 
   return pairs;
 }
 
+bool was_only_profiled(const SavedSide& side) {
+  return std::ranges::all_of(side.cases, [](const SavedCase& saved) {
+    return saved.entry.head->status == Status::ok && !has_score(*saved.entry.head);
+  });
+}
+
+void require_scores(const SavedSide& base, const SavedSide& head) {
+  for (const SavedSide* side : {&base, &head}) {
+    if (!was_only_profiled(*side)) continue;
+    throw Failure(fmt::format("{} holds profiles and no scores. To compare profiles, run: {}",
+                              side->description.revision,
+                              shell_line({{"whyslow", "diff", base.description.revision, head.description.revision}})));
+  }
+}
+
 void keep_matching(SavedSide& side, const CaseFilter& filter) {
   std::erase_if(side.cases,
                 [&](const SavedCase& saved) { return !filter.passes(saved.entry.name, saved.entry.params); });
@@ -67,10 +89,7 @@ bool is_hidden_by_rounding(const CasePair& pair, const Case& compared, double th
 }
 
 void withhold_verdict(Case& compared, std::string reason) {
-  compared.improvement.reset();
-  compared.interval.reset();
-  compared.verdict = Verdict::inconclusive;
-  compared.trips_gate = false;
+  stats::withdraw_verdict(compared);
   compared.notes = {std::move(reason)};
 }
 
@@ -100,9 +119,7 @@ Case judge_pair(const CasePair& pair, const stats::Criteria& criteria) {
 std::vector<std::string> warnings_for(const SavedSide& base, const SavedSide& head,
                                       const std::vector<CasePair>& pairs) {
   std::vector<std::string> warnings = base.warnings;
-  for (const std::string& warning : head.warnings) {
-    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
-  }
+  add_each_once(warnings, head.warnings);
   if (const std::string facts = machine_differences(base, head); !facts.empty()) {
     warnings.push_back(
         fmt::format("The sides differ in {}. A change may come from that, and not from the code.", facts));
@@ -126,6 +143,7 @@ Result compare_saved(std::span<const fs::path> base_paths, std::span<const fs::p
   const CaseFilter pattern(filter);
   SavedSide base = read_saved_side(base_paths);
   SavedSide head = read_saved_side(head_paths);
+  require_scores(base, head);
   base.description.name = "base";
   keep_matching(base, pattern);
   keep_matching(head, pattern);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "support/failure.h"
+#include "support/lists.h"
 #include "workflows/stats/verdict.h"
 
 namespace whyslow {
@@ -14,6 +15,8 @@ namespace {
 struct Part {
   std::string folder;
   Run run;
+
+  Shard shard() const { return run.result.shard.value_or(Shard()); }
 };
 
 std::string revisions_of(const Result& result) {
@@ -33,10 +36,9 @@ void require_compatible(const Part& first, const Part& other) {
     throw Failure(fmt::format("{} and {} measured different revisions ({}; {}).", first.folder, other.folder,
                               revisions_of(one), revisions_of(two)));
   }
-  const auto count = [](const Result& result) { return result.shard.value_or(Shard()).count; };
-  if (count(one) != count(two)) {
+  if (first.shard().count != other.shard().count) {
     throw Failure(fmt::format("{} is one of {} shards, and {} one of {}. Give every worker the same N in --shard I/N.",
-                              first.folder, count(one), other.folder, count(two)));
+                              first.folder, first.shard().count, other.folder, other.shard().count));
   }
 }
 
@@ -49,10 +51,8 @@ void require_disjoint(const std::vector<Part>& parts) {
     throw Failure(fmt::format("{} and {} both hold {}. Leave one of them out.", owner->folder, part.folder, what));
   };
   for (const Part& part : parts) {
-    const Result& result = part.run.result;
-    if (result.shard && result.shard->count > 1)
-      claim(fmt::format("shard {}/{}", result.shard->index, result.shard->count), part);
-    for (const Case& entry : result.cases) claim("the case " + case_title(entry), part);
+    if (const auto [index, count] = part.shard(); count > 1) claim(fmt::format("shard {}/{}", index, count), part);
+    for (const Case& entry : part.run.result.cases) claim("the case " + case_title(entry), part);
   }
 }
 
@@ -71,9 +71,7 @@ void append_part(Run& whole, Run part) {
     if (entry.machine.empty() && part.result.machine != result.machine) entry.machine = part.result.machine;
     result.cases.push_back(std::move(entry));
   }
-  for (const std::string& warning : part.result.warnings) {
-    if (std::ranges::count(result.warnings, warning) == 0) result.warnings.push_back(warning);
-  }
+  add_each_once(result.warnings, part.result.warnings);
   result.growth.insert(result.growth.end(), part.result.growth.begin(), part.result.growth.end());
   result.time = std::max(result.time, part.result.time);
   if (part.result.error_budget) result.error_budget = result.error_budget.value_or(0) + *part.result.error_budget;
@@ -83,10 +81,10 @@ void append_part(Run& whole, Run part) {
 
 void report_missing(const std::vector<Part>& parts, Result& result) {
   constexpr int kMostShards = 100000;
-  const int count = parts.front().run.result.shard.value_or(Shard()).count;
+  const int count = parts.front().shard().count;
   if (count > kMostShards) throw Failure(fmt::format("{} claims to be one of {} shards.", parts.front().folder, count));
   std::set<int> present;
-  for (const Part& part : parts) present.insert(part.run.result.shard.value_or(Shard()).index);
+  for (const Part& part : parts) present.insert(part.shard().index);
   for (int index = 1; index <= count; ++index) {
     if (present.contains(index)) continue;
     result.missing_shards.push_back(index);
@@ -108,7 +106,7 @@ Run merge_runs(std::span<const fs::path> folders) {
     }
   }
   require_disjoint(parts);
-  std::ranges::stable_sort(parts, {}, [](const Part& part) { return part.run.result.shard.value_or(Shard()).index; });
+  std::ranges::stable_sort(parts, {}, [](const Part& part) { return part.shard().index; });
 
   Run whole;
   if (!parts.empty()) report_missing(parts, whole.result);
@@ -119,7 +117,7 @@ Run merge_runs(std::span<const fs::path> folders) {
   }
   const Result& first = parts.at(0).run.result;
   whole.result.subcommand = "merge";
-  if (first.shard && first.shard->count > 1) whole.result.invocation = without_shard(first.invocation);
+  if (parts.front().shard().count > 1) whole.result.invocation = without_shard(first.invocation);
   whole.result.machine = first.machine;
   whole.result.threshold = first.threshold;
   whole.result.sides = first.sides;

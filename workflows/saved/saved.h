@@ -14,9 +14,6 @@ namespace whyslow {
 // With one side, "head".
 Result read_saved(std::span<const fs::path> paths);
 
-// What a case is, without anything that was measured or found.
-Case case_without_scores(const Case& entry);
-
 // Matches the cases of two sides and judges them. `filter` is a pattern for their names; the caller sets `invocation`.
 Result compare_saved(std::span<const fs::path> base, std::span<const fs::path> head, double threshold,
                      const std::string& filter = {});

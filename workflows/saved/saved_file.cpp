@@ -9,7 +9,6 @@
 #include "workflows/run_folder/result_json.h"
 #include "workflows/run_folder/run.h"
 #include "workflows/run_folder/utc.h"
-#include "workflows/saved/saved.h"
 #include "workflows/saved/saved_side.h"
 
 namespace whyslow {
@@ -58,17 +57,17 @@ SavedSide side_of(const Result& result, const std::string& source) {
   std::set<std::string> titles;
   for (const Case& whole : result.cases) {
     if (!whole.head || whole.head->status == Status::missing || !titles.insert(case_title(whole)).second) continue;
-    Case entry{
-        whole.name,      whole.params,  whole.metric, whole.phase, whole.unit, whole.better, whole.direction_assumed,
-        whole.secondary, whole.workload};
+    Case entry = case_without_scores(whole);
     entry.head = whole.head;
     entry.head->order.clear();  // It pairs the runs with those of its own base.
     side.cases.push_back(
         {.entry = std::move(entry), .short_name = whole.name, .settings = {{"workload", whole.workload}}});
   }
-  if (side.cases.empty()) throw Failure(source + " holds no scores. To compare profiles, use 'whyslow diff'.");
+  if (side.cases.empty()) throw Failure(source + " holds no scores.");
   return side;
 }
+
+std::string source_name(const fs::path& path) { return path == "-" ? "standard input" : path.string(); }
 
 bool is_own_result(std::string_view text) {
   return trim(text, "\xef\xbb\xbf \t\r\n").starts_with('{') && contains(text, "\"schema\"") &&
@@ -77,16 +76,8 @@ bool is_own_result(std::string_view text) {
 
 }  // namespace
 
-Case case_without_scores(const Case& entry) {
-  Case bare{
-      entry.name,      entry.params,  entry.metric, entry.phase, entry.unit, entry.better, entry.direction_assumed,
-      entry.secondary, entry.workload};
-  bare.machine = entry.machine;
-  return bare;
-}
-
 std::optional<SavedSide> try_read_saved_file(const fs::path& path) {
-  const std::string source = path == "-" ? "standard input" : path.string();
+  const std::string source = source_name(path);
   if (is_run_folder(path)) return side_of(read_result(path), source);
   const std::string text = read_file(path == "-" ? "/dev/stdin" : path);
   if (is_own_result(text)) return side_of(parse_result(text, source), source);
@@ -98,7 +89,7 @@ SavedSide read_saved_file(const fs::path& path) {
   if (auto side = try_read_saved_file(path)) return std::move(*side);
   throw Failure(
       fmt::format("{} holds no benchmark results in a known format. whyslow reads its own result.json, {}, as UTF-8.",
-                  path == "-" ? "standard input" : path.string(), results::known_formats()));
+                  source_name(path), results::known_formats()));
 }
 
 }  // namespace whyslow

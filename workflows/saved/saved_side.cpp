@@ -8,6 +8,8 @@
 #include "collectors/results/results.h"
 #include "support/failure.h"
 #include "support/interrupt.h"
+#include "support/lists.h"
+#include "support/phrases.h"
 #include "workflows/run_folder/run.h"
 #include "workflows/saved/saved.h"
 #include "workflows/stats/summary.h"
@@ -65,8 +67,7 @@ std::vector<SavedSide> read_folder(const fs::path& folder) {
   keep_best_formats(runs, folder);
   if (!unknown.empty()) {
     runs.front().warnings.push_back(
-        fmt::format("Left out, in no known format: {}{}.", unknown.front().string(),
-                    unknown.size() > 1 ? fmt::format(" and {} more", unknown.size() - 1) : ""));
+        fmt::format("Left out, in no known format: {}.", first_and_more(unknown.front(), unknown.size())));
   }
   return runs;
 }
@@ -90,7 +91,7 @@ SavedCase pool_runs(const std::vector<const SavedCase*>& runs, std::vector<std::
     for (const auto& [name, used] : more.usage) usage[name].push_back(used);
     pooled.resolution = std::max(pooled.resolution, run->resolution);
     if (const std::string names = setting_differences(pooled, *run); !names.empty() && !pooled.entry.secondary) {
-      warnings.push_back(fmt::format("Files of one side differ in: {}.", names));
+      add_once(warnings, fmt::format("Files of one side differ in: {}.", names));
     }
   }
   for (const auto& [name, values] : usage) scores.usage[name] = stats::median(values);
@@ -104,12 +105,12 @@ SavedSide pool_sides(const std::vector<SavedSide>& runs) {
   std::map<std::string, std::size_t> numbers;
   std::vector<std::vector<const SavedCase*>> cases;
   for (const SavedSide& run : runs) {
-    pooled.warnings.insert(pooled.warnings.end(), run.warnings.begin(), run.warnings.end());
+    add_each_once(pooled.warnings, run.warnings);
     if (const std::string facts = machine_differences(first, run); !facts.empty()) {
-      pooled.warnings.push_back(fmt::format("Files of one side differ in {}.", facts));
+      add_once(pooled.warnings, fmt::format("Files of one side differ in {}.", facts));
     }
     if (run.description.commit != first.description.commit)
-      pooled.warnings.emplace_back("Files of one side are of different commits.");
+      add_once(pooled.warnings, "Files of one side are of different commits.");
     for (const SavedCase& saved : run.cases) {
       const auto [found, is_new] = numbers.emplace(case_title(saved.entry) + '\n' + saved.scope, cases.size());
       if (is_new) cases.emplace_back();
@@ -122,8 +123,6 @@ SavedSide pool_sides(const std::vector<SavedSide>& runs) {
     SavedCase& saved = pooled.cases.emplace_back(pool_runs(same, pooled.warnings));
     if (titles[case_title(saved.entry)] > 1) saved.entry.params["in"] = saved.scope;
   }
-  std::set<std::string> said;
-  std::erase_if(pooled.warnings, [&](const std::string& warning) { return !said.insert(warning).second; });
   return pooled;
 }
 
@@ -171,8 +170,7 @@ SavedSide read_saved_side(std::span<const fs::path> paths) {
   if (runs.empty()) throw Failure("no result file given.");
   SavedSide side = pool_sides(runs);
   side.description.name = "head";
-  side.description.revision =
-      paths.front().string() + (paths.size() > 1 ? fmt::format(" and {} more", paths.size() - 1) : "");
+  side.description.revision = first_and_more(paths.front(), paths.size());
   return side;
 }
 

@@ -126,7 +126,7 @@ void judge_scores(Case& compared, const Criteria& criteria) {
   }
 }
 
-bool has_scores(const std::optional<SideScores>& side) {
+bool has_samples(const std::optional<SideScores>& side) {
   return side && side->status == Status::ok && !side->samples.empty();
 }
 
@@ -150,11 +150,10 @@ void summarize(SideScores& side) {
 void judge(Case& compared, const Criteria& criteria) {
   if (compared.base) summarize(*compared.base);
   if (compared.head) summarize(*compared.head);
-  compared.improvement.reset();
-  compared.interval.reset();
-  compared.verdict = has_failed(compared) ? Verdict::failed : Verdict::inconclusive;
-  compared.trips_gate = has_scores(compared.base) && has_failed(compared);
-  if (has_scores(compared.base) && has_scores(compared.head)) judge_scores(compared, criteria);
+  withdraw_verdict(compared);
+  if (has_failed(compared)) compared.verdict = Verdict::failed;
+  compared.trips_gate = has_samples(compared.base) && has_failed(compared);
+  if (has_samples(compared.base) && has_samples(compared.head)) judge_scores(compared, criteria);
 }
 
 Case judge(std::span<const double> base, std::span<const double> head, Better better, const Criteria& criteria) {
@@ -163,6 +162,13 @@ Case judge(std::span<const double> base, std::span<const double> head, Better be
                 .head = SideScores{.samples = {head.begin(), head.end()}}};
   judge(compared, criteria);
   return compared;
+}
+
+void withdraw_verdict(Case& compared) {
+  compared.improvement.reset();
+  compared.interval.reset();
+  compared.verdict = Verdict::inconclusive;
+  compared.trips_gate = false;
 }
 
 }  // namespace whyslow::stats

@@ -29,4 +29,7 @@ void judge(Case& compared, const Criteria& criteria);
 // The same for bare samples.
 Case judge(std::span<const double> base, std::span<const double> head, Better better, const Criteria& criteria);
 
+// For sides that turn out not to be comparable.
+void withdraw_verdict(Case& compared);
+
 }  // namespace whyslow::stats
