@@ -32,7 +32,9 @@ TEST_F(Docs, TutorialRuns) {
   std::string script = "PATH=" + shell_line({{testing::whyslow_program().parent_path()}}) + ":$PATH\n";
   for (const std::string& block : pieces_between(testing::source_path("docs/tutorial.md"), "```sh\n", "```"))
     script += block;
-  EXPECT_THAT(sh(script), ::testing::ContainsRegex("longest +bench.cpp"));
+  // The finding of diagnose, then the culprit and the finding of bisect.
+  EXPECT_THAT(sh(script),
+              ::testing::ContainsRegex("longest +bench.cpp.*culprit: [0-9a-f]+ Tidy the loop.*longest +bench.cpp"));
 }
 
 TEST_F(Docs, CommandsUseOptionsThatExist) {
