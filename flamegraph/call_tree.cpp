@@ -32,22 +32,20 @@ std::vector<std::uint32_t> functions_of_frames(const Source& source, FunctionIds
 
 CallTree::CallTree(const Sources& sides) : sources(sides) {
   FunctionIds function_ids;
-  absl::flat_hash_map<std::uint64_t, std::uint32_t> node_ids;
+  Profile numbered;  // A FrameId here is a function, and a StackId a node.
   for (const size_t side : {kHead, kBase}) {
     const Profile* profile = sources[side].profile;
     if (profile == nullptr) continue;
     const std::vector<std::uint32_t> frame_functions = functions_of_frames(sources[side], function_ids, functions);
     // With one frame for each function, as in folded stacks, the profile's own tree needs no merging.
     const bool merged = sources[1 - side].profile == nullptr && function_ids.size() == profile->frame_count();
-    if (!merged) node_ids.reserve(profile->stack_count());
     nodes.reserve(profile->stack_count());
     std::vector<std::uint32_t>& mapped = stack_nodes[side];
     mapped.resize(profile->stack_count());
     for (size_t stack = 1; stack < mapped.size(); ++stack) {
       const StackNode& from = profile->node(static_cast<StackId>(stack));
       const Node node{mapped[index(from.parent)], frame_functions[index(from.frame)]};
-      const std::uint64_t key = std::uint64_t{node.parent} << 32 | node.function;
-      mapped[stack] = merged ? nodes.size() : node_ids.try_emplace(key, nodes.size()).first->second;
+      mapped[stack] = merged ? nodes.size() : index(numbered.push(StackId{node.parent}, FrameId{node.function}));
       if (mapped[stack] == nodes.size()) nodes.push_back(node);
     }
   }

@@ -166,6 +166,7 @@ std::vector<std::vector<FrameId>> name_addresses(Reading& reading, std::span<con
     own.reserve(numbers.size());
     for (const std::size_t number : numbers) own.push_back(places[number].address);
     std::vector<symbols::InlineChain> resolved = module->resolve(own);
+    if (std::string note = module->shortfall(); !note.empty()) reading.notes.push_back(std::move(note));
     for (std::size_t at = 0; at < numbers.size(); ++at) chains[numbers[at]] = std::move(resolved[at]);
   }
 

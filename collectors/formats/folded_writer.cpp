@@ -53,10 +53,11 @@ class FoldedWriter {
       const Pending next = pending_.back();
       double value = 0;
       group.clear();
-      for (; !pending_.empty() && pending_.back().same_place(next); pending_.pop_back()) {
+      do {
         group.push_back(pending_.back().node);
         value += own_[group.back()];
-      }
+        pending_.pop_back();
+      } while (!pending_.empty() && pending_.back().same_place(next));
       const std::string_view name = next.name;
       path.resize(next.path_size);
       if (path.empty() && (name.starts_with('#') || name.starts_with("//"))) path += '_';  // Or it is a comment.

@@ -70,7 +70,9 @@ class PerfDataReader {
     }
     if (samples_.empty()) reading_.input.fail("the recording has no samples");
     profile_.set_default_type(std::ranges::find_if(samples_, [](auto count) { return count > 0; }) - samples_.begin());
-    profile_ = book_.name(profile_).profile;
+    auto named = book_.name(profile_);
+    profile_ = std::move(named.profile);
+    reading_.notes.insert(reading_.notes.end(), named.notes.begin(), named.notes.end());
     write_notes();
   }
 

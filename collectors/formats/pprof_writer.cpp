@@ -52,7 +52,10 @@ class GzipWriter {
 class PprofWriter {
  public:
   explicit PprofWriter(const Profile& profile)
-      : profile_(profile), string_numbers_(profile.string_count()), places_(profile.stack_count()) {}
+      : profile_(profile),
+        string_numbers_(profile.string_count()),
+        places_(profile.stack_count()),
+        plain_locations_(profile.frame_count()) {}
 
   std::string write() {
     write_types();
@@ -143,6 +146,8 @@ class PprofWriter {
   }
 
   Place place_of(StackId stack) {
+    const StackNode& node = profile_.node(stack);
+    if (const std::uint32_t known = plain_locations_[index(node.frame)]; known != 0) return {known, node.parent};
     chain_.clear();
     do {
       chain_.push_back(profile_.node(stack).frame);
@@ -150,6 +155,7 @@ class PprofWriter {
     } while (profile_.frame(chain_.back()).inlined && stack != StackId::root);
     const auto [entry, is_new] = location_ids_.try_emplace(chain_, location_ids_.size() + 1);
     if (is_new) write_location(entry->second);
+    if (!profile_.frame(node.frame).inlined) plain_locations_[index(node.frame)] = entry->second;
     return {entry->second, stack};
   }
 
@@ -202,8 +208,9 @@ class PprofWriter {
   GzipWriter gzip_;
   std::vector<double> scales_;  // By sample type.
   std::vector<std::string_view> strings_{""};
-  std::vector<std::uint32_t> string_numbers_;  // By StringId.
-  std::vector<Place> places_;                  // By StackId.
+  std::vector<std::uint32_t> string_numbers_;   // By StringId.
+  std::vector<Place> places_;                   // By StackId.
+  std::vector<std::uint32_t> plain_locations_;  // By FrameId, for a frame that is not inlined.
   absl::flat_hash_map<std::vector<FrameId>, std::uint32_t> location_ids_;
   absl::flat_hash_map<StringId, std::uint64_t> mapping_ids_;
   absl::flat_hash_map<std::tuple<StringId, StringId, std::uint32_t>, std::uint64_t> function_ids_;

@@ -11,11 +11,11 @@ namespace whyslow::commands {
 
 void prefer_huge_pages() {
   constexpr std::size_t kHugePage = 2 << 20;
-  constexpr std::size_t kHeapBytes = 64 << 20;
+  constexpr std::size_t kHeapBytes = 8 << 20;
   constexpr std::size_t kPastTheHeap = 256 << 10;  // More than malloc has at hand, so it grows the heap.
   static void* filler = nullptr;
   if (filler != nullptr) return;
-  mallopt(M_MMAP_THRESHOLD, kHeapBytes / 2);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);  // The most that malloc would come to by itself.
   mallopt(M_TOP_PAD, kHeapBytes);
   filler = std::malloc(kPastTheHeap);
   const auto start = reinterpret_cast<std::uintptr_t>(filler);
