@@ -24,7 +24,7 @@ std::size_t decimal_mark(std::string_view digits, ThreeDigits convention) {
 std::optional<std::string> ungrouped(std::string_view whole) {
   std::string digits;
   for (std::size_t at = 0; at < whole.size(); ++at) {
-    if (whole[at] != ',' && whole[at] != '.' && whole[at] != '\'') {
+    if (!contains(",.' ", whole.substr(at, 1))) {
       digits += whole[at];
     } else if ((whole.size() - at) % 4 != 0) {
       return std::nullopt;
@@ -39,7 +39,7 @@ std::optional<Printed> parse_printed(std::string_view text, ThreeDigits conventi
   text = trim(text);
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
-  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789.,'"));
+  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789.,' "));
   const std::string_view exponent = text.substr(digits.size());
   const std::size_t mark = decimal_mark(digits, convention);
   const std::string_view decimals = mark == kNoMark ? "" : digits.substr(mark + 1);

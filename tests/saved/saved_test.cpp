@@ -80,6 +80,11 @@ TEST_F(Saved, MatchesParametersThatASpreadsheetRewroteUnlessSeveralFit) {
   EXPECT_EQ(compare("base", "head").cases.size(), 3);
 }
 
+TEST_F(Saved, SpacesMayGroupDigits) {
+  write_file(folder / "sheet", "name;iterations;real_time;cpu_time;time_unit\nsum;9 218;1 234,5;1 200;ns\n");
+  EXPECT_EQ(read_saved(std::vector{folder / "sheet"}).cases.at(0).head.value_or(SideScores()).median, 1234.5);
+}
+
 TEST_F(Saved, AHeadThatFailsTripsTheGate) {
   write_go("base", 100);
   write_file(folder / "head", "goos: linux\ngoarch: amd64\n--- FAIL: BenchmarkSum\nFAIL\n");
