@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "collectors/symbols/names.h"
+#include "support/lists.h"
 #include "support/text.h"
 #include "workflows/changes/function_list.h"
 #include "workflows/changes/programs.h"
@@ -38,7 +39,7 @@ void note_flags(std::vector<FlagChange>& changes, const CodePiece& base, const C
   auto known = std::ranges::find_if(
       changes, [&](const FlagChange& other) { return other.removed == change.removed && other.added == change.added; });
   if (known == changes.end()) known = changes.insert(known, std::move(change));
-  if (std::ranges::count(known->files, file) == 0) known->files.push_back(file);
+  add_once(known->files, file);
 }
 
 }  // namespace

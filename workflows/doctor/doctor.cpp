@@ -1,7 +1,6 @@
 #include "workflows/doctor/doctor.h"
 
 #include <fmt/format.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +10,7 @@
 #include "support/progress.h"
 #include "support/text.h"
 #include "workflows/doctor/machine.h"
+#include "workflows/run_folder/machine.h"
 #include "workflows/stats/summary.h"
 #include "workflows/stats/verdict.h"
 
@@ -31,11 +31,6 @@ Check check_cache() {
   if (const auto folder = cache_folder()) return {"cache", Check::State::works, printable(folder->native())};
   return {"cache", Check::State::limited, "symbols and builds cannot be kept between runs",
           "set XDG_CACHE_HOME to a folder that you can write"};
-}
-
-unsigned usable_cpus() {
-  cpu_set_t cpus;
-  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
 }
 
 }  // namespace

@@ -25,10 +25,7 @@ void add_report(const results::Report& report, bool one_case, ScoredRun& run) {
 }
 
 std::optional<double> nanoseconds_per_operation(const Score& score) {
-  if (score.status != Status::ok || score.value <= 0) return std::nullopt;
-  if (score.unit == "ns/op") return score.value;
-  if (score.unit == "ops/s") return 1e9 / score.value;
-  return std::nullopt;
+  return score.status == Status::ok ? time_per_operation(score.value, score.unit) : std::nullopt;
 }
 
 void keep_phases(Captures& captures, const std::function<bool(std::string_view)>& wanted) {
