@@ -10,7 +10,7 @@ pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET libdw libelf)
 # of Capstone and libpfm alone take over 100,000 relocations.
 list(PREPEND CMAKE_FIND_LIBRARY_SUFFIXES .a)
 set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_library(PFM_LIBRARY pfm REQUIRED)
 pkg_check_modules(abseil REQUIRED absl_flat_hash_map absl_flat_hash_set)

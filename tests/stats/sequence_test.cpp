@@ -93,5 +93,10 @@ TEST(Simulation, SeldomSeesModesInOneCluster) {
   }
 }
 
+TEST(Modes, FarApartAreFoundThoughTheSlowOneIsWider) {
+  const std::vector<double> forks{829, 866, 886, 911, 925, 1011, 3169, 3182, 3348, 3356, 3631, 3824, 4472, 4786};
+  EXPECT_EQ(mode_boundary(forks), (1011 + 3169) / 2);
+}
+
 }  // namespace
 }  // namespace whyslow::stats::simulation

@@ -14,11 +14,11 @@ namespace whyslow::commands {
 namespace {
 
 void declare_diff(po::options_description& options) {
-  options.add_options()("output,o", po::value<std::string>()->value_name("DIR")->default_value("whyslow-out"),
-                        "where to write the report")("operations", po::value<std::string>()->value_name("BASE,HEAD"),
-                                                     "how much work each profile covers")(
-      "threshold", po::value<std::string>()->value_name("PERCENT")->default_value("2%"),
-      "the least change in saved scores that counts");
+  options.add_options()("output,o", po::value<std::string>()->value_name("DIR")->default_value("whyslow-out", ""),
+                        "where to write the report (default: whyslow-out)")(
+      "operations", po::value<std::string>()->value_name("BASE,HEAD"), "how much work each profile covers")(
+      "threshold", po::value<std::string>()->value_name("PERCENT")->default_value("2%", ""),
+      "the least change in saved scores that counts (default: 2%)");
   declare_reading_options(options);
 }
 

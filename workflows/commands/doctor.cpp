@@ -10,8 +10,8 @@ constexpr int kFewestNoiseRuns = 10;
 constexpr int kMostNoiseRuns = 10'000;
 
 void declare_doctor(po::options_description& options) {
-  options.add_options()("runs", po::value<int>()->value_name("N")->default_value(32),
-                        "timed runs that measure the noise");
+  options.add_options()("runs", po::value<int>()->value_name("N")->default_value(32, ""),
+                        "timed runs that measure the noise (default: 32)");
 }
 
 ExitStatus run_doctor(const Arguments& arguments) {

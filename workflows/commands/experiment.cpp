@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "support/lists.h"
 #include "support/text.h"
 #include "workflows/measure/sides.h"
 #include "workflows/report/publish.h"
@@ -23,12 +24,6 @@ Experiment::Printer printer_for(const std::string& format) {
   throw Failure(fmt::format("--format: '{}' is not a format: choose table, markdown, json or csv", format));
 }
 
-void append_new(std::vector<std::string>& list, const std::vector<std::string>& more) {
-  for (const std::string& text : more) {
-    if (std::ranges::count(list, text) == 0) list.push_back(text);
-  }
-}
-
 // The programs of a suite may differ in some benchmarks and not in others, so each is run once.
 std::vector<fs::path> code_loaded_by(const std::vector<Workload>& workloads, std::size_t side) {
   std::set<std::string> programs;
@@ -36,9 +31,7 @@ std::vector<fs::path> code_loaded_by(const std::vector<Workload>& workloads, std
   for (const Workload& workload : workloads) {
     if (std::ranges::count(workload.runners, nullptr) > 0) continue;
     if (!programs.insert(workload.benchmark.name + '\n' + workload.benchmark.command.front()).second) continue;
-    for (const fs::path& file : workload.runners[side]->mapped_code()) {
-      if (std::ranges::count(loaded, file) == 0) loaded.push_back(file);
-    }
+    add_each_once(loaded, workload.runners[side]->mapped_code());
   }
   return loaded;
 }
@@ -68,11 +61,11 @@ void Experiment::prepare() {
         check_code(sides.front(), base_code, sides[head], code_loaded_by(workloads, head));
     for (const std::string& warning : check.warnings) {
       const std::string subject = sides.size() > 2 ? sides[head].description.revision + " against the base: " : "";
-      append_new(run.result.warnings, {subject + warning});
+      add_once(run.result.warnings, subject + warning);
     }
-    append_new(unreadable, check.unreadable);
+    add_each_once(unreadable, check.unreadable);
   }
-  append_new(run.result.warnings, built.warnings);
+  add_each_once(run.result.warnings, built.warnings);
   for (const revisions::Side& side : sides) run.result.sides.push_back(side.description);
 }
 
@@ -80,7 +73,7 @@ void Experiment::measure() {
   Measurement measurement = whyslow::measure(workloads, {.for_gate = settings.fail_on_regression});
   run.result.cases = std::move(measurement.cases);
   sources = std::move(measurement.sources);
-  append_new(run.result.warnings, measurement.warnings);
+  add_each_once(run.result.warnings, measurement.warnings);
 }
 
 ExitStatus Experiment::finish() {

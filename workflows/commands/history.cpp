@@ -13,12 +13,13 @@ namespace {
 void declare_history(po::options_description& options) {
   const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
-  add("store", text("DIR")->default_value("whyslow-history"), "the folder that holds the history");
+  add("store", text("DIR")->default_value("whyslow-history", ""),
+      "the folder that holds the history (default: whyslow-history)");
   add("commit", text("REV"),
       "add: the revision that was measured, or a label (default: the one that the results name, else HEAD)");
   add("machine", text("NAME"), "add: a name for the machine (default: what the results say of it)");
   add("filter", text("REGEX"), "show: only the cases that match");
-  add("threshold", text("PERCENT")->default_value("2%"), "show: the smallest step worth reporting");
+  add("threshold", text("PERCENT")->default_value("2%", ""), "show: the smallest step worth reporting (default: 2%)");
   add("json", "show: print JSON");
   add("output,o", text("PATH"), "show: also write FILE.html or FILE.json; diff: the run folder (default: whyslow-out)");
 }

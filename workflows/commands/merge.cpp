@@ -12,8 +12,8 @@ namespace {
 
 void declare_merge(po::options_description& options) {
   auto add = options.add_options();
-  add("output,o", po::value<std::string>()->value_name("DIR")->default_value("whyslow-out"),
-      "the folder for the joined report");
+  add("output,o", po::value<std::string>()->value_name("DIR")->default_value("whyslow-out", ""),
+      "the folder for the joined report (default: whyslow-out)");
   add("fail-on-regression", "exit with 1 when a case of any shard trips the gate");
 }
 

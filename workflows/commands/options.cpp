@@ -33,13 +33,6 @@ void override_with(const Arguments& arguments, const std::string& option, Value&
   if (arguments.has(option)) value = parse_value(option, arguments.get(option), parse);
 }
 
-int parse_runs(std::string_view text) {
-  constexpr int kMostRuns = 100'000;
-  const int runs = parse_number<int>(trim(text)).value_or(0);
-  if (runs < 1 || runs > kMostRuns) throw Failure(fmt::format("'{}' is not a number from 1 to {}", text, kMostRuns));
-  return runs;
-}
-
 void override_benchmark(const Arguments& arguments, Benchmark& benchmark) {
   override_with(arguments, "setup", benchmark.setup);
   override_with(arguments, "check", benchmark.check);
@@ -71,8 +64,7 @@ void override_parameters(const Arguments& arguments, Settings& settings) {
     const bool has_user = std::ranges::any_of(settings.benchmarks, is_user);
     for (Benchmark& benchmark : settings.benchmarks) {
       if (has_user && !is_user(benchmark)) continue;
-      const auto known = std::ranges::find(benchmark.params, parameter.name, &Parameter::name);
-      (known != benchmark.params.end() ? *known : benchmark.params.emplace_back()) = parameter;
+      set_parameter(benchmark, parameter);
     }
   }
   for (const Benchmark& benchmark : settings.benchmarks) combinations_of(benchmark);  // Fails now, before any build.

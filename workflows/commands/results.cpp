@@ -9,8 +9,8 @@ namespace whyslow::commands {
 namespace {
 
 void declare_results(po::options_description& options) {
-  options.add_options()("format", po::value<std::string>()->value_name("NAME")->default_value("json"),
-                        "json, table or csv");
+  options.add_options()("format", po::value<std::string>()->value_name("NAME")->default_value("json", ""),
+                        "json, table or csv (default: json)");
 }
 
 ExitStatus run_results(const Arguments& arguments) {

@@ -61,17 +61,22 @@ std::optional<double> mode_boundary(std::span<const double> values) {
   const double smallest_gap = values.size() < 20 ? 0.1 : 0.03;
   std::vector<double> sorted(values.begin(), values.end());
   std::ranges::sort(sorted);
-  const std::size_t below = best_split(sorted, std::max(kSmallestMode, (sorted.size() + 9) / 10));
-  const std::span<const double> low = std::span(sorted).first(below);
-  const std::span<const double> high = std::span(sorted).subspan(below);
+  // Noise grows with the score, so on a plain scale a mode at three times the other would seem too wide.
+  const bool logarithmic = sorted.front() > 0;
+  std::vector<double> scaled = sorted;
+  if (logarithmic) std::ranges::transform(sorted, scaled.begin(), [](double value) { return std::log(value); });
+  const std::size_t below = best_split(scaled, std::max(kSmallestMode, (sorted.size() + 9) / 10));
+  const std::span<const double> low = std::span(scaled).first(below);
+  const std::span<const double> high = std::span(scaled).subspan(below);
   const double gap = median(high) - median(low);
   // One bell curve cut in two gives a ratio near 1.4. Few values reach a high one by luck, so they need more.
   const double needed_ratio = 3 + 24.0 / sorted.size();
-  if (low.back() == high.front() || gap < smallest_gap * std::abs(median(low)) ||
+  if (low.back() == high.front() ||
+      gap < (logarithmic ? std::log1p(smallest_gap) : smallest_gap * std::abs(median(low))) ||
       gap <= needed_ratio * (width_of_group(low, gap) + width_of_group(high, gap))) {
     return std::nullopt;
   }
-  return std::midpoint(low.back(), high.front());
+  return std::midpoint(sorted[below - 1], sorted[below]);
 }
 
 }  // namespace whyslow::stats
