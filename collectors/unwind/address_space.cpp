@@ -11,7 +11,9 @@ void AddressSpace::map(std::uint64_t start, std::uint64_t end, std::uint64_t fil
   const auto last = std::ranges::lower_bound(first, mappings_.end(), end, {}, &Mapping::start);
   std::vector<Mapping> pieces;
   if (first != last && first->start < start) pieces.push_back({first->start, start, first->bias, first->module});
-  const std::uint64_t bias = module->bias_of_mapping(start, file_offset);
+  const bool follows_own = first != mappings_.begin() && first[-1].module == module;
+  const std::uint64_t bias =
+      module->bias_of_mapping(start, file_offset, follows_own ? std::optional(first[-1].bias) : std::nullopt);
   pieces.push_back({start, end, bias, std::move(module)});
   if (first != last && last[-1].end > end) pieces.push_back({end, last[-1].end, last[-1].bias, last[-1].module});
   mappings_.insert(mappings_.erase(first, last), pieces.begin(), pieces.end());

@@ -67,15 +67,18 @@ std::shared_ptr<Module> Module::generated(std::string perf_map_path) {
   return module;
 }
 
-std::uint64_t Module::bias_of_mapping(std::uint64_t start, std::uint64_t file_offset) const {
+std::uint64_t Module::bias_of_mapping(std::uint64_t start, std::uint64_t file_offset,
+                                      std::optional<std::uint64_t> earlier) const {
   if (kind_ != Kind::file) return 0;
-  // A page can hold the end of one segment and the start of the next, so only code segments are considered.
+  // A page of the file can hold the end of one segment and the start of others. Only code segments are considered.
+  std::optional<std::uint64_t> first;
   for (const GElf_Phdr& segment : image_ ? std::span(image_->loaded()) : std::span<const GElf_Phdr>()) {
-    if ((segment.p_flags & PF_X) != 0 && file_offset < segment.p_offset + segment.p_filesz) {
-      return start - file_offset + segment.p_offset - segment.p_vaddr;
-    }
+    if ((segment.p_flags & PF_X) == 0 || file_offset >= segment.p_offset + segment.p_filesz) continue;
+    const std::uint64_t bias = start - file_offset + segment.p_offset - segment.p_vaddr;
+    if (bias == earlier) return bias;
+    if (!first) first = bias;
   }
-  return start - file_offset;
+  return first.value_or(start - file_offset);
 }
 
 bool Module::holds(std::uint64_t address) const {

@@ -33,8 +33,10 @@ class Module {
 
   Kind kind() const { return kind_; }
   const std::string& path() const { return path_; }
-  // What to subtract from an address in a mapping of code that starts at `start`, from `file_offset`.
-  std::uint64_t bias_of_mapping(std::uint64_t start, std::uint64_t file_offset) const;
+  // What to subtract from an address in a mapping of code that starts at `start`, from `file_offset`. Where that is
+  // ambiguous, `earlier` decides: the bias of the module's mapping just below.
+  std::uint64_t bias_of_mapping(std::uint64_t start, std::uint64_t file_offset,
+                                std::optional<std::uint64_t> earlier) const;
   // Whether the address lies in a loaded segment, data included.
   bool holds(std::uint64_t address) const;
 

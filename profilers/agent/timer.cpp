@@ -2,6 +2,8 @@
 
 #include <sys/syscall.h>
 
+#include <algorithm>
+
 #include "profilers/agent/agent.h"
 #include "profilers/agent/emit.h"
 
@@ -54,7 +56,8 @@ void stop_timer() {
 void emit_cpu_total() {
   if (!timer.running) return;
   const std::uint64_t used = read_clock(CLOCK_THREAD_CPUTIME_ID);
-  emit({.kind = RecordKind::cpu_total, .weight = used, .amount = used - timer.at_last_sample.exact});
+  const std::uint64_t sampled = std::min(used, timer.at_last_sample.exact);  // A sample may have come since the read.
+  emit({.kind = RecordKind::cpu_total, .weight = used, .amount = used - sampled});
 }
 
 void forget_timer() { timer.running = false; }

@@ -5,16 +5,18 @@
 namespace whyslow::profilers {
 
 CpuProfiler::CpuProfiler(Target& target, SamplingMethod method, const std::string& event)
-    : builder_(target, {event.empty() ? sample_type::cpu : SampleType{event, "count"}}),
-      method_(std::move(method)) {
+    : builder_(target, {event.empty() ? sample_type::cpu : SampleType{event, "count"}}), method_(std::move(method)) {
   builder_.quality.backend = method_.backend;
   if (method_.backend == "perf") ledger_.most_samples_when_brief = 0;
 }
 
 void CpuProfiler::add(const RunningSample& sample) {
+  constexpr double kLongGapPeriods = 10;
   const RunningPlace place = place_running(builder_, sample);
   place.add(builder_.profile, 0, sample.weight);
   ledger_.note(sample.seen.tid, place, sample.weight);
+  if (const double user_ns = sample.weight * (1 - sample.kernel_share); user_ns > kLongGapPeriods * method_.period_ns)
+    after_long_gaps_ns_ += user_ns;
 }
 
 void CpuProfiler::end_thread(pid_t tid, double cpu_ns, double since_timer_ns) {
@@ -27,6 +29,10 @@ void CpuProfiler::end_thread(pid_t tid, double cpu_ns, double since_timer_ns) {
 
 Capture CpuProfiler::finish_time(const launch::Usage& usage) {
   Profile& profile = builder_.profile;
+  if (after_long_gaps_ns_ > profile.total() / 3) {
+    builder_.quality.notes.emplace_back(
+        "the timer's samples were far apart, as on a busy machine, so shares are rough");
+  }
   double missing = usage.user_ns + usage.system_ns - profile.total();
   if (!method_.sees_kernel && missing > 0 && usage.system_ns > 0) {
     profile.add(builder_.below({}, kKernelFrame), 0, std::min(missing, usage.system_ns));

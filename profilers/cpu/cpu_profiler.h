@@ -31,6 +31,7 @@ class CpuProfiler {
   SamplingMethod method_;
   ThreadLedger ledger_;
   double missed_in_brief_threads_ = 0;
+  double after_long_gaps_ns_ = 0;  // Time given to samples that each stand for many periods.
 };
 
 }  // namespace whyslow::profilers

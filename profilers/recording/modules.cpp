@@ -36,9 +36,10 @@ Modules::Modules() {
 
 std::shared_ptr<Module> Modules::open_if(const std::string& file, const std::string& name, std::uint64_t inode) {
   struct stat found {};
-  // Devices are not compared: overlay and btrfs file systems report different ones here and in the mappings.
-  if (stat(file.c_str(), &found) != 0 || !S_ISREG(found.st_mode) || (inode != 0 && found.st_ino != inode))
-    return nullptr;
+  // Devices are not compared: overlay and btrfs file systems report different ones here and in the mappings. An overlay
+  // can also put its layer's number in the inode's high bits, which older kernels leave out of the mappings.
+  if (stat(file.c_str(), &found) != 0 || !S_ISREG(found.st_mode)) return nullptr;
+  if (inode != 0 && static_cast<std::uint32_t>(found.st_ino) != static_cast<std::uint32_t>(inode)) return nullptr;
   auto& module = opened_files()[fmt::format("{} {} {} {}.{} {}", found.st_dev, found.st_ino, found.st_size,
                                             found.st_mtim.tv_sec, found.st_mtim.tv_nsec, name)];
   if (!module) module = std::make_shared<Module>(name, Descriptor(::open(file.c_str(), O_RDONLY | O_CLOEXEC)));

@@ -1,7 +1,8 @@
 // Each file in programs/ is a way for a profiler to fail. It prints "ok" if it was not harmed, and its header gives:
 //   build: a line that builds it; each such line is a test
 //   kind: the profile to take
-//   expect: a function, and the share of the profile whose stacks hold it
+//   expect: a function, and the share of the profile whose stacks hold it; of wall time, only waits count
+//   tolerance when busy: for shares that rest on a few ticks once the program has to queue for a CPU
 //   root: a frame that those stacks must reach
 //   exit: its status, where that is not 0
 // The shares are model-labelled, from how each program is built.
@@ -70,11 +71,18 @@ class Programs : public testing::FolderTest, public ::testing::WithParamInterfac
     EXPECT_EQ(std::to_string(status), header.contains("exit") ? header["exit"][0] : "0");
     ASSERT_EQ(capture.quality.unavailable, "");
 
-    const Profile& profile = capture.profile;
+    Profile profile = capture.profile.without_samples(capture.profile.types());
+    profile.merge(capture.profile, {.keep = [&](const Sample& sample) {
+                    return capture.profile.label(sample.labels, label::state) != "running";
+                  }});
+    const launch::Usage& usage = recording.outcome.usage;
+    const bool queued = recording.outcome.elapsed_ns > 1.5 * (usage.user_ns + usage.system_ns);
+    const auto& wider = header["tolerance when busy"];
+    const double tolerance = queued && !wider.empty() ? parse_number<double>(wider[0]).value() : 0.1;
     const SampleType& type = profile.types()[profile.default_type()];
     for (const std::string& expectation : header["expect"]) {
       const auto words = split(expectation);
-      EXPECT_NEAR(testing::share_under(profile, type, words[0]), parse_number<double>(words[1]).value(), 0.1)
+      EXPECT_NEAR(testing::share_under(profile, type, words[0]), parse_number<double>(words[1]).value(), tolerance)
           << words[0];
       for (const std::string& root : header["root"]) {
         EXPECT_GE(testing::total_under(profile, type, words[0], root),

@@ -1,3 +1,4 @@
+#include "profilers/recording/modules.h"
 #include "tests/profilers/recordings.h"
 
 namespace whyslow::profilers {
@@ -89,6 +90,47 @@ TEST_F(Recordings, MissingDebugInformationIsSaid) {
   compile("int main(void) { free(malloc(1 << 20)); }", "-gsplit-dwarf && rm *.dwo");
   EXPECT_THAT(capture(ProfileKind::alloc).quality.notes,
               ::testing::Contains(HasSubstr("program is shown without inlined calls: program.dwo is missing")));
+}
+
+TEST_F(Recordings, ThreadsThatEndAtATickLoseNoRecord) {
+  compile(R"(#include <pthread.h>
+    F void* brief(void* x) { return x; }
+    int main(void) { for (int i = 0; i < 3000; i++) { pthread_t t; pthread_create(&t, 0, brief, 0); pthread_join(t, 0); } })");
+  EXPECT_EQ(capture(ProfileKind::cpu, "exec ./program", {.backend = Backend::timer}).quality.lost_samples, 0U);
+}
+
+TEST_F(Recordings, SamplesThatAreFarApartAreSaidToBe) {
+  compile("#include <signal.h>\n#include <sys/syscall.h>\n" + spinner + R"(
+    int main(void) {
+      long all = -1;
+      syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, 0, sizeof all);
+      work(250000);
+      syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &all, 0, sizeof all);
+    })");
+  EXPECT_THAT(capture(ProfileKind::cpu, "exec ./program", {.backend = Backend::timer}).quality.notes,
+              ::testing::Contains(HasSubstr("far apart")));
+}
+
+TEST_F(Recordings, CodeSegmentsThatShareAPageOfTheFileAreToldApart) {
+  if (sh("command -v mold || true").empty()) GTEST_SKIP() << "mold is not installed";
+  compile(spinner + R"(
+    __attribute__((section("far"))) F void far_caller(void) { work(150000); asm(""); }
+    int main(void) { far_caller(); })",
+          "-fuse-ld=mold -Wl,--section-start=far=0x900f00");
+  const Profile profile = capture(ProfileKind::cpu).profile;
+  EXPECT_GT(total_under(profile, sample_type::cpu, "work", "main"), 0.7 * profile.total());
+}
+
+TEST_F(Recordings, OverlaysHighInodeBitsDoNotHideAFile) {
+  compile("int main(void) {}");
+  const std::string path = folder / "program";
+  const std::uint64_t inode = std::stoull(sh("stat -c %i program"));
+  for (const auto& [mapped, is_opened] : {std::pair(inode ^ 1ULL << 63, true), std::pair(inode + 1ULL, false)}) {
+    Modules modules;
+    unwind::AddressSpace space;
+    modules.add(space, getpid(), {.start = 0x1000, .end = 0x2000, .inode = mapped, .path = path});
+    EXPECT_EQ(modules.files().contains(path), is_opened);
+  }
 }
 
 TEST_F(Recordings, TimeoutKeepsTheSamples) {
@@ -216,11 +258,18 @@ TEST_F(Recordings, TwoThousandThreadsAtOnce) {
       pthread_t threads[2000];
       pthread_barrier_init(&all, 0, 2001);
       for (int i = 0; i < 2000; i++) if (pthread_create(threads + i, 0, member, 0)) return 1;
-      usleep(600000);
+      while (access("seen", F_OK) != 0) usleep(10000);
       member(0);
       for (int i = 0; i < 2000; i++) pthread_join(threads[i], 0);
     })");
-  EXPECT_GT(share_under(capture(ProfileKind::wall).profile, sample_type::wall, "member"), 0.9);
+  // Each look at a waiting thread asks for the phase twice.
+  const auto release_when_seen = [&, calls = 0](std::uint64_t) mutable {
+    if (++calls == 4500) write_file(folder / "seen", "");
+    return std::string_view();
+  };
+  const Capture wall = capture(ProfileKind::wall, "exec ./program", {.phase_at = release_when_seen});
+  EXPECT_GT(total_under(wall.profile, sample_type::wall, "member", "[futex]"), 2000 * 5e6);
+  EXPECT_LT(wall.quality.cut_stacks, wall.quality.samples / 10);
   EXPECT_TRUE(outcome.ok());
 }
 

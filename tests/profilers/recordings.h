@@ -31,8 +31,14 @@ class Recordings : public testing::FolderTest {
   }
 
   launch::Outcome outcome;
-  const std::string spinner =
-      "#include <time.h>\nF void work(long us) { while (clock() < us) for (volatile int i = 0; i < 99999; i++); }\n";
+  // Uses CPU time until the process has used `us`. As in programs/spin.h, it seldom reads that clock.
+  const std::string spinner = R"(#include <time.h>
+    static long now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec * 1000000 + t.tv_nsec / 1000; }
+    F void work(long us) {
+      for (long left; (left = us - clock()) > 0;)
+        for (long until = now() + left; now() < until;) for (volatile int i = 0; i < 99999; i++);
+    }
+  )";
 };
 
 }  // namespace whyslow::profilers

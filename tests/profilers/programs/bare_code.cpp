@@ -14,7 +14,7 @@ asm(".pushsection .text; count_down: subs x0, x0, 1; b.ne count_down; ret; .pops
 #endif
 
 [[gnu::noipa]] void direct_caller() {
-  while (cpu_seconds() < 0.2) count_down(1'000'000);
+  while (cpu_seconds() < 0.2) count_down(100'000'000);
 }
 
 int main() {

@@ -6,11 +6,14 @@
 // root: main
 #include <sys/time.h>
 
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <ctime>
 
 #include "spin.h"
+
+constexpr clockid_t kProcessTicks = -8;  // The clock that ITIMER_PROF counts, which libc does not name.
 
 static volatile std::sig_atomic_t ticks = 0;
 static void on_tick(int) { ticks = ticks + 1; }
@@ -21,6 +24,7 @@ static void on_tick(int) { ticks = ticks + 1; }
 int main() {
   std::signal(SIGPROF, on_tick);
   const itimerval every_20ms{{0, 20000}, {0, 20000}};
+  const double start = cpu_seconds(kProcessTicks);
   setitimer(ITIMER_PROF, &every_20ms, nullptr);
   major_part();
   minor_part();
@@ -28,7 +32,8 @@ int main() {
   const itimerval off{};
   itimerval last;
   setitimer(ITIMER_PROF, &off, &last);
-  const bool ok = ticks >= 20 && ticks <= 42 && last.it_interval.tv_usec == 20000;
+  const bool ok =
+      std::abs(ticks - (cpu_seconds(kProcessTicks) - start) / 0.02) <= 2 && last.it_interval.tv_usec == 20000;
   std::puts(ok ? "ok" : "the timer was changed, or ticks were added or taken");
   return ok ? 0 : 1;
 }

@@ -2,37 +2,27 @@
 // build: g++ -std=c++17 -O2 -g -pthread {src} -o {out}
 // kind: cpu
 // expect: brief_task 0.33
+// tolerance when busy: 0.33
 #include <pthread.h>
 
-#include <cstdio>
-#include <ctime>
-
-static double seconds_on(clockid_t clock) {
-  timespec now;
-  clock_gettime(clock, &now);
-  return now.tv_sec + now.tv_nsec * 1e-9;
-}
+#include "spin.h"
 
 static double brief_total = 0;
 
 [[gnu::noipa]] void* brief_task(void* token) {
-  const double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+  const double start = cpu_seconds();
   double used = 0;
   while (used < 150e-6) {
     for (volatile int i = 0; i < 10000; i = i + 1) {
     }
-    used = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
+    used = cpu_seconds() - start;
   }
   brief_total += used;
   return token;
 }
 
 // Fills up the process's CPU time, so that the share does not depend on what starting a thread costs.
-[[gnu::noipa]] void fill_up_to(double seconds) {
-  while (seconds_on(CLOCK_PROCESS_CPUTIME_ID) < seconds)
-    for (volatile int i = 0; i < 200000; i = i + 1) {
-    }
-}
+[[gnu::noipa]] void fill_up_to(double seconds) { spin(seconds - cpu_seconds(CLOCK_PROCESS_CPUTIME_ID)); }
 
 int main() {
   bool ok = true;

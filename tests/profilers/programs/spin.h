@@ -9,9 +9,13 @@ inline double cpu_seconds(clockid_t clock = CLOCK_THREAD_CPUTIME_ID) {
   return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
+// Reading a CPU clock lets the scheduler end the thread's turn early. On a busy machine, a thread that does it often
+// hardly ever meets a tick. So this reads it only when the time can be up.
 [[gnu::always_inline]] inline void spin(double seconds) {
-  for (const double end = cpu_seconds() + seconds; cpu_seconds() < end;) {
-    for (volatile int i = 0; i < 200000; i = i + 1) {
+  for (const double end = cpu_seconds() + seconds; seconds > 0; seconds = end - cpu_seconds()) {
+    for (const double until = cpu_seconds(CLOCK_MONOTONIC) + seconds; cpu_seconds(CLOCK_MONOTONIC) < until;) {
+      for (volatile int i = 0; i < 200000; i = i + 1) {
+      }
     }
   }
 }
