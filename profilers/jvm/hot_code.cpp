@@ -5,6 +5,7 @@
 #include <set>
 
 #include "support/text.h"
+#include "support/words.h"
 
 namespace whyslow::jvm {
 namespace {
@@ -55,9 +56,7 @@ bool is_plumbing(std::string_view method) {
 }
 
 // These may have been compiled before the recording began.
-bool is_of_the_jdk(std::string_view method) {
-  return method.starts_with("java.") || method.starts_with("jdk.") || method.starts_with("sun.");
-}
+bool is_of_the_jdk(std::string_view method) { return starts_with_any(method, {"java.", "jdk.", "sun."}); }
 
 class DecisionList {
  public:

@@ -3,24 +3,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
 
+#include "support/environment.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace whyslow::jvm {
 namespace {
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
-  return std::ranges::find(choices, word) != choices.end();
-}
 
 std::string_view last_part(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 std::string variable_for(const launch::Command& command, const std::string& name) {
   if (const auto set = command.environment.find(name); set != command.environment.end()) return set->second;
-  const char* inherited = std::getenv(name.c_str());
-  return inherited == nullptr || std::ranges::count(command.unset, name) > 0 ? "" : inherited;
+  return std::ranges::count(command.unset, name) > 0 ? "" : environment_value(name.c_str());
 }
 
 std::vector<fs::path> expand_class_path(std::string_view text, const fs::path& folder) {
@@ -64,8 +60,8 @@ std::optional<JavaCommand> parse_java_command(const launch::Command& command) {
   const std::vector<std::string>& words = command.words;
   const auto launcher = std::ranges::find(words, "java", last_part);
   if (launcher == words.end()) return std::nullopt;
-  if (!is_one_of(last_part(words.front()), {"java", "env", "taskset", "numactl", "nice", "chrt", "setarch", "timeout",
-                                            "time", "ionice", "stdbuf", "nohup"})) {
+  if (!is_one_of(last_part(words.front()),
+                 "java env taskset numactl nice chrt setarch timeout time ionice stdbuf nohup")) {
     return std::nullopt;
   }
   JavaCommand java{.launcher = static_cast<std::size_t>(launcher - words.begin())};
@@ -76,10 +72,10 @@ std::optional<JavaCommand> parse_java_command(const launch::Command& command) {
     const std::string_view option = words[at];
     is_jar |= option == "-jar";
     if (option.starts_with("--class-path=")) class_path = option.substr(option.find('=') + 1);
-    if (is_one_of(option, {"-cp", "-classpath", "--class-path"}) && at + 1 < words.size()) class_path = words[++at];
+    if (is_one_of(option, "-cp -classpath --class-path") && at + 1 < words.size()) class_path = words[++at];
     if (is_one_of(option,
-                  {"-p", "--module-path", "--upgrade-module-path", "--add-modules", "--limit-modules", "--add-reads",
-                   "--add-exports", "--add-opens", "--patch-module", "--enable-native-access", "--source"})) {
+                  "-p --module-path --upgrade-module-path --add-modules --limit-modules --add-reads --add-exports "
+                  "--add-opens --patch-module --enable-native-access --source")) {
       ++at;
     }
   }
@@ -92,7 +88,7 @@ std::optional<JavaCommand> parse_java_command(const launch::Command& command) {
 bool runs_java(const launch::Command& command) {
   if (command.words.empty()) return false;
   if (parse_java_command(command)) return true;
-  const bool is_shell = is_one_of(last_part(command.words.front()), {"sh", "bash", "dash", "zsh"});
+  const bool is_shell = is_one_of(last_part(command.words.front()), "sh bash dash zsh");
   if (is_shell && command.words.size() > 2 && command.words[1] == "-c") return mentions_launcher(command.words[2]);
   return mentions_launcher(
       start_of_script(command.folder / command.words[is_shell && command.words.size() > 1 ? 1 : 0]));

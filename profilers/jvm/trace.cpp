@@ -8,6 +8,7 @@
 #include "profilers/jvm/thread_dump.h"
 #include "profilers/jvm/threads.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace whyslow::jvm {
 namespace {
@@ -17,8 +18,7 @@ using formats::jfr::Record;
 constexpr double kLargeArrayBytes = 2048;
 
 bool is_collector_thread(std::string_view name) {
-  return std::ranges::any_of(std::array{"GC Thread", "G1 ", "Z", "XWorker", "Shenandoah"},
-                             [&](std::string_view prefix) { return name.starts_with(prefix); });
+  return starts_with_any(name, {"GC Thread", "G1 ", "Z", "XWorker", "XDriver", "Shenandoah"});
 }
 
 // The CPU time of a group of the JVM's threads, which come and go.

@@ -10,6 +10,7 @@
 #include "profilers/jvm/java_command.h"
 #include "profilers/jvm/recorder.h"
 #include "support/failure.h"
+#include "support/lists.h"
 #include "support/text.h"
 #include "workflows/harness/java.h"
 #include "workflows/harness/jmh_arguments.h"
@@ -74,9 +75,7 @@ class Jmh : public Harness {
     for (const std::string& name : selected(invocation)) {
       JmhBenchmark benchmark = configured(invocation, name);
       if (benchmark.modes.size() > 1) benchmark.params[kJmhModeParameter] = benchmark.modes;
-      for (Selection& one : combinations({name}, benchmark.params)) {
-        if (std::ranges::count(cases, one) == 0) cases.push_back(std::move(one));
-      }
+      add_each_once(cases, combinations({name}, benchmark.params));
     }
     return cases;
   }
@@ -207,23 +206,7 @@ class Jmh : public Harness {
   JmhBenchmark configured(const Invocation& invocation, const std::string& name) {
     const auto found = annotated(invocation).find(name);
     JmhBenchmark benchmark = found == annotated_.end() ? JmhBenchmark() : found->second;
-    const JmhArguments arguments = users_arguments(invocation);
-    if (!arguments.values("bm").empty()) benchmark.modes.clear();
-    for (const std::string& list : arguments.values("bm")) {
-      for (const std::string_view mode : split(list, ",")) add_jmh_modes(mode, benchmark.modes);
-    }
-    std::set<std::string> overridden;
-    for (const std::string& setting : arguments.values("p")) {
-      const auto param = benchmark.params.find(setting.substr(0, setting.find('=')));
-      if (param == benchmark.params.end() || !contains(setting, "=")) continue;
-      if (overridden.insert(param->first).second) param->second.clear();
-      const std::string_view values = std::string_view(setting).substr(param->first.size() + 1);
-      if (values.empty()) param->second.emplace_back();
-      for (const std::string_view value : split(values, ",")) param->second.emplace_back(value);
-    }
-    if (const auto appended = arguments.values("jvmArgsAppend"); !appended.empty()) {
-      benchmark.appended_jvm_arguments = jvm_arguments_in(appended);
-    }
+    override_annotations(users_arguments(invocation), benchmark);
     return benchmark;
   }
 

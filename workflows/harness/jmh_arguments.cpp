@@ -1,6 +1,9 @@
 #include "workflows/harness/jmh_arguments.h"
 
 #include <algorithm>
+#include <set>
+
+#include "support/text.h"
 
 namespace whyslow::harness {
 namespace {
@@ -84,6 +87,25 @@ std::vector<std::string> jvm_arguments_in(const std::vector<std::string>& values
   }
   std::erase(arguments, "");
   return arguments;
+}
+
+void override_annotations(const JmhArguments& arguments, JmhBenchmark& benchmark) {
+  if (!arguments.values("bm").empty()) benchmark.modes.clear();
+  for (const std::string& list : arguments.values("bm")) {
+    for (const std::string_view mode : split(list, ",")) add_jmh_modes(mode, benchmark.modes);
+  }
+  std::set<std::string> overridden;
+  for (const std::string& setting : arguments.values("p")) {
+    const auto param = benchmark.params.find(setting.substr(0, setting.find('=')));
+    if (param == benchmark.params.end() || !contains(setting, "=")) continue;
+    if (overridden.insert(param->first).second) param->second.clear();
+    const std::string_view values = std::string_view(setting).substr(param->first.size() + 1);
+    if (values.empty()) param->second.emplace_back();
+    for (const std::string_view value : split(values, ",")) param->second.emplace_back(value);
+  }
+  if (const auto appended = arguments.values("jvmArgsAppend"); !appended.empty()) {
+    benchmark.appended_jvm_arguments = jvm_arguments_in(appended);
+  }
 }
 
 }  // namespace whyslow::harness

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "workflows/harness/jmh_list.h"
+
 namespace whyslow::harness {
 
 // JMH's command line, in any of the spellings that it takes: -f 1, -f1, -f=1, --f 1, -jvmArgsApp X.
@@ -29,5 +31,8 @@ class JmhArguments {
 
 // JMH splits the value of -jvmArgsAppend at spaces outside double quotes, unless the option is given more than once.
 std::vector<std::string> jvm_arguments_in(const std::vector<std::string>& values);
+
+// Applies -bm, -p and -jvmArgsAppend.
+void override_annotations(const JmhArguments& arguments, JmhBenchmark& benchmark);
 
 }  // namespace whyslow::harness

@@ -6,6 +6,7 @@
 
 #include "collectors/formats/jfr_cursor.h"
 #include "support/failure.h"
+#include "support/lists.h"
 #include "support/text.h"
 
 namespace whyslow::harness {
@@ -117,7 +118,7 @@ void add_jmh_modes(std::string_view name, std::vector<std::string>& modes) {
       {"Throughput", "thrpt"}, {"AverageTime", "avgt"}, {"SampleTime", "sample"}, {"SingleShotTime", "ss"}};
   for (const auto& [long_name, short_name] : kModes) {
     const bool is_meant = name == long_name || name == short_name || name == "All" || name == "all";
-    if (is_meant && std::ranges::count(modes, short_name) == 0) modes.emplace_back(short_name);
+    if (is_meant) add_once(modes, short_name);
   }
 }
 
