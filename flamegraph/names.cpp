@@ -4,19 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "collectors/profile/capture.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace whyslow::flamegraph {
 namespace {
-
-// Inlined for each literal, which makes it a few comparisons of words.
-template <size_t... Sizes>
-bool starts_with_any(std::string_view text, const char (&... prefixes)[Sizes]) {
-  return ((text.size() >= Sizes - 1 && std::memcmp(text.data(), prefixes, Sizes - 1) == 0) || ...);
-}
 
 bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
 
@@ -36,11 +30,11 @@ Origin origin_of(const Profile& profile, const Frame& frame) {
   if (name == kKernelFrame || module.starts_with("[kernel") || name.ends_with("_[k]")) return Origin::kernel;
   if (name.starts_with('[') && name.ends_with(']')) return contains(name, ".so") ? Origin::library : Origin::marker;
   const bool installed =
-      starts_with_any(module, "/usr/lib", "/lib/", "/lib64/", "[vdso") ||
-      starts_with_any(file, "/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/bin/../", "/rustc/");
+      starts_with_any(module, {"/usr/lib", "/lib/", "/lib64/", "[vdso"}) ||
+      starts_with_any(file, {"/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/bin/../", "/rustc/"});
   const bool runtime =
-      name == "_start" || starts_with_any(name, "std::", "__gnu_cxx::", "__libc_", "core::", "java.", "java/", "jdk.",
-                                          "jdk/", "sun.", "sun/", "runtime.", "org.openjdk.jmh.");
+      name == "_start" || starts_with_any(name, {"std::", "__gnu_cxx::", "__libc_", "core::", "java.", "java/", "jdk.",
+                                                 "jdk/", "sun.", "sun/", "runtime.", "org.openjdk.jmh."});
   return installed || runtime ? Origin::library : Origin::own;
 }
 

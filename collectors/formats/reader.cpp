@@ -1,6 +1,6 @@
 #include "collectors/formats/reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <strings.h>
 
 #include <algorithm>
@@ -81,10 +81,8 @@ bool names_type(std::string_view wanted, std::string_view type) {
 }
 
 void fail_unknown_type(const Reading& reading, std::span<const std::string> present) {
-  std::string list;
-  for (const std::string& name : present) list += (list.empty() ? "" : ", ") + name;
   throw Failure(printable(fmt::format("{} has no sample type or event '{}'. It has: {}", reading.input.name(),
-                                      reading.options.sample_type, list)));
+                                      reading.options.sample_type, fmt::join(present, ", "))));
 }
 
 }  // namespace whyslow::formats

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/lists.h"
+
 namespace whyslow {
 namespace {
 
@@ -11,9 +13,7 @@ void add_quality(CaptureQuality& sum, const CaptureQuality& run) {
   sum.lost_samples += run.lost_samples;
   sum.cut_stacks += run.cut_stacks;
   if (sum.unavailable.empty()) sum.unavailable = run.unavailable;
-  for (const std::string& note : run.notes) {
-    if (std::ranges::find(sum.notes, note) == sum.notes.end()) sum.notes.push_back(note);
-  }
+  add_each_once(sum.notes, run.notes);
 }
 
 }  // namespace
