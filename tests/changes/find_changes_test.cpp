@@ -126,6 +126,16 @@ TEST_F(FindChanges, AnEditOfAnInlinedFunctionHasItsCommitAndCallers) {
   EXPECT_EQ(function("apply::{lambda}").code, CodeChange::identical);
 }
 
+TEST_F(FindChanges, ARemovedFunctionHasTheCallersThatItHadInTheBase) {
+  write_file(folder / "pool.cpp",
+             "struct Pool { Pool(); void lock(); void put(); void get(); };\n"
+             "Pool::Pool() { setup(1); }\nvoid Pool::lock() { while (busy) wait(); }\n"
+             "void Pool::put() { lock(); add(); }\nvoid Pool::get() { take(1); }\nvoid start() { Pool pool(1); }\n");
+  compare_after("sed -i '/Pool::lock/d; s/ lock(); add/ add/; s/(1)/(2)/' pool.cpp");
+  EXPECT_THAT(function("Pool::lock").callers, ElementsAre("Pool::put"));
+  EXPECT_THAT(function("Pool::Pool").callers, ElementsAre("start"));
+}
+
 class FindChangesWithFlags : public FindChanges, public ::testing::WithParamInterface<const char*> {};
 
 TEST_P(FindChangesWithFlags, RenamesMovesAndShiftedLinesChangeNothing) {

@@ -55,6 +55,11 @@ TEST(Outline, OfC) {
             "=node_s=node; =next; =free; make 4-12; =primes; last 14-14; =SIZE; ");
 }
 
+TEST(Outline, MembersOfAnonymousTypesBelongToTheTypeAroundThem) {
+  EXPECT_THAT(outline_of("a.cpp", "struct Object { union { struct { int mark() {} }; }; };"),
+              ::testing::HasSubstr(" Object::mark 1-1"));
+}
+
 TEST(Outline, OfJava) {
   EXPECT_EQ(outline_of("A.java", R"(package p.q;
 @State(Scope.Thread) public class A<T> extends B implements C {
@@ -70,6 +75,8 @@ TEST(Outline, OfJava) {
 }
 
 TEST(Outline, TakesTheKeywordsOfOtherPlacesAsNames) {
+  EXPECT_EQ(outline_of("A.java", "class A { Event[][] events = {}; int old[]; Event[] all() {} }"),
+            "=A; =events; =old; A.all 1-1; ");
   EXPECT_EQ(outline_of("A.java", "class A { void record(int v) {} record P(int x) { int f() {} } }"),
             "=A; A.record 1-1; =P; A$P.f 1-1; ");
   EXPECT_EQ(outline_of("a.c", "int func(void) {} int mod(int a) {}"), "func 1-1; mod 1-1; ");

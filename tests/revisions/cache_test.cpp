@@ -20,6 +20,13 @@ TEST_F(BuildCache, ReusesABuildWithoutWhatABenchmarkAddedToIt) {
   EXPECT_NE(again.description.compiler, "");
 }
 
+TEST_F(BuildCache, ReusesABuildThatOpenedTheTemporaryFolderAsAJvmDoes) {
+  recipe.build += "; exec 3</tmp; rm \"$(mktemp -p /tmp)\"";
+  side_at("one");
+  side_at("one");
+  EXPECT_EQ(builds(), 1u);
+}
+
 TEST_F(BuildCache, RebuildsWhatABenchmarkChanged) {
   in(side_at("one"), "echo damaged > bench");
   EXPECT_EQ(in(side_at("one"), "./bench"), "1");
@@ -30,7 +37,9 @@ TEST_F(BuildCache, RebuildsWhenAVariableOrAHeaderOutsideChanges) {
   recipe.build = R"(cc -I"$HOME" $ANY_NAME main.c value.c -o bench)";
   EXPECT_EQ(in(side_at("HEAD"), "./bench"), "5");
   sh(R"(echo '#define VALUE (6 + __STDC_HOSTED__)' > "$HOME/outside.h")");
+  ::testing::internal::CaptureStderr();
   EXPECT_EQ(in(side_at("HEAD"), "./bench"), "7");
+  EXPECT_THAT(::testing::internal::GetCapturedStderr(), ::testing::HasSubstr("outside.h, which has changed"));
   setenv("ANY_NAME", "-ffreestanding", 1);
   EXPECT_EQ(in(side_at("HEAD"), "./bench || true"), "6");
   unsetenv("ANY_NAME");

@@ -8,6 +8,17 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
+TEST(Bytecode, IsComparedLikeMachineCode) {
+  const TemporaryFolder folder;
+  write_file(folder / "a/A.class", "x");
+  for (const std::string bytes : {"x", "y"}) {
+    write_file(folder / "b/A.class", bytes);
+    const CodeCheck check = check_code({}, {folder / "a/A.class"}, {}, {folder / "b/A.class"});
+    EXPECT_EQ(check.identical, bytes == "x");
+    EXPECT_THAT(check.unreadable, ElementsAre());
+  }
+}
+
 class DebugInformation : public RepositoryTest, public ::testing::WithParamInterface<const char*> {};
 
 TEST_P(DebugInformation, IsAddedAndLeavesTheMachineCodeAlone) {

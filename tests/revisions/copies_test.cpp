@@ -54,6 +54,25 @@ TEST_F(Copies, HoldSubmodulesAtTheirPinnedCommitsAlsoFromALinkedWorktree) {
   EXPECT_EQ(in(builder("linked tree/sub").build_both({"added"}).head, "cat 'my part/file'"), "new\n");
 }
 
+TEST_F(Copies, NameEmptySubmodulesOnlyWhenSomethingFails) {
+  sh("for part in vendor/a vendor/b; do git update-index --add --cacheinfo 160000,$(echo | git hash-object "
+     "--stdin),$part; "
+     "done; git commit -qm parts");
+  ::testing::internal::CaptureStderr();
+  side_at("HEAD");
+  EXPECT_THAT(::testing::internal::GetCapturedStderr(), ::testing::Not(HasSubstr("submodule")));
+  recipe.build = "false";
+  EXPECT_THAT(failure_of([&] { side_at("HEAD"); }),
+              AllOf(HasSubstr("head's copy: vendor/a, vendor/b."), HasSubstr("git submodule update")));
+  EXPECT_THAT(failure_of([&] { side_at("two"); }), ::testing::Not(HasSubstr("submodule")));
+}
+
+TEST_F(Copies, NeverFetchWhateverProtocolsTheUserAllows) {
+  sh("git config protocol.file.allow always");
+  const auto listed = Repository(folder.path()).attempt({.arguments = {"ls-remote", folder.path()}});
+  EXPECT_THAT(listed.errors, HasSubstr("not allowed"));
+}
+
 TEST_F(Copies, HoldTheContentOfLargeFilePointersOrSayWhatToFetch) {
   sh(R"(id=$(echo content | sha256sum | cut -c1-64)
     printf 'version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize 8\n' $id > big; git add big; git commit -qm big

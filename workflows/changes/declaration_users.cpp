@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "support/lists.h"
 #include "support/text.h"
 #include "workflows/changes/source_edits.h"
 
@@ -107,7 +108,7 @@ void follow_declarations(SourceEdits& found, Sources& sources, const Matching& m
     std::vector<std::string>& declares = found.edits[reach.edit].declares;
     std::set<ItemPair> users;
     for (const auto& [name, file] : reach.names) {
-      if (std::ranges::count(declares, name) == 0) declares.push_back(name);
+      add_once(declares, name);
       for (const Item* user : mentions.users_of(name, file)) {
         if (user->is_function()) users.insert(matching.pair_of(*user));
       }

@@ -5,7 +5,7 @@
 #include "collectors/symbols/names.h"
 #include "support/text.h"
 #include "workflows/changes/function_list.h"
-#include "workflows/revisions/edits.h"
+#include "workflows/revisions/authorship.h"
 
 namespace whyslow::changes {
 namespace {
@@ -19,11 +19,22 @@ std::string called_name(const std::string& name) {
   return plain.substr(plain.find_last_of(":.$") + 1);
 }
 
+// "Lexer" for "sql::Lexer<char>::next".
+std::string class_name(const std::string& name) {
+  const std::string plain = symbols::without_template_arguments(name);
+  const std::size_t end = plain.rfind("::");
+  return end == std::string::npos ? "" : called_name(plain.substr(0, end));
+}
+
 void find_callers(std::vector<ListedFunction>& functions) {
+  // Both sides count, since only the base mentions a function that was removed.
   std::map<std::string_view, std::vector<const Definition*>> mentioned_by;
   for (const ListedFunction& listed : functions) {
-    const Definition& definition = listed.function.latest();
-    for (const std::string& word : definition.identifiers) mentioned_by[word].push_back(&definition);
+    for (const auto* definition : {&listed.function.base, &listed.function.head}) {
+      if (!*definition) continue;
+      for (const std::string& word : (*definition)->identifiers)
+        mentioned_by[word].push_back(&listed.function.latest());
+    }
   }
   for (ListedFunction& listed : functions) {
     Function& function = listed.function;
@@ -37,8 +48,8 @@ void find_callers(std::vector<ListedFunction>& functions) {
       callers.insert(name.substr(0, name.size() - called.size() - 2));
     if (const auto found = mentioned_by.find(called); found != mentioned_by.end()) {
       for (const Definition* caller : found->second) {
-        // A function's own name is in its signature.
-        if (called_name(caller->name) != called) callers.insert(caller->name);
+        // A function's own name is in its signature, and that of a constructor in those of all the class's methods.
+        if (called_name(caller->name) != called && class_name(caller->name) != called) callers.insert(caller->name);
       }
     }
     callers.erase(name);
@@ -63,13 +74,14 @@ void find_commits(Changes& changes, const revisions::Side& base, const revisions
   for (std::size_t at = 0; at < changes.edits.size(); ++at) {
     if (!changes.edits[at].cosmetic) wanted.push_back(at);
   }
+  revisions::Authorship authorship(base, head);
   std::set<std::size_t> done;
   for (const std::size_t at : wanted) {
     if (done.size() >= kMostBlamedEdits) break;
     if (!done.insert(at).second) continue;
     Edit& edit = changes.edits[at];
-    const auto commit = edit.head.count > 0 ? revisions::commit_that_added(base, head, edit.head.file, edit.line)
-                                            : revisions::commit_that_removed(base, head, edit.base.file, edit.line);
+    const auto commit = edit.head.count > 0 ? authorship.of_added(edit.head.file, edit.line)
+                                            : authorship.of_removed(edit.base.file, edit.line);
     if (!commit) continue;
     edit.commit = commit->hash;
     edit.subject = commit->subject;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "support/lists.h"
 #include "support/text.h"
 
 namespace whyslow::changes {
@@ -155,7 +156,7 @@ class EditFinder {
       const std::string macro(word.substr(0, word.find('=')));
       const bool is_macro =
           is_upper_case(macro) && !parse_number<long>(macro) && std::ranges::all_of(macro, is_word_byte);
-      if (is_macro && std::ranges::count(edit.declares, macro) == 0) edit.declares.push_back(macro);
+      if (is_macro) add_once(edit.declares, macro);
     }
     add(std::move(edit), files, "");
   }

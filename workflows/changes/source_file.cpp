@@ -61,7 +61,7 @@ class Outliner {
     item.classes = scope.classes;
     item.name = scope.prefix + std::string(item.own_name());
     if ((statement.kind == Kind::type || statement.kind == Kind::enumeration) && may_descend) {
-      inner.prefix = item.name + (is_java() ? "$" : "::");
+      if (!statement.names.empty()) inner.prefix = item.name + (is_java() ? "$" : "::");
       inner.classes = statement.names.empty() ? scope.classes : statement.names;
       take_tokens(item, begin, statement.body, 0);
       take_tokens(item, close + 1, statement.end, 0);

@@ -77,7 +77,15 @@ class StatementReader {
     if (token.is_identifier()) see_identifier(at);
   }
 
+  // "Event" in Java's "Event[] events".
+  bool is_element_type(std::size_t at) const {
+    std::size_t after = at + 1;
+    while (code_[after].is("[") && code_[after + 1].is("]")) after += 2;
+    return language_ == Language::java && after > at + 1 && code_[after].is_identifier();
+  }
+
   void see_identifier(std::size_t at) {
+    if (is_element_type(at)) return;
     const Token& token = code_[at];
     const Token& next = code_[code_[at + 1].is("<") ? code_.closing_angle(at + 1) + 1 : at + 1];
     if (next.is("(") && !is_keyword(at, "func", Language::go)) {

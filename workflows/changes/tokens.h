@@ -3,6 +3,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/words.h"
+
 // The words and signs of languages with braces, without comments and spaces.
 namespace whyslow::changes {
 
@@ -33,8 +35,6 @@ struct TokenizedSource {
 TokenizedSource tokenize(std::string_view text, Language language);
 
 bool is_word_byte(char byte);
-// Whether `word` is one of the space-separated `words`.
-bool is_one_of(std::string_view word, std::string_view words);
 // Like a macro: "MAX_SIZE".
 bool is_upper_case(std::string_view word);
 

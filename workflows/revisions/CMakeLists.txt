@@ -1,4 +1,4 @@
-whyslow_library(revisions whyslow_launch whyslow_run_folder PkgConfig::elfutils)
+whyslow_library(revisions whyslow_jvm whyslow_launch whyslow_run_folder PkgConfig::elfutils)
 
 add_library(whyslow_build_shim MODULE shim/arguments.c shim/trace.c)
 target_include_directories(whyslow_build_shim PRIVATE ${PROJECT_SOURCE_DIR})

@@ -1,5 +1,5 @@
 // What to tell users whose sides are not what they probably meant.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -48,18 +48,17 @@ std::string benchmark_differs(const Side& head, const std::vector<std::string>& 
       *edited, overlay_option(head.repository->root() / *edited));
 }
 
-}  // namespace
-
-std::vector<std::string> source_warnings(const Side& base, const Side& head) {
-  if (base.tree == head.tree) return {"Both sides have the same sources, so any difference between them is noise."};
-  const std::vector<std::string> changed = changed_files(base, head);
-  std::vector<std::string> warnings{build_reads_working_tree(base, changed), benchmark_differs(head, changed)};
-  std::erase(warnings, "");
-  return warnings;
+// Builds name such a folder in many ways, or not at all, so any failure gets this.
+std::string empty_submodule_advice(const Side& side) {
+  const std::vector<std::string> empty = empty_submodules(*side.repository, side.tree);
+  if (empty.empty()) return {};
+  return fmt::format(
+      "\nSubmodules that you have not checked out are empty in the {}'s copy: {}. If it needs them, run "
+      "'git submodule update --init --recursive'.",
+      side.description.name, fmt::join(empty, ", "));
 }
 
-std::string missing_file_advice(const Side& side, std::string_view text) {
-  if (!side.repository) return {};
+std::string mentioned_file_advice(const Side& side, std::string_view text) {
   const fs::path& tree = side.repository->root();
   const fs::path here = fs::current_path().lexically_relative(tree);
   const std::string& name = side.description.name;
@@ -89,6 +88,21 @@ std::string missing_file_advice(const Side& side, std::string_view text) {
   const bool lacks_program = weaker.empty() && side.description.build.empty() && text.starts_with("./") &&
                              !fs::exists(side.root / split(text).front(), unusable);
   return lacks_program ? "\nThe command runs in a clean copy of each revision: does it need --build?" : weaker;
+}
+
+}  // namespace
+
+std::vector<std::string> source_warnings(const Side& base, const Side& head) {
+  if (base.tree == head.tree) return {"Both sides have the same sources, so any difference between them is noise."};
+  const std::vector<std::string> changed = changed_files(base, head);
+  std::vector<std::string> warnings{build_reads_working_tree(base, changed), benchmark_differs(head, changed)};
+  std::erase(warnings, "");
+  return warnings;
+}
+
+std::string missing_file_advice(const Side& side, std::string_view text) {
+  if (!side.repository) return {};
+  return mentioned_file_advice(side, text) + empty_submodule_advice(side);
 }
 
 }  // namespace whyslow::revisions

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "support/environment.h"
 #include "support/progress.h"
 #include "support/text.h"
 #include "workflows/revisions/shim/protocol.h"
@@ -14,11 +15,6 @@
 
 namespace whyslow::revisions {
 namespace {
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 // Any variable may steer a build, so all count but those that only tell one terminal or CI job from the next.
 bool is_incidental(std::string_view assignment) {
@@ -47,6 +43,9 @@ std::string describe_compilers(const std::set<std::string>& programs, const fs::
   return text;
 }
 
+// Every JVM lists these folders, whose content changes all the time.
+bool is_scratch_folder(const std::string& path) { return path == "/tmp" || path.starts_with("/tmp/hsperfdata_"); }
+
 std::pair<time_t, long> change_time(const fs::path& path) {
   struct stat status {};
   stat(path.c_str(), &status);
@@ -67,7 +66,8 @@ BuildRecord record_from_trace(const Slot& slot, const fs::path& trace, const std
       path.erase(0, inside.size());
       if (path == ".git/HEAD") record.commit = commit;
       if (record.files.contains(path)) record.readers[path].insert(job);
-    } else if (path.starts_with('/') && !record.outside.contains(path) && !lies_in(path, no_inputs)) {
+    } else if (path.starts_with('/') && !record.outside.contains(path) && !lies_in(path, no_inputs) &&
+               !is_scratch_folder(path)) {
       // What the build saw of an input that changed meanwhile is unknown.
       record.outside[path] = change_time(path) > started ? "unsettled" : stamp_of(path);
     }
@@ -86,9 +86,9 @@ BuildAttempt run_build(const Slot& slot, const std::string& script, const std::s
   launch::Process process(
       {.words = launch::shell(script),
        .folder = slot.root(),
-       .environment = {{"LD_PRELOAD", std::string(trim(variable("LD_PRELOAD") + ' ' + preload))},
+       .environment = {{"LD_PRELOAD", std::string(trim(environment_value("LD_PRELOAD") + ' ' + preload))},
                        {WHYSLOW_TRACE_VARIABLE, folder / "trace"},
-                       {"ASAN_OPTIONS", variable("ASAN_OPTIONS") + ":verify_asan_link_order=0"},
+                       {"ASAN_OPTIONS", environment_value("ASAN_OPTIONS") + ":verify_asan_link_order=0"},
                        // Its objects would lack debug information, or name the sources of another copy.
                        {"CCACHE_DISABLE", "1"}},
        .unset = repository_variables(),
@@ -108,7 +108,7 @@ std::string describe_surroundings() {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     if (!is_incidental(*entry)) facts.insert(*entry);
   }
-  for (const std::string path = variable("PATH"); const fs::path folder : split(path, ":")) {
+  for (const std::string path = environment_value("PATH"); const fs::path folder : split(path, ":")) {
     for (const char* name : {"cc", "c++", "gcc", "g++", "clang", "clang++", "javac"})
       facts.insert(stamp_of(folder / name));
   }

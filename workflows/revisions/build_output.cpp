@@ -8,13 +8,12 @@
 
 #include "support/descriptor.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace whyslow::revisions {
 namespace {
 
-bool is_listed(const fs::path& name, std::string_view list) {
-  return contains(list, fmt::format(" {} ", name.string()));
-}
+bool is_listed(const fs::path& name, std::string_view list) { return is_one_of(name.native(), list); }
 
 std::string first_bytes(const fs::path& file) {
   const Descriptor opened(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));

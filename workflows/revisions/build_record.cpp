@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "support/text.h"
+#include "support/words.h"
 #include "workflows/revisions/repository.h"
 
 namespace whyslow::revisions {
@@ -12,9 +13,7 @@ namespace {
 
 constexpr std::string_view kRecordEnd = "end";
 
-bool has_extension(const fs::path& file, std::string_view list) {
-  return contains(list, fmt::format(" {} ", file.extension().string()));
-}
+bool has_extension(const fs::path& file, std::string_view list) { return is_one_of(file.extension().native(), list); }
 
 bool is_document(const fs::path& file) { return has_extension(file, " .md .rst .adoc .html .png .svg "); }
 
@@ -74,8 +73,11 @@ bool restore(const fs::path& root, const BuildRecord& record) {
   return std::ranges::includes(present, record.files);
 }
 
-bool has_same_outside_inputs(const BuildRecord& record) {
-  return std::ranges::all_of(record.outside, [](const auto& input) { return stamp_of(input.first) == input.second; });
+std::optional<std::string> changed_outside_input(const BuildRecord& record) {
+  for (const auto& [path, stamp] : record.outside) {
+    if (stamp_of(path) != stamp) return path;
+  }
+  return std::nullopt;
 }
 
 bool may_build_on(const BuildRecord& earlier, const Stamps& files) {

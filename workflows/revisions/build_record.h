@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 
@@ -23,7 +24,7 @@ BuildRecord read_record(const fs::path& file);
 // Removes what benchmarks added to the copy. False when they changed or removed a part of it.
 bool restore(const fs::path& root, const BuildRecord& record);
 
-bool has_same_outside_inputs(const BuildRecord& record);
+std::optional<std::string> changed_outside_input(const BuildRecord& record);
 
 // Whether to try building on top of `earlier`, now that the copy holds `files`: only sources and documents changed.
 // Few build systems notice changed flags, or files that a wildcard no longer finds.

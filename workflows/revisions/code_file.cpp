@@ -7,6 +7,8 @@
 
 #include <algorithm>
 
+#include "profilers/jvm/archive.h"
+
 namespace whyslow::revisions {
 namespace {
 
@@ -46,7 +48,10 @@ bool differs_by_root(std::string_view left, std::string_view right, size_t at, s
 
 }  // namespace
 
-CodeFile::CodeFile(fs::path path, fs::path root) : path_(std::move(path)), root_(std::move(root)) {
+CodeFile::CodeFile(fs::path path, fs::path root)
+    : path_(std::move(path)), root_(std::move(root)), bytecode_(jvm::bytecode_in(path_)) {
+  has_debug_information_ = bytecode_.has_value();  // javac writes lines by default.
+  if (bytecode_) return;
   elf_version(EV_CURRENT);
   const Descriptor file(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
   elf_.reset(elf_begin(file.get(), ELF_C_READ_MMAP, nullptr), elf_end);
@@ -65,6 +70,7 @@ CodeFile::CodeFile(fs::path path, fs::path root) : path_(std::move(path)), root_
 }
 
 bool CodeFile::loads_same_as(const CodeFile& other) const {
+  if (bytecode_ || other.bytecode_) return bytecode_ == other.bytecode_;
   return !loaded_.empty() &&
          std::ranges::equal(loaded_, other.loaded_, [&](std::string_view left, std::string_view right) {
            if (left.size() != right.size()) return false;

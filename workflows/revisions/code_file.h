@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -27,6 +29,7 @@ class CodeFile {
   fs::path root_;
   std::shared_ptr<Elf> elf_;
   std::vector<std::string_view> loaded_;
+  std::optional<std::string> bytecode_;  // Of a jar or a class file.
   bool has_debug_information_ = false;
 };
 

@@ -8,14 +8,12 @@
 namespace whyslow::revisions {
 namespace {
 
-// These keep git from writing beside the user's index, running hooks, or reaching the network.
+// These keep git from writing beside the user's index or running hooks.
 constexpr const char* kGitSettings[] = {
-    "core.splitIndex=false",       "core.sparseCheckout=false", "index.sparse=false",
-    "core.fsmonitor=false",        "core.hooksPath=/dev/null",  "core.untrackedCache=false",
-    "submodule.recurse=false",     "protocol.allow=never",      "core.looseCompression=0",
-    "core.quotePath=false",        "core.safecrlf=false",       "log.showSignature=false",
-    "core.ignoreStat=false",       "user.name=whyslow",         "user.email=whyslow@invalid",
-    "i18n.logOutputEncoding=UTF-8"};
+    "core.splitIndex=false",    "core.sparseCheckout=false",  "index.sparse=false",          "core.fsmonitor=false",
+    "core.hooksPath=/dev/null", "core.untrackedCache=false",  "submodule.recurse=false",     "core.looseCompression=0",
+    "core.quotePath=false",     "core.safecrlf=false",        "log.showSignature=false",     "core.ignoreStat=false",
+    "user.name=whyslow",        "user.email=whyslow@invalid", "i18n.logOutputEncoding=UTF-8"};
 
 void find_submodule_stores(const fs::path& folder, std::vector<fs::path>& stores) {
   std::error_code absent;
@@ -82,6 +80,8 @@ launch::Captured Repository::attempt(const GitCall& call) const {
                                           {"GIT_OPTIONAL_LOCKS", "0"},
                                           {"GIT_LITERAL_PATHSPECS", "1"},
                                           {"GIT_LFS_SKIP_SMUDGE", "1"},
+                                          // Unlike protocol.allow, this overrides the user's settings.
+                                          {"GIT_ALLOW_PROTOCOL", "none"},
                                           {"GIT_NO_LAZY_FETCH", "1"}},
                           .unset = {"GIT_COMMON_DIR", "GIT_DIFF_OPTS"}};
   for (const char* setting : kGitSettings) command.words.insert(command.words.end(), {"-c", setting});

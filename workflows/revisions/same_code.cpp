@@ -6,7 +6,10 @@
 #include <set>
 
 #include "support/failure.h"
+#include "support/lists.h"
+#include "support/phrases.h"
 #include "support/text.h"
+#include "support/words.h"
 #include "workflows/revisions/code_file.h"
 #include "workflows/revisions/edits.h"
 
@@ -55,8 +58,8 @@ std::vector<CodeFile> code_not_shared(const Side& side, const Loaded& own, const
 // Its program is text or bytecode, which is not mapped as code.
 bool is_interpreter(const fs::path& file) {
   const std::string name = file.filename();
-  return contains(" sh dash bash zsh busybox java python pypy node perl ruby php lua luajit awk mawk gawk dotnet ",
-                  fmt::format(" {} ", trim(name, "0123456789.")));
+  return is_one_of(trim(name, "0123456789."),
+                   "sh dash bash zsh busybox java python pypy node perl ruby php lua luajit awk mawk gawk dotnet");
 }
 
 std::string_view arguments_of(const Side& side) {
@@ -72,9 +75,9 @@ std::string same_code_warning(const Side& base, const Side& head, bool runs_own_
   }
   const std::vector<std::string> changed = changed_files(base, head);
   return fmt::format(
-      "Both sides ran identical machine code, though their sources differ ({}{}). Either the change does "
+      "Both sides ran identical machine code, though their sources differ ({}). Either the change does "
       "not reach this benchmark's code, or the build did not pick it up.",
-      changed.front(), changed.size() > 1 ? fmt::format(" and {} more", changed.size() - 1) : "");
+      first_and_more(changed.front(), changed.size()));
 }
 
 void note_missing_debug_information(const Side& side, const std::vector<CodeFile>& files, CodeCheck& check) {
@@ -87,7 +90,7 @@ void note_missing_debug_information(const Side& side, const std::vector<CodeFile
         "{} has no debug information, so inlined functions, files and lines cannot be named. Build it with -g and do "
         "not strip it; the machine code stays the same.",
         name.string());
-    if (std::ranges::count(check.unreadable, message) == 0) check.unreadable.push_back(message);
+    add_once(check.unreadable, message);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "support/failure.h"
+#include "support/phrases.h"
 #include "support/progress.h"
 #include "support/text.h"
 #include "workflows/revisions/build.h"
@@ -15,16 +16,20 @@ namespace {
 
 std::string title_of(const SideDescription& side) {
   if (side.uncommitted || side.commit.starts_with(side.revision)) {
-    return fmt::format("{} ({})", side.name, side.uncommitted ? side.revision : side.commit.substr(0, 7));
+    return fmt::format("{} ({})", side.name, side.uncommitted ? side.revision : short_commit(side.commit));
   }
-  return fmt::format("{} ({}, {})", side.name, side.revision, side.commit.substr(0, 7));
+  return fmt::format("{} ({}, {})", side.name, side.revision, short_commit(side.commit));
 }
 
 // The record of the slot's build, if that build is as it was left and its inputs from outside are too.
 std::optional<BuildRecord> sound_record(const Slot& slot) {
   if (!slot.label()) return std::nullopt;
   BuildRecord record = read_record(slot.record_file());
-  if (!has_same_outside_inputs(record) || !restore(slot.root(), record)) return std::nullopt;
+  if (const auto changed = changed_outside_input(record)) {
+    progress::note(fmt::format("the cached build cannot be used: it read {}, which has changed", *changed));
+    return std::nullopt;
+  }
+  if (!restore(slot.root(), record)) return std::nullopt;
   return record;
 }
 
@@ -115,9 +120,8 @@ Side Builder::build(const std::string& name, const Source& source, Use use) cons
   keep_log(side, recipe_.logs);
   // After the build, so that what the build makes is never taken from the user's tree.
   if (const auto copied = copy_missing(*repository_, inputs_, side.root); !copied.empty() && name == "base") {
-    progress::note(fmt::format("using {}{} from your working tree: the command names it, and git ignores it",
-                               copied.front(),
-                               copied.size() > 1 ? fmt::format(" and {} more", copied.size() - 1) : ""));
+    progress::note(fmt::format("using {} from your working tree: the command names it, and git ignores it",
+                               first_and_more(copied.front(), copied.size())));
   }
   return side;
 }

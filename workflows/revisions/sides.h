@@ -71,7 +71,7 @@ class Builder {
 std::vector<std::string> source_warnings(const Side& base, const Side& head);
 
 // To append to the message about a failed run: names a file that `text` (the command and the end of its log) mentions,
-// which the working tree has and this side lacks, and what to do. Empty when there is none.
+// which the working tree has and this side lacks, and any empty submodules, with what to do. Else empty.
 std::string missing_file_advice(const Side& side, std::string_view text);
 
 }  // namespace whyslow::revisions

@@ -1,14 +1,13 @@
 #include "workflows/revisions/slot.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <vector>
 
 #include "support/failure.h"
+#include "support/folder_lock.h"
 #include "support/text.h"
 #include "workflows/revisions/build_record.h"
 #include "workflows/revisions/stamps.h"
@@ -22,12 +21,6 @@ double cache_limit_bytes() {
   const auto gigabytes = text != nullptr && *text != 0 ? parse_number<double>(text) : kDefaultGigabytes;
   if (!gigabytes || !(*gigabytes >= 0)) throw Failure("WHYSLOW_CACHE_GB must be a number, such as 2.5, or 0 for none.");
   return *gigabytes * 1e9;
-}
-
-// The kernel releases the lock of a whyslow that is killed.
-Descriptor lock_folder(const fs::path& folder, int flags) {
-  Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  return lock && TEMP_FAILURE_RETRY(flock(lock.get(), LOCK_EX | flags)) == 0 ? std::move(lock) : Descriptor();
 }
 
 struct CachedBuild {
@@ -69,7 +62,7 @@ void trim_cache(const fs::path& cache) {
   for (const CachedBuild& build : newest_first(cache)) {
     if (build.label && build.bytes <= room) {
       room -= build.bytes;
-    } else if (const Descriptor lock = lock_folder(build.folder, LOCK_NB)) {
+    } else if (const Descriptor lock = lock_folder(build.folder, IfLocked::give_up)) {
       remove_slot(build.folder);
     }
   }
@@ -81,7 +74,7 @@ std::shared_ptr<Slot> claim_built(const fs::path& cache, const Label& wanted) {
     for (const CachedBuild& build : builds) {
       if (!build.label || build.label->recipe != wanted.recipe) continue;
       if (exact ? build.label->tree != wanted.tree : !(wanted.passing && build.label->passing)) continue;
-      if (Descriptor lock = lock_folder(build.folder, LOCK_NB))
+      if (Descriptor lock = lock_folder(build.folder, IfLocked::give_up))
         return std::make_shared<Slot>(build.folder, std::move(lock));
     }
   }
@@ -103,7 +96,7 @@ std::optional<fs::path> builds_folder() {
 
 std::shared_ptr<Slot> Slot::claim(const Label& wanted) {
   const auto cache = builds_folder();
-  const Descriptor cache_lock = cache ? lock_folder(*cache, 0) : Descriptor();
+  const Descriptor cache_lock = cache ? lock_folder(*cache, IfLocked::wait) : Descriptor();
   if (!cache || !cache_lock) return std::make_shared<Slot>(TemporaryFolder());
   trim_cache(*cache);
   if (auto built = claim_built(*cache, wanted)) return built;
@@ -111,7 +104,7 @@ std::shared_ptr<Slot> Slot::claim(const Label& wanted) {
   if (mkdtemp(folder.data()) == nullptr) {
     throw system_failure("create a folder in " + cache->string(), "WHYSLOW_CACHE_GB=0 builds in TMPDIR instead.");
   }
-  return std::make_shared<Slot>(folder, lock_folder(folder, 0));
+  return std::make_shared<Slot>(folder, lock_folder(folder, IfLocked::wait));
 }
 
 Slot::Slot(TemporaryFolder uncached) : uncached_(std::move(uncached)), folder_(uncached_->path()) {}
@@ -120,7 +113,7 @@ Slot::~Slot() {
   if (uncached_) return;
   try {
     if (!label() || !restore(root(), read_record(record_file()))) remove_slot(folder_);
-    const Descriptor cache_lock = lock_folder(folder_.parent_path(), 0);
+    const Descriptor cache_lock = lock_folder(folder_.parent_path(), IfLocked::wait);
     lock_ = Descriptor();
     trim_cache(folder_.parent_path());
   } catch (const std::exception&) {

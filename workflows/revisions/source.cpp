@@ -7,7 +7,6 @@
 #include <map>
 
 #include "support/failure.h"
-#include "support/progress.h"
 #include "support/text.h"
 #include "workflows/revisions/build_output.h"
 
@@ -75,10 +74,6 @@ void add_pinned(const Repository& repository, const fs::path& path, const Entry&
     throw Failure(fmt::format("the submodule {} lacks its commit {}. Run: {}", path.string(), entry.object.substr(0, 7),
                               shell_line({{"git", "-C", repository.root() / path, "fetch", "origin", entry.object}})));
   }
-  progress::note(
-      fmt::format("the submodule {} is not checked out, so it stays empty. If the build needs it, run "
-                  "'git submodule update --init --recursive'.",
-                  path.string()));
   all[path] = entry;
 }
 
@@ -153,6 +148,14 @@ bool lies_in(std::string_view path, const std::vector<std::string>& places) {
 
 std::vector<std::string> files_of(const Repository& repository, const std::string& tree) {
   return records(repository.git({"ls-tree", "-r", "-z", "--name-only", tree}));
+}
+
+std::vector<std::string> empty_submodules(const Repository& repository, const std::string& tree) {
+  std::vector<std::string> paths;
+  for (const auto& [path, entry] : entries_of(repository, tree)) {
+    if (entry.is_submodule()) paths.push_back(path);
+  }
+  return paths;
 }
 
 Source source_of(const Repository& repository, const Commit& commit, const std::string& revision) {

@@ -26,6 +26,9 @@ Source without_commit(const Repository& repository, Source source, const Commit&
 
 std::vector<std::string> files_of(const Repository& repository, const std::string& tree);
 
+// Those that the user has not checked out.
+std::vector<std::string> empty_submodules(const Repository& repository, const std::string& tree);
+
 // Whether `path` is one of `places`, or lies in one.
 bool lies_in(std::string_view path, const std::vector<std::string>& places);
 
