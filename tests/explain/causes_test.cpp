@@ -68,6 +68,34 @@ TEST(Causes, AConstantIsTheCauseOfTheFunctionThatUsesIt) {
   EXPECT_EQ(findings.front().cause.value_or(Cause{}).file, "limits.h");
 }
 
+TEST(Causes, AFunctionsOwnEditGoesBeforeAFieldOfATypeThatItUses) {
+  Scenario scenario({{"main;set_value:8", 50, 150}, {"main;draw", 200, 200}});
+  scenario.edit("set_value", 20).uses = {1};
+  scenario.changes.edits.push_back(
+      {.head = {"types.h", 2, 1}, .line = 2, .identifiers = {"mark"}, .declares = {"mark", "Object"}});
+  scenario.function("set_value").head.value().identifiers = {"Object"};
+  EXPECT_EQ(scenario.findings().at(0).cause.value_or(Cause{}).line, 20);
+  scenario.function("set_value").head.value().identifiers = {"Object", "mark"};
+  EXPECT_EQ(scenario.findings().at(0).cause.value_or(Cause{}).file, "types.h");
+}
+
+TEST(Causes, TheDeclarationThatIsShownIsNamedFirst) {
+  Scenario scenario({{"main;stretch", 50, 150}, {"main;seal", 150, 150}});
+  scenario.changes.edits.push_back({.line = 1, .declares = {"mark", "Object"}});
+  scenario.changes.edits.push_back({.line = 2, .declares = {"ROUNDS"}});
+  changes::Function& user = scenario.function("stretch");
+  user.uses = {0, 1};
+  user.code = changes::CodeChange::differs;
+  user.head.value().identifiers = {"Object", "ROUNDS"};
+  const Finding finding = scenario.findings().at(0);
+  EXPECT_EQ(finding.cause.value_or(Cause{}).line, 2);
+  EXPECT_THAT(finding.evidence, Contains(HasSubstr("of ROUNDS and mark")));
+}
+
+TEST(Causes, AnOutermostWrapperDoesNotTakeTheNameOfItsInlinedBody) {
+  EXPECT_THAT(Scenario({{"sum;~total", 100, 300}}).findings(), ElementsAre(is_finding("total")));
+}
+
 TEST(Causes, AConstantThatSteersASiblingIsToldAsItsUser) {
   Scenario scenario({{"main;store;append", 200, 200}, {"main;store;compact", 10, 110}});
   scenario.changes.edits.push_back({.head = {"limits.h", 2, 1}, .line = 2, .declares = {"kMostLevels"}});

@@ -58,6 +58,7 @@ class Scenario {
         auto [cpu, wall] = profile_once(side, random);
         profiled[ProfileKind::cpu].push_back(std::move(cpu));
         profiled[ProfileKind::wall].push_back(std::move(wall));
+        if (profiles_locks) profiled[ProfileKind::lock].push_back({Profile({sample_type::lock_wait})});
       }
       for (const auto& [kind, all] : profiled) {
         (side == 0 ? captures.base : captures.head)[kind] = pool(all);
@@ -78,6 +79,9 @@ class Scenario {
   size_t runs = 5;
   double speed_noise = 0.01;  // Common to a whole run.
   std::array<double, 2> operations{1, 1};
+  std::array<double, 2> slowdown{1, 1};  // Of the profiled runs.
+  std::array<double, 2> stretch{1, 1};   // Time spent running or waiting for a processor, over CPU time.
+  bool profiles_locks = false;           // And finds no wait.
 
  private:
   static StackId intern_stack(Profile& profile, std::string_view text) {
@@ -99,7 +103,7 @@ class Scenario {
     Capture cpu{Profile({sample_type::cpu})};
     Capture wall{Profile({sample_type::wall, sample_type::elapsed})};
     std::normal_distribution<double> normal;
-    const double speed = std::exp(speed_noise * normal(random));
+    const double speed = slowdown[side] * std::exp(speed_noise * normal(random));
     for (const Spent& one : spent_) {
       const double expected = (side == 0 ? one.base_ms : one.head_ms) * speed;
       if (expected == 0) continue;
@@ -108,7 +112,7 @@ class Scenario {
       wall.profile.add({intern_stack(wall.profile, one.stack), state},
                        std::array{ms * 1e6, ms * 1e6 * one.holds_up[side]});
       if (one.state != "running") continue;
-      cpu.profile.add({intern_stack(cpu.profile, one.stack)}, 0, ms * 1e6);
+      cpu.profile.add({intern_stack(cpu.profile, one.stack)}, 0, ms * 1e6 / stretch[side]);
       cpu.quality.samples += std::lround(ms);
     }
     return {std::move(cpu), std::move(wall)};

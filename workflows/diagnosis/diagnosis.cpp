@@ -38,16 +38,18 @@ bool has_something_to_explain(const Case& entry) {
 
 // Where a JIT compiler treated the sides, or the fast and the slow runs, differently.
 std::vector<std::string> jit_remarks(const Case& entry, const explain::Answer& answer, const ProfiledRuns& runs) {
-  if (!answer.explanation.mode_findings.empty()) {
-    const auto of_side = runs.decisions(explain::mode_side(entry) == "base" ? 0 : 1);
-    std::array<std::vector<jvm::Decisions>, 2> of_mode;
-    for (const size_t mode : {0, 1}) {
-      for (const size_t run : answer.mode_runs[mode]) of_mode[mode].push_back(of_side[run]);
-    }
-    return jvm::differing_decisions(of_mode[1], "the slow runs", of_mode[0], "the fast runs");
+  std::vector<std::string> remarks;
+  if (explain::time_changed(entry))
+    remarks = jvm::differing_decisions(runs.decisions(0), "the base", runs.decisions(1), "the head");
+  if (answer.mode_runs[0].empty()) return remarks;
+  const auto of_side = runs.decisions(explain::mode_side(entry) == "base" ? 0 : 1);
+  std::array<std::vector<jvm::Decisions>, 2> of_mode;
+  for (const size_t mode : {0, 1}) {
+    for (const size_t run : answer.mode_runs[mode]) of_mode[mode].push_back(of_side[run]);
   }
-  if (answer.explanation.findings.empty()) return {};
-  return jvm::differing_decisions(runs.decisions(0), "the base", runs.decisions(1), "the head");
+  std::ranges::copy(jvm::differing_decisions(of_mode[1], "the slow runs", of_mode[0], "the fast runs"),
+                    std::back_inserter(remarks));
+  return remarks;
 }
 
 class Diagnosis {

@@ -41,8 +41,7 @@ ProfiledRuns::ProfiledRuns(const Case& measured, const CaseSource& source, const
     if (!side.runner) continue;
     side.timed_out = scores->status == Status::timeout;
     side.run_ns = number == 0 ? source.base_run_ns : source.head_run_ns;
-    if (measured.unit == "ns/op") side.operation_ns = scores->median;
-    if (measured.unit == "ops/s" && scores->median > 0) side.operation_ns = 1e9 / scores->median;
+    side.operation_ns = time_per_operation(scores->median, measured.unit).value_or(0);
     for (std::set<ProfileKind>& kinds : side.runner->profile_groups(settings))
       side.groups.push_back({std::move(kinds)});
     std::ranges::stable_sort(side.groups, std::greater(), [](const Group& group) { return shows_time(group.kinds); });

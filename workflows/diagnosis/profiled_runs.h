@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "profilers/jvm/compilations.h"
+#include "profilers/jvm/decisions.h"
 #include "workflows/measure/measure.h"
 #include "workflows/run_folder/run.h"
 

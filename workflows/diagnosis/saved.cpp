@@ -85,16 +85,8 @@ void say_what_is_known(Case& entry, const CaseCaptures& captures) {
 }
 
 Case paired_case(const Case& base, const Case& head) {
-  Case entry{.name = head.name,
-             .params = head.params,
-             .metric = head.metric,
-             .phase = head.phase,
-             .unit = head.unit,
-             .better = head.better,
-             .direction_assumed = head.direction_assumed,
-             .secondary = head.secondary,
-             .workload = head.workload,
-             .profiles = head.profiles};
+  Case entry = case_without_scores(head);
+  entry.profiles = head.profiles;
   for (ProfileSummary summary : base.profiles) {
     summary.side = "base";
     entry.profiles.push_back(std::move(summary));

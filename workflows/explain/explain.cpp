@@ -10,6 +10,7 @@
 #include "workflows/explain/modes.h"
 #include "workflows/explain/remarks.h"
 #include "workflows/explain/sleeps.h"
+#include "workflows/explain/speed.h"
 #include "workflows/explain/wording.h"
 #include "workflows/stats/summary.h"
 
@@ -63,18 +64,19 @@ std::unique_ptr<Matched> match(const BothSides<Observed>& sides, const changes::
   return std::make_unique<Matched>(sides, changes, std::move(guessed));
 }
 
-// The mean time of an operation on each side; unset where the scores are not times or rates.
-std::optional<BothSides<double>> measured_means(const Case& measured) {
+// The change in the time of an operation; unset where the scores are not times or rates.
+std::optional<Estimate> measured_change(const Case& measured) {
   if (measured.unit != "ns/op" && measured.unit != "ops/s") return std::nullopt;
   BothSides<std::vector<double>> times{measured.base->samples, measured.head->samples};
   for (std::vector<double>& side : times) {
     if (side.empty() || std::ranges::min(side) <= 0) return std::nullopt;
     for (double& score : side) score = measured.unit == "ops/s" ? 1e9 / score : score;
   }
-  const BothSides<double> means{stats::mean(times[kBase]), stats::mean(times[kHead])};
+  Estimate change = estimate_change({times}, {});
   const BothSides<double> medians{stats::median(times[kBase]), stats::median(times[kHead])};
   // Outliers can turn the difference of the means against the verdict, and every share with it.
-  return change_in(means) * change_in(medians) > 0 ? means : medians;
+  if (change.delta() * change_in(medians) <= 0) change.mean = medians;
+  return change;
 }
 
 bool more_runs_could_help(const Inquiry& inquiry, const std::vector<Blame>& blames) {
@@ -83,23 +85,26 @@ bool more_runs_could_help(const Inquiry& inquiry, const std::vector<Blame>& blam
   if (blames.empty()) return true;
   double explained = 0;
   for (const Blame& blame : blames) explained += blame.change.delta();
+  if (explained / inquiry.change > 1.5) return true;
   const auto is_most_of = [&](double change) { return explained / change >= 0.7; };
   if (!is_most_of(inquiry.change) && !(whole.stands_out(0.01) && is_most_of(whole.delta()))) return true;
   return blames.front().margin > 0.75 * std::abs(blames.front().change.delta());
 }
 
-void explain_time(const Case& measured, const Matched& matched, Answer& answer) {
+void explain_time(const Case& measured, Matched& matched, Answer& answer, bool is_fitted = false) {
   const Ledger& ledger = matched.main_ledger();
   Explanation& explanation = answer.explanation;
   const bool is_judged = measured.verdict.has_value();
   if (is_judged && !time_changed(measured)) {
-    explanation.remarks = remarks_on_time(Inquiry(matched.books, ledger, matched.histories, 0), {});
+    explanation.remarks = remarks_on_time(Inquiry(matched.books, ledger, matched.histories, 0), {}, {}, {});
     return;
   }
   const bool is_cut_short = has_timed_out(measured.base) || has_timed_out(measured.head);
   const bool is_comparable = is_judged && knows_operations(measured) && ledger.unit == "nanoseconds";
+  const std::optional<Estimate> scored = is_comparable ? measured_change(measured) : std::nullopt;
+  if (scored) remove_shared_slowdown(matched.books, scored->mean);
   const Estimate profiled = ledger.change();
-  const BothSides<double> means = (is_comparable ? measured_means(measured) : std::nullopt).value_or(profiled.mean);
+  const BothSides<double> means = scored.value_or(profiled).mean;
   const double change = change_in(means);
   // Without a verdict, gains and losses may cancel; the size of the whole then says what is worth reporting.
   const double scale = is_judged ? change : std::copysign(std::max(std::abs(change), 0.1 * profiled.cost()), change);
@@ -107,6 +112,13 @@ void explain_time(const Case& measured, const Matched& matched, Answer& answer) 
 
   const Inquiry inquiry(matched.books, ledger, matched.histories, scale);
   std::vector<Blame> blames = assign_blame(inquiry, is_judged);
+  if (scored && blames.empty() && !is_fitted && has_sole_account(inquiry, means)) {
+    fit_to_scores(matched.books, means);
+    return explain_time(measured, matched, answer, true);
+  }
+  if (scored && is_fitted) {
+    for (Blame& blame : blames) blame.margin = std::max(blame.margin, scored->margin(0.05));
+  }
   if (is_cut_short) {
     // What the stopped side never reached is no gain.
     std::erase_if(blames, [&](const Blame& blame) { return blame.change.delta() / change < 0; });
@@ -114,7 +126,12 @@ void explain_time(const Case& measured, const Matched& matched, Answer& answer) 
   explanation.findings = write_findings(inquiry, blames, change, usage_of(measured));
   explanation.base_mean = means[kBase];
   explanation.head_mean = means[kHead];
-  explanation.remarks = remarks_on_time(inquiry, explanation.findings);
+  explanation.remarks = remarks_on_time(inquiry, explanation.findings, blames, scored);
+  if (is_fitted && !blames.empty()) {
+    explanation.remarks.emplace_back(
+        "the profiled runs did not show the change, but one place holds nearly all the time on both sides; the size is "
+        "that of the measured change");
+  }
   if (is_judged || !blames.empty()) {
     double unexplained = 1;
     for (const Finding& finding : explanation.findings) unexplained -= finding.share;
@@ -125,7 +142,7 @@ void explain_time(const Case& measured, const Matched& matched, Answer& answer) 
         fmt::format("the side that timed out was profiled for its first {}: each cost is a lower bound",
                     amount(profiled.cost(), ledger.unit)));
   }
-  answer.wants_more_runs = is_judged && !is_cut_short && more_runs_could_help(inquiry, blames);
+  answer.wants_more_runs = is_judged && !is_cut_short && !is_fitted && more_runs_could_help(inquiry, blames);
 }
 
 std::vector<Finding> growth_in(const Matched& matched, const Ledger& ledger, double least_growth) {
@@ -194,7 +211,7 @@ bool time_changed(const Case& measured) {
   if (!measured.base || !measured.head) return false;
   const bool one_timed_out = has_timed_out(measured.base) != has_timed_out(measured.head) &&
                              (measured.base->status == Status::ok || measured.head->status == Status::ok);
-  return one_timed_out || measured.verdict == Verdict::regressed || measured.verdict == Verdict::improved;
+  return one_timed_out || has_changed(measured);
 }
 
 bool peak_memory_grew(const Case& measured) {

@@ -53,14 +53,17 @@ FunctionId function_to_name(const Inquiry& inquiry, const Blame& blame, const De
   return added_callee(inquiry, blame).value_or(blame.suspect.function);
 }
 
-std::optional<Cause> cause_of(const Inquiry& inquiry, const Blame& blame, FunctionId named) {
+std::optional<size_t> edit_behind(const Inquiry& inquiry, const Blame& blame, FunctionId named) {
   const Suspect& suspect = blame.suspect;
-  std::optional<size_t> edit = suspect.edit;
-  if (suspect.link == Link::on_stack || (suspect.link == Link::off_stack && !edit)) {
-    edit = nearest_edit(inquiry, suspect.function, blame.nodes(inquiry), dearer_side(blame)).edit;
-  } else if (suspect.link == Link::declaration && !inquiry.histories.of(named).uses.empty()) {
-    edit = inquiry.histories.declaration_used_by(named);
-  }
+  if (suspect.link == Link::on_stack || (suspect.link == Link::off_stack && !suspect.edit))
+    return nearest_edit(inquiry, suspect.function, blame.nodes(inquiry), dearer_side(blame)).edit;
+  if (suspect.link == Link::declaration && !inquiry.histories.of(named).uses.empty())
+    return inquiry.histories.declaration_used_by(named);
+  return suspect.edit;
+}
+
+std::optional<Cause> cause_of(const Inquiry& inquiry, const Blame& blame, FunctionId named) {
+  const std::optional<size_t> edit = edit_behind(inquiry, blame, named);
   if (!edit) return std::nullopt;
   const changes::Edit& made = inquiry.histories.changes().edits[*edit];
   return Cause{made.head.file.empty() ? made.base.file : made.head.file, made.line, made.commit, made.subject,
@@ -125,15 +128,17 @@ void add_link_evidence(const Inquiry& inquiry, const Blame& blame, FunctionId na
     evidence.push_back(fmt::format("it allocates the memory, which {} is the first to touch", suspect_name));
   }
   if (suspect.link == Link::declaration && suspect.edit && !changes.edits[*suspect.edit].declares.empty()) {
-    std::vector<std::string> names;
     const FunctionId user = named == suspect.function ? suspect.user : named;
-    for (const size_t edit : inquiry.histories.of(user).uses) {
+    std::vector<size_t> edits = inquiry.histories.of(user).uses;
+    // The one that is shown as the cause goes first.
+    edits.insert(edits.begin(), edit_behind(inquiry, blame, named).value_or(*suspect.edit));
+    std::vector<std::string> names;
+    for (const size_t edit : edits) {
       const std::vector<std::string>& declared = changes.edits[edit].declares;
       if (!declared.empty() && names.size() < kMostPlaces && std::ranges::count(names, declared.front()) == 0) {
         names.push_back(declared.front());
       }
     }
-    if (names.empty()) names.push_back(changes.edits[*suspect.edit].declares.front());
     const bool used_elsewhere = user != named && user != FunctionId::none;
     evidence.push_back(fmt::format("the declaration of {} changed{}", listed(names),
                                    used_elsewhere ? ", as used in " + inquiry.tree().function(user).name : ""));

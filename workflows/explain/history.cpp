@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "support/lists.h"
 #include "support/text.h"
+#include "support/words.h"
 #include "workflows/changes/tokens.h"
 #include "workflows/explain/user_code.h"
 
@@ -34,7 +36,7 @@ bool may_affect(const changes::Edit& edit, std::string_view line) {
   };
   const auto steers = [](const changes::Token& word) {
     return word.is_word() &&
-           (changes::is_one_of(word.text, "if else for while do switch case return break continue goto synchronized") ||
+           (is_one_of(word.text, "if else for while do switch case return break continue goto synchronized") ||
             contains(word.text, "lock"));
   };
   return std::ranges::any_of(words_of(line), is_shared) ||
@@ -43,10 +45,11 @@ bool may_affect(const changes::Edit& edit, std::string_view line) {
          });
 }
 
-void append_new(std::vector<size_t>& known, const std::vector<size_t>& more) {
-  for (const size_t edit : more) {
-    if (std::ranges::find(known, edit) == known.end()) known.push_back(edit);
-  }
+// The changed part of a declaration is what it declares on its edited lines.
+bool names_changed_part(const std::set<std::string, std::less<>>& names, const changes::Edit& declaration) {
+  return std::ranges::any_of(declaration.identifiers, [&](const std::string& name) {
+    return names.contains(name) && std::ranges::count(declaration.declares, name) > 0;
+  });
 }
 
 void add_to_history(History& history, const changes::Function& changed, bool knows_source) {
@@ -60,8 +63,8 @@ void add_to_history(History& history, const changes::Function& changed, bool kno
   history.edited |= knows_source ? was_edited : changed.code == CodeChange::differs;
   history.exists[kBase] |= changed.base.has_value();
   history.exists[kHead] |= changed.head.has_value();
-  append_new(history.edits, changed.edits);
-  append_new(history.uses, changed.uses);
+  add_each_once(history.edits, changed.edits);
+  add_each_once(history.uses, changed.uses);
   const changes::Definition& definition = changed.latest();
   history.identifiers.insert(definition.identifiers.begin(), definition.identifiers.end());
   const bool is_lambda = definition.name.find("{lambda") != std::string::npos;
@@ -118,10 +121,11 @@ size_t Histories::declaration_used_by(FunctionId function) const {
 }
 
 bool Histories::serves_an_edit(size_t declaration) const {
-  const changes::Edit& edit = changes_.edits[declaration];
-  return std::ranges::any_of(edit.identifiers, [&](const std::string& name) {
-    return named_in_edits_.contains(name) && std::ranges::count(edit.declares, name) > 0;
-  });
+  return names_changed_part(named_in_edits_, changes_.edits[declaration]);
+}
+
+bool Histories::names_directly(FunctionId function, size_t declaration) const {
+  return names_changed_part(of(function).identifiers, changes_.edits[declaration]);
 }
 
 bool Histories::is_rare(const std::string& identifier) const {

@@ -42,6 +42,8 @@ class Histories {
   size_t declaration_used_by(FunctionId function) const;
   // Whether the edited lines of a function name what this declaration changed.
   bool serves_an_edit(size_t declaration) const;
+  // Whether the function names what this declaration changed, and not only a type that holds it.
+  bool names_directly(FunctionId function, size_t declaration) const;
   // Whether few enough functions mention the name for it to link them.
   bool is_rare(const std::string& identifier) const;
 
@@ -50,7 +52,7 @@ class Histories {
   absl::flat_hash_map<FunctionId, History> histories_;
   std::vector<FunctionId> touched_;
   absl::flat_hash_map<std::string, size_t> mentions_;
-  std::set<std::string> named_in_edits_;
+  std::set<std::string, std::less<>> named_in_edits_;
   History unlisted_;
 };
 

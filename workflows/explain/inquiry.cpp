@@ -2,6 +2,8 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include <algorithm>
+
 namespace whyslow::explain {
 namespace {
 
@@ -15,7 +17,11 @@ bool belongs_to_caller(const Inquiry& inquiry, const CallCosts::Call& call) {
   // Extracted, merged, renamed or inlined differently: what it gained or lost, the rest of the caller lost or gained.
   if (callee.seen[kBase] != callee.seen[kHead] && std::abs(change_in(whole)) < 0.7 * larger_of(call.cost)) return true;
   if (inquiry.tree().is_entry(call.caller)) return false;
-  const bool is_whole_body = callee.inlined && larger_of(call.cost) >= 0.9 * larger_of(whole);
+  // An outermost function, such as a JMH benchmark method, only wraps the code that matters.
+  const bool is_outermost = std::ranges::all_of(inquiry.calls.calls_to(call.caller), [](const CallCosts::Call& above) {
+    return above.caller == FunctionId::none;
+  });
+  const bool is_whole_body = callee.inlined && !is_outermost && larger_of(call.cost) >= 0.9 * larger_of(whole);
   return is_whole_body || inquiry.calls.changed_only_here(call) || inquiry.calls.changed_with_siblings(call);
 }
 

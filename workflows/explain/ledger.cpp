@@ -11,6 +11,7 @@ namespace {
 constexpr std::uint32_t kLeftOut = UINT32_MAX;
 constexpr double kMostSamples = 1e6;  // Larger counts in folded stacks are more likely times.
 constexpr double kClearlyMoreCrowded = 1.2;
+constexpr double kLeastParallelism = 1.05;
 // Samplers of allocations record every large block, so a few such samples are not a coarse profile.
 constexpr double kCoarsestBytes = 256e3;
 
@@ -105,8 +106,19 @@ std::vector<double> stretches(const Ledger::Side& threads, const Ledger::Side& c
   return runnable;
 }
 
+// Whether several threads were ever ready to run at once, and so could have kept each other from a processor.
+bool has_parallel_work(const Books& books, size_t side) {
+  const auto running_in = [&](const Ledger& ledger) {
+    double total = 0;
+    for (const Charge& charge : ledger.sides[side].charges)
+      total += is_running(ledger.sides[side], charge) ? charge.cost : 0;
+    return total;
+  };
+  return running_in(books.thread_time) > kLeastParallelism * running_in(books.time);
+}
+
 // What the program's own threads cause is in every run, and a neighbour only adds to it. The sides get one value unless
-// they are clearly apart.
+// they are clearly apart, and the program can be the reason.
 BothSides<double> usual_stretches(const Books& books) {
   BothSides<std::vector<double>> of_runs;
   BothSides<double> usual{};
@@ -116,7 +128,7 @@ BothSides<double> usual_stretches(const Books& books) {
     usual[side] = std::max(of_runs[side][of_runs[side].size() / 4], 1.0);
   }
   const size_t calmer = usual[kBase] <= usual[kHead] ? kBase : kHead;
-  const bool are_apart = of_runs[1 - calmer].size() > 1 &&
+  const bool are_apart = of_runs[1 - calmer].size() > 1 && has_parallel_work(books, 1 - calmer) &&
                          of_runs[1 - calmer].front() > kClearlyMoreCrowded * stats::median(of_runs[calmer]);
   return are_apart ? usual : BothSides<double>{usual[calmer], usual[calmer]};
 }

@@ -11,6 +11,8 @@ namespace whyslow::explain {
 namespace {
 
 constexpr double kRemarkErrorRate = 0.01;
+constexpr double kLargeRest = 0.1;  // Of the change.
+constexpr double kLongStretch = 1.25;
 
 // Whether most of the program, in several functions, changed by about the same factor.
 bool is_spread(const Inquiry& inquiry, const Estimate& whole) {
@@ -34,6 +36,44 @@ std::string spread_remark(const Inquiry& inquiry) {
               ? "look at the amount of work, the compiler's flags, the processor's frequency and the layout of "
                 "memory"
               : flags);
+}
+
+// The unexplained part has two terms: what the profiles did not reproduce, and what they show outside the findings.
+std::optional<std::string> rest_remark(const Inquiry& inquiry, const std::vector<Blame>& blames,
+                                       const Estimate& scored) {
+  double rest = scored.delta();
+  double variance = std::pow(scored.error, 2);
+  for (const Blame& blame : blames) {
+    rest -= blame.change.delta();
+    variance += std::pow(blame.change.error, 2);
+  }
+  if (std::abs(rest / scored.delta()) < kLargeRest) return std::nullopt;
+  const std::string& unit = inquiry.ledger.unit;
+  if (const double noise = 2 * std::sqrt(variance); std::abs(rest) <= noise)
+    return fmt::format("the unexplained part is within the noise of the runs (±{})", amount(noise, unit));
+  const double profiled = inquiry.ledger.change().delta();
+  if ((scored.delta() - profiled) / rest >= 0.5) {
+    return fmt::format("the head took {} in the profiled runs, and {} in the measured ones",
+                       more_or_less(profiled, unit), more_or_less(scored.delta(), unit));
+  }
+  std::map<FunctionId, double> left;
+  for (size_t account = 1; account < inquiry.accounts.size(); ++account) {
+    if (std::ranges::none_of(blames, [&](const Blame& blame) { return blame.covers[account]; }))
+      left[inquiry.accounts[account].site] += inquiry.accounts[account].change.delta();
+  }
+  const auto most = std::ranges::max_element(left, {}, [&](const auto& site) { return site.second / rest; });
+  if (most == left.end() || most->second / rest < 0.25) return "the unexplained part lies in many small changes";
+  return fmt::format("the largest unexplained part is in {} ({}), too small or unsteady to be a finding",
+                     inquiry.tree().function(most->first).name, more_or_less(most->second, unit));
+}
+
+std::optional<std::string> crowding_remark(const Books& books) {
+  const double stretch = std::ranges::max(books.stretch);
+  if (stretch < kLongStretch) return std::nullopt;
+  return fmt::format(
+      "threads waited for a processor {:.0f}% of the time that they could have run, which is part of each cost: the "
+      "machine is busy, or has too few processors",
+      100 * (1 - 1 / stretch));
 }
 
 // More CPU time that holds nothing up, unless it takes a processor from a thread that does.
@@ -65,9 +105,10 @@ std::optional<std::string> ruled_out_remark(const Inquiry& inquiry, const std::v
   std::vector<std::string> same;
   if (books.bytes && !is_found(Mechanism::alloc) && std::abs(bytes.delta()) <= 0.05 * bytes.cost())
     same.emplace_back("allocation");
-  if (books.lock_wait && !is_found(Mechanism::lock) && std::abs(books.lock_wait.change().delta()) < negligible) {
-    same.emplace_back("lock waits");
-  }
+  // Only the wall profile sees the wait to retake a mutex after a condition variable.
+  const double lock_waits =
+      std::max(std::abs(books.lock_wait.change().delta()), std::abs(books.thread_time.change_in(Activity::locking)));
+  if (books.lock_wait && !is_found(Mechanism::lock) && lock_waits < negligible) same.emplace_back("lock waits");
   if (books.time_is_elapsed && !is_found(Mechanism::blocked) && std::abs(blocked) < negligible) {
     same.emplace_back("blocked time");
   }
@@ -77,7 +118,8 @@ std::optional<std::string> ruled_out_remark(const Inquiry& inquiry, const std::v
 
 }  // namespace
 
-std::vector<std::string> remarks_on_time(const Inquiry& inquiry, const std::vector<Finding>& findings) {
+std::vector<std::string> remarks_on_time(const Inquiry& inquiry, const std::vector<Finding>& findings,
+                                         const std::vector<Blame>& blames, const std::optional<Estimate>& scored) {
   std::vector<std::string> remarks;
   if (auto remark = background_remark(inquiry)) remarks.push_back(std::move(*remark));
   if (inquiry.change == 0) return remarks;
@@ -91,7 +133,10 @@ std::vector<std::string> remarks_on_time(const Inquiry& inquiry, const std::vect
                           ? "no function stands out from the noise of the profiles"
                           : fmt::format("no function stands out: under the profiler the whole took {}",
                                         more_or_less(whole.delta(), inquiry.ledger.unit)));
+  } else if (auto remark = scored ? rest_remark(inquiry, blames, *scored) : std::nullopt) {
+    remarks.push_back(std::move(*remark));
   }
+  if (auto remark = crowding_remark(inquiry.books)) remarks.push_back(std::move(*remark));
   if (auto remark = ruled_out_remark(inquiry, findings)) remarks.push_back(std::move(*remark));
   return remarks;
 }

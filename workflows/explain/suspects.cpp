@@ -13,6 +13,8 @@ constexpr double kSameMachineCode = 0.4;  // The edit can still act through data
 constexpr double kUsesDeclaration = 0.9;
 constexpr double kServesAnEditAndAltersCode = 0.8;
 constexpr double kServesAnEdit = 0.6;  // Such as a member that was added for an edited method.
+// In C nearly every function takes a pointer to some changed struct, and an edited one has other code anyway.
+constexpr double kBesideOwnEdit = 0.55;
 constexpr double kCompilerFlags = 0.75;
 constexpr double kBuildFile = 0.3;
 constexpr double kCalledNearby = 0.62;
@@ -94,7 +96,11 @@ class Lineup {
     const History& history = histories_.of(user);
     const size_t edit = histories_.declaration_used_by(user);
     double score = kUsesDeclaration * nearness(depth) * (history.code_is_same ? kSameMachineCode : 1);
-    if (histories_.serves_an_edit(edit)) score *= history.code_differs ? kServesAnEditAndAltersCode : kServesAnEdit;
+    if (history.edited && !histories_.names_directly(user, edit)) {
+      score *= kBesideOwnEdit;
+    } else if (histories_.serves_an_edit(edit)) {
+      score *= history.code_differs && !history.edited ? kServesAnEditAndAltersCode : kServesAnEdit;
+    }
     const bool reaches_site = inquiry_.tree().is_entry(user) || histories_.of(account_.site).code_differs;
     return {reaches_site ? account_.site : user, Link::declaration, edit, user, score};
   }

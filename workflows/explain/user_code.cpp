@@ -6,14 +6,11 @@
 
 #include "collectors/symbols/names.h"
 #include "support/text.h"
+#include "support/words.h"
 #include "workflows/explain/activity.h"
 
 namespace whyslow::explain {
 namespace {
-
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
-}
 
 bool is_runtime_module(std::string_view module) {
   const std::string_view name = module.substr(module.rfind('/') + 1);
