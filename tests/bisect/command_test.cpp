@@ -19,7 +19,7 @@ class BisectCommand : public testing::FolderTest {
 test -e hang && exec sleep 100
 total=0
 for file in cost-*; do read cost < $file; total=$((total + cost)); done
-echo "BenchmarkWork 1 $((total * 1000 + $$ % 50)) ns/op"
+echo "BenchmarkWork 1 $((total * 1000 + $$ % 50)) ns/op $total B/op"
 )");
     commits("chmod +x bench; git init -q -b main; echo 100 > cost-a; commit start; git tag start");
   }
@@ -58,10 +58,18 @@ TEST_F(BisectCommand, FindsTwoStepsOneOfThemInsideAMergedBranch) {
     touch broken; idle e f; rm broken; idle g; git merge -q --no-ff -m merge topic; idle h
     echo 20 > cost-c; commit small; idle i)");
   EXPECT_THAT(culprits(), ElementsAre("large", "small")) << log;
-  ASSERT_EQ(result.cases.size(), 2u);
+  EXPECT_THAT(log, ::testing::Not(HasSubstr("more changed")));  // B/op changed too, but is the same case.
+  ASSERT_EQ(std::ranges::count(result.cases, false, &Case::secondary), 2);
   EXPECT_NEAR(result.cases[0].improvement.value_or(0), -0.6, 0.01);
   EXPECT_EQ(result.sides.at(0).subject, "c");
   EXPECT_EQ(result.sides.at(1).commit + "\n", sh("git rev-parse topic^"));
+}
+
+TEST_F(BisectCommand, WarnsOfAnEditedBenchmarkOnlyWhereTheCulpritEditedIt) {
+  commits("touch library.c bench.c; commit sources; echo 60 > cost-b; commit slow");
+  EXPECT_THAT(culprits(), ElementsAre("slow"));
+  EXPECT_THAT(log, HasSubstr("bench.c differs"));
+  EXPECT_THAT(result.warnings, ::testing::Not(Contains(HasSubstr("bench.c differs"))));
 }
 
 TEST_F(BisectCommand, BlamesNothingWhereNothingChanged) {

@@ -7,6 +7,7 @@
 
 #include "tests/support/testing.h"
 #include "workflows/bisect/journal.h"
+#include "workflows/stats/run_order.h"
 #include "workflows/stats/sequence.h"
 #include "workflows/stats/verdict.h"
 
@@ -34,10 +35,12 @@ class Simulation : public History, public Laboratory {
     if (++batches == stop_at_batch) throw std::runtime_error("interrupted");
     if (broken.contains(std::stoi(newer))) return std::nullopt;
     Batch batch;
+    if (std::pair(older, newer) != std::exchange(sampled_, {older, newer})) round_ = 0;
     while (batch.older.size() < 4) {
-      batch.older.push_back(run(older));
-      batch.newer.insert(batch.newer.end(), {run(newer), run(newer)});
-      batch.older.push_back(run(older));
+      const bool older_first = stats::base_goes_first(round_++);
+      if (older_first) batch.older.push_back(run(older));
+      batch.newer.push_back(run(newer));
+      if (!older_first) batch.older.push_back(run(older));
     }
     if (misleading.erase(std::stoi(newer)) > 0) batch = {{1}, {2}, true};
     return batch;
@@ -86,6 +89,8 @@ class Simulation : public History, public Laboratory {
 
   std::mt19937 random_;
   bool is_busy_ = false;
+  std::pair<CommitId, CommitId> sampled_;
+  unsigned round_ = 0;
 };
 
 std::vector<int> culprits_of(const Discovery& found) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/phrases.h"
 #include "support/progress.h"
 #include "workflows/bisect/git_history.h"
 #include "workflows/measure/sides.h"
@@ -17,7 +18,7 @@ namespace {
 std::string workload_key(const Workload& workload) { return fingerprint(case_title({workload.name, workload.params})); }
 
 std::string short_name(const CommitId& commit) {
-  return commit == kUncommitted ? "the working tree" : commit.substr(0, 7);
+  return commit == kUncommitted ? "the working tree" : short_commit(commit);
 }
 
 bool ran(const std::optional<SideScores>& side) {
@@ -51,7 +52,7 @@ std::optional<double> MeasuredPair::real_change(size_t index) const {
     const double change = std::log(batch->newer.front() / batch->older.front());
     return std::abs(change) > kLeastTimeoutChange ? std::optional(change) : std::nullopt;
   }
-  if (entry.verdict != Verdict::regressed && entry.verdict != Verdict::improved) return std::nullopt;
+  if (!has_changed(entry)) return std::nullopt;
   const double sign = entry.better == Better::lower ? 1 : -1;
   return sign * std::log(std::max(1e-9, 1 - sign * entry.improvement.value_or(0)));
 }
@@ -102,11 +103,16 @@ std::optional<size_t> Bench::target_in(const Measurement& measurement) const {
 std::optional<Batch> Bench::sample(const CommitId& older, const CommitId& newer) {
   constexpr int kRunsInBatch = 4;
   const bool is_first = !sampled_ || id_of(sampled_->sides[0]) != older || id_of(sampled_->sides[1]) != newer;
-  if (is_first) sampled_ = plan(older, newer);
+  if (is_first) {
+    sampled_ = plan(older, newer);
+    sampled_rounds_ = 0;
+  }
   if (!sampled_) return std::nullopt;
   if (is_first) progress::stage(fmt::format("comparing {} with {}", short_name(newer), short_name(older)));
   for (Workload& workload : sampled_->workloads) workload.benchmark.runs = kRunsInBatch;
-  const Measurement measurement = measure(sampled_->workloads, {.warm_up = is_first, .quiet = true});
+  const Measurement measurement =
+      measure(sampled_->workloads, {.warm_up = is_first, .first_round = sampled_rounds_, .quiet = true});
+  sampled_rounds_ += kRunsInBatch;
   const auto index = target_in(measurement);
   const Case entry = index ? measurement.cases[*index] : Case();
   if (!index || !entry.base || !entry.head || !ran(entry.base) || !ran(entry.head)) {
@@ -132,9 +138,9 @@ std::optional<double> Bench::confirm(const CommitId& older, const CommitId& newe
 }
 
 void Bench::announce(const Span& span, bool has_change, size_t left) {
-  progress::note(fmt::format("{} is {} the change ({} than {}); {} commit{} left", short_name(span.newer),
+  progress::note(fmt::format("{} is {} the change ({} than {}); {} left", short_name(span.newer),
                              has_change ? "after" : "before", describe_change(span.change), short_name(span.older),
-                             left, left == 1 ? "" : "s"));
+                             count_of(left, "commit")));
 }
 
 std::optional<MeasuredPair> Bench::measured(const Span& span) {

@@ -54,6 +54,7 @@ class Bench : public Laboratory {
   fs::path logs_;
   Target target_;
   std::optional<MeasuredPair> sampled_;  // Warmed up, for further batches.
+  int sampled_rounds_ = 0;
   std::map<std::pair<CommitId, CommitId>, MeasuredPair> confirmed_;
 };
 

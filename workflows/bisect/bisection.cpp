@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
+#include "support/lists.h"
+#include "support/phrases.h"
 #include "support/progress.h"
 #include "support/text.h"
 #include "workflows/bisect/bench.h"
@@ -70,10 +73,12 @@ std::string choose_target(const MeasuredPair& ends) {
   const size_t worst = *std::ranges::max_element(changed, {}, [&](size_t index) {
     return std::tuple(!cases[index].secondary, change_of(index) > 0, std::abs(change_of(index)));
   });
+  std::set<std::string> others;  // --filter cannot choose among the metrics of one case.
+  for (const size_t index : changed) others.insert(case_title({cases[index].name, cases[index].params}));
+  others.erase(case_title({cases[worst].name, cases[worst].params}));
   progress::note(fmt::format(
       "{} is {} at the head{}", case_title(cases[worst]), describe_change(change_of(worst)),
-      changed.size() > 1 ? fmt::format(". {} more changed; --filter chooses another to bisect", changed.size() - 1)
-                         : ""));
+      others.empty() ? "" : fmt::format(". {} more changed; --filter chooses another to bisect", others.size())));
   const Target target = Target::of(ends, worst);
   const double threshold = ends.workloads[ends.measurement.sources[worst].workload].benchmark.threshold;
   return fmt::format("{} {} {} {}", target.workload, target.entry, change_of(worst), threshold);
@@ -87,9 +92,7 @@ Run run_of(const MeasuredPair& pair, Result result) {
 }
 
 void add_warnings(const std::vector<std::string>& warnings, Result& result) {
-  for (const std::string& warning : warnings) {
-    if (std::ranges::count(result.warnings, warning) == 0) result.warnings.push_back(warning);
-  }
+  add_each_once(result.warnings, warnings);
 }
 
 // Puts the cases of `part` before those of `whole`, and its sides in place of the others.
@@ -126,10 +129,11 @@ void explain_steps(Discovery& found, Bench& bench, const Settings& settings, Run
     }
     Run part = run_of(*pair, blank);
     add_warnings(pair->measurement.warnings, part.result);
+    add_warnings(source_warnings(pair->sides[0], pair->sides[1]), part.result);
     diagnose_cases(part, pair->measurement.sources, pair->sides, settings, folder);
     for (Case& entry : part.result.cases) {
       if (found.steps.size() > 1)
-        entry.params["at"] = step->span.newer == kUncommitted ? step->span.newer : step->span.newer.substr(0, 7);
+        entry.params["at"] = step->span.newer == kUncommitted ? step->span.newer : short_commit(step->span.newer);
     }
     culprits.insert(culprits.begin(), culprit_of(*step, pair->sides[1], part.result));
     prepend(std::move(part), run);
@@ -157,6 +161,7 @@ void find_culprits(const Settings& settings, Run& run, const RunFolderWriter& fo
   const auto repository = std::make_shared<const revisions::Repository>();
   const revisions::Builder builder(repository, recipe_for(settings, folder.logs()));
   const revisions::Sides ends = builder.build_both(ends_of(*repository, settings));
+  for (const std::string& warning : ends.warnings) progress::note(warning);  // While there is still time to act on it.
   Workshop workshop(builder, ends);
   Bench bench(workshop, settings, folder.logs());
   Journal journal(bench, journal_file(builder, ends, settings));
@@ -184,8 +189,8 @@ void find_culprits(const Settings& settings, Run& run, const RunFolderWriter& fo
   if (run.result.cases.empty()) {
     prepend(run_of(compare_ends(), run.result), run);
     add_warnings(compare_ends().measurement.warnings, run.result);
+    add_warnings(ends.warnings, run.result);
   }
-  add_warnings(ends.warnings, run.result);
   journal.discard();
 }
 

@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "workflows/stats/run_order.h"
 #include "workflows/stats/summary.h"
 #include "workflows/stats/verdict.h"
 
 namespace whyslow::bisect {
 namespace {
 
-SideScores scores_in_order(const std::vector<double>& costs, bool goes_first) {
+SideScores scores_in_order(const std::vector<double>& costs, bool is_base) {
   SideScores side{.samples = costs};
   for (int run = 0; run < std::ssize(costs); ++run)
-    side.order.push_back(2 * run + ((run % 2 == 0) == goes_first ? 0 : 1));
+    side.order.push_back(2 * run + (stats::base_goes_first(run) == is_base ? 0 : 1));
   return side;
 }
 

@@ -25,7 +25,7 @@ class History {
   virtual std::vector<Span> branches(const CommitId& parent, const CommitId& commit) const = 0;
 };
 
-// Costs of a few runs made in ABBA order.
+// Costs of a few rounds. The batches of one pair follow each other in the order of stats::base_goes_first.
 struct Batch {
   std::vector<double> older;
   std::vector<double> newer;

@@ -67,6 +67,7 @@ Measurement measure(const std::vector<Workload>& workloads, const MeasureOptions
   if (options.warm_up && !options.quiet && !workloads.empty()) progress::stage("warming up");
   for (const Workload& workload : workloads) {
     Trial& trial = trials.emplace_back(workload, options.for_gate, reported);
+    trial.start_order_at(options.first_round);
     if (!options.warm_up) continue;
     if (!options.quiet) progress::update(case_title({workload.name, workload.params}));
     skip_sizes_past_a_timeout(trial, std::span(trials).first(trials.size() - 1));

@@ -30,7 +30,8 @@ struct Measurement {
 struct MeasureOptions {
   bool for_gate = false;  // Go on until it is also clear whether a regression trips the gate.
   bool warm_up = true;
-  bool quiet = false;  // No stages and no estimate; failures are still reported.
+  int first_round = 0;  // Where in the order of runs to go on, for a further batch of the same comparison.
+  bool quiet = false;   // No stages and no estimate; failures are still reported.
 };
 
 // Warms up, then runs the sides in ABBA blocks until each verdict is clear. A side that fails is a result, and is

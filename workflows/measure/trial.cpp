@@ -78,7 +78,7 @@ void Trial::run_round() {
   bool any_failed = false;
   spent_ += time_taken([&] {
     for (std::size_t turn = 0; turn < sides; ++turn) {
-      const std::size_t side = stats::base_goes_first(rounds_) ? turn : sides - 1 - turn;
+      const std::size_t side = stats::base_goes_first(first_round_ + rounds_) ? turn : sides - 1 - turn;
       if (status_of(side) != Status::ok) continue;
       run_side(side, scored_runs_++);
       any_failed = any_failed || status_of(side) != Status::ok;

@@ -18,6 +18,7 @@ class Trial {
   Trial(const Workload& workload, bool for_gate, std::set<std::string>& reported);
 
   void skip(std::size_t side, const std::string& why);
+  void start_order_at(int round) { first_round_ = round; }
   void warm_up();
   // One run of each side, forwards or backwards: two rounds make ABBA, or ABCCBA.
   void run_round();
@@ -52,6 +53,7 @@ class Trial {
   std::size_t comparable_ = 0;  // Cases that have scores on both sides.
   double error_rate_each_ = 0;
   stats::LookPlan plan_;
+  int first_round_ = 0;
   int rounds_ = 0;
   int scored_runs_ = 0;
   Seconds warm_up_time_{};
