@@ -6,6 +6,7 @@
 #include "collectors/results/quantity.h"
 #include "collectors/results/readers.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace whyslow::results {
 namespace gbench {
@@ -35,11 +36,23 @@ std::map<std::string, double> repetitions_in(const std::vector<Row>& rows) {
   return repetitions;
 }
 
+// The fit of a complexity, which is no benchmark. A benchmark may have such a name too.
+bool is_fit(std::string_view name, bool has_run) {
+  return !has_run && (name.ends_with("_BigO") || name.ends_with("_RMS"));
+}
+
+// Before 1.9 the threads' real times were averaged, so equal speed now gives a score that is N times as large.
+bool sums_real_time_of_threads(const std::string& version) {
+  const auto numbers = split(version, "v.-");
+  return numbers.size() >= 2 && std::pair(parse_number<int>(numbers[0]).value_or(0),
+                                          parse_number<int>(numbers[1]).value_or(0)) >= std::pair(1, 9);
+}
+
 bool is_builtin_field(std::string_view name) {
-  return contains(
-      " name family_index per_family_instance_index run_name run_type repetitions repetition_index threads "
-      "aggregate_name aggregate_unit iterations real_time cpu_time time_unit label error_occurred error_message ",
-      " " + std::string(name) + " ");
+  return is_one_of(
+      name,
+      "name family_index per_family_instance_index run_name run_type repetitions repetition_index threads "
+      "aggregate_name aggregate_unit iterations real_time cpu_time time_unit label error_occurred error_message");
 }
 
 Row json_row(const JsonValue& json) {
@@ -126,10 +139,13 @@ bool read_gbench_json(const JsonValue& root, ReportBuilder& builder) {
     caches += (caches.empty() ? "" : ", ") + format_bytes(cache["size"].number_or(0));
   }
   report.machine["caches"] = caches;
+  const bool sums_threads = gbench::sums_real_time_of_threads(context["library_version"].display());
   std::vector<gbench::Row> rows;
   for (const JsonValue& row : root["benchmarks"].items()) {
     const bool is_percentage = row["aggregate_unit"].display() == "percentage";
-    if (!is_percentage && !gbench::is_fit(row["name"].text())) rows.push_back(gbench::json_row(row));
+    if (is_percentage || gbench::is_fit(row["name"].text(), row["iterations"] || row["error_message"])) continue;
+    gbench::Row& added = rows.emplace_back(gbench::json_row(row));
+    if (sums_threads && row["threads"].number_or(1) > 1) added.time.settings["real time"] = "summed over threads";
   }
   gbench::add_rows(rows, builder);
   return true;
@@ -142,7 +158,8 @@ bool read_gbench_csv(const Input& input, ReportBuilder& builder) {
     for (const CsvTable::Row& row : table.rows) {
       const std::string_view name = table.cell(row, "name");
       const bool is_percentage = !rows.empty() && table.cell(row, "time_unit").empty() && name.ends_with("_cv");
-      if (!is_percentage && !gbench::is_fit(name)) rows.push_back(gbench::csv_row(input, table, row));
+      const bool has_run = !table.cell(row, "iterations").empty() || !table.cell(row, "error_occurred").empty();
+      if (!is_percentage && !gbench::is_fit(name, has_run)) rows.push_back(gbench::csv_row(input, table, row));
     }
     gbench::add_rows(rows, builder);
   }

@@ -15,9 +15,6 @@ struct Row {
 
 Row failed_row(std::string_view name, std::string_view message, bool skipped);
 
-// The fit of a complexity, which is no benchmark.
-inline bool is_fit(std::string_view name) { return name.ends_with("_BigO") || name.ends_with("_RMS"); }
-
 // Adds the rows of one process. Statistics over repetitions are left out, unless the repetitions themselves are: then
 // their median stands for them.
 void add_rows(const std::vector<Row>& rows, ReportBuilder& builder);

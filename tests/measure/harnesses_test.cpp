@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "tests/measure/comparing.h"
-#include "workflows/measure/workloads.h"
+#include "workflows/measure/measure.h"
 
 namespace whyslow {
 namespace {
@@ -20,7 +20,7 @@ TEST_F(GoogleBenchmarkCases, AreListedAndRunOneAtATime) {
   EXPECT_EQ(std::ranges::count(result.cases, false, &Case::secondary), 3);
   const Case& spin = named("BM_spin<f(int*)[2]{}>/8/real_time");
   EXPECT_GE(spin.head->median, 200e3);
-  EXPECT_LT(spin.base->median, spin.head->median);
+  EXPECT_LT(spin.base->usage.at("cpu_time"), spin.head->usage.at("cpu_time"));  // A neighbour can swamp real time.
   EXPECT_EQ(named("BM_fails").head->status, Status::incorrect);
   EXPECT_THAT(named("BM_fails").head->detail, HasSubstr("wrong checksum"));
   EXPECT_EQ(named("BM_new").base->status, Status::missing);
@@ -32,17 +32,36 @@ TEST_F(GoogleBenchmarkCases, AreListedAndRunOneAtATime) {
 TEST_F(GoogleBenchmarkCases, KeepTheUsersFlags) {
   compare_fixture(
       "--benchmark_min_time=0.002 --benchmark_filter=spin --benchmark_repetitions=3 "
-      "--benchmark_report_aggregates_only=true",
+      "--benchmark_report_aggregates_only=true --benchmark_format=json",
       {"--runs", "2"});
   EXPECT_EQ(status, 0) << ran.errors;
   EXPECT_EQ(std::ranges::count(result.cases, false, &Case::secondary), 1);
   EXPECT_EQ(entry().head->samples.size(), 2U);
 }
 
+TEST_F(GoogleBenchmarkCases, KeepTheirOwnScoresWhereTheProgramOverridesTheFilter) {
+  compare_fixture("--benchmark_min_time=0.002 --own-filter", {"--runs", "2", "--filter", "fails"});
+  EXPECT_EQ(named("BM_fails").base->samples.size(), 2U);
+  EXPECT_EQ(named("BM_fails").head->status, Status::incorrect);
+  EXPECT_EQ(result.cases.size(), 1U);
+}
+
 TEST_F(GoogleBenchmarkCases, AreNamedWhenTheFilterMatchesNone) {
   compare_fixture("", {"--filter", "nothing"});
   EXPECT_EQ(status, 2);
   EXPECT_THAT(ran.errors, HasSubstr("BM_fixture"));
+}
+
+using FurtherBatch = testing::FolderTest;
+
+TEST_F(FurtherBatch, GoesOnInTheOrderOfRuns) {
+  const Settings settings{.benchmarks = {{.command = {"true"}, .runs = 4}}};
+  const auto workloads = plan_workloads(settings, {{"base"}, {"head"}}, folder.path());
+  const auto order_from = [&](int round) {
+    return measure(workloads, {.first_round = round, .quiet = true}).cases.at(0).base->order;
+  };
+  EXPECT_THAT(order_from(0), ::testing::ElementsAre(0, 3, 5, 6));
+  EXPECT_THAT(order_from(8), ::testing::ElementsAre(1, 2, 4, 7));
 }
 
 class ProfiledPart : public testing::FolderTest {

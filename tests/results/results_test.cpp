@@ -161,6 +161,31 @@ TEST(GoogleBenchmark, StatisticsStandInOnlyForAbsentRepetitions) {
   EXPECT_EQ(report.scores[4].error, "no input");
 }
 
+TEST(GoogleBenchmark, ABenchmarkMayBeNamedLikeTheFitOfAComplexity) {
+  for (const char* text :
+       {R"({"benchmarks": [{"name": "BM_level_RMS", "iterations": 9, "real_time": 4, "cpu_time": 4},
+                                              {"name": "BM_sort_RMS", "rms": 0.1}]})",
+        "name,iterations,real_time,cpu_time,time_unit\nBM_level_RMS,9,4,4,ns\nBM_sort_RMS,,0.1,0.1,\n"}) {
+    const Report report = report_of(text);
+    ASSERT_EQ(report.scores.size(), 1) << text;
+    EXPECT_EQ(report.scores[0].name, "BM_level_RMS");
+  }
+}
+
+TEST(GoogleBenchmark, ThreadedTimesOfOldAndNewReleasesAreToldApart) {
+  const auto settings_under = [](const std::string& version, const std::string& threads) {
+    return report_of(
+               R"({"context": {"library_version": ")" + version +
+               R"("}, "benchmarks": [{"name": "BM", "iterations": 8, "real_time": 4, "cpu_time": 4, "threads": )" +
+               threads + "}]}")
+        .scores.at(0)
+        .settings;
+  };
+  EXPECT_NE(settings_under("v1.8.5", "4"), settings_under("v1.9.0", "4"));
+  EXPECT_EQ(settings_under("v1.9.0", "4"), settings_under("1.10.2-3-gabc", "4"));
+  EXPECT_EQ(settings_under("v1.8.5", "1"), settings_under("v1.9.0", "1"));
+}
+
 TEST(Formats, AppendedRunsAreProcesses) {
   for (const char* file : {"gbench.json", "gbench.txt", "gbench.csv", "go.txt", "catch2.xml", "pytest.json"}) {
     const Report report = report_of(fixture(file) + "\n" + fixture(file));

@@ -67,7 +67,8 @@ std::string exact_pattern(std::string_view name) {
 class GoogleBenchmark : public Harness {
  public:
   std::vector<Selection> list_cases(const Invocation& invocation) override {
-    const std::string listing = ask(invocation, "--benchmark_list_tests=true");
+    // Releases after 1.9.5 write the list in the format that the user chose for results.
+    const std::string listing = ask(invocation, {"--benchmark_list_tests=true", "--benchmark_format=console"});
     if (results::parse(listing, "its output")) {
       throw Failure("the program does not pass its arguments to Google Benchmark", ExitStatus::benchmark_failed);
     }
@@ -77,7 +78,7 @@ class GoogleBenchmark : public Harness {
       if (seen.insert(name).second) cases.push_back({std::string(name), {}});
     }
     // Releases from 1.8 on take a count, and their help says so.
-    takes_iterations_ = contains(ask(invocation, "--help"), "<integer>x");
+    takes_iterations_ = contains(ask(invocation, {"--help"}), "<integer>x");
     return cases;
   }
 
@@ -106,11 +107,11 @@ class GoogleBenchmark : public Harness {
  private:
   static fs::path report_file(const Invocation& invocation) { return invocation.scratch / "report.json"; }
 
-  static std::string ask(const Invocation& invocation, const std::string& flag) {
+  static std::string ask(const Invocation& invocation, const std::vector<std::string>& flags) {
     launch::Command command = invocation.command;
-    command.words.push_back(flag);
+    command.words.insert(command.words.end(), flags.begin(), flags.end());
     const launch::Outcome outcome = launch::run(command);
-    if (!outcome.ok() && flag != "--help") {
+    if (!outcome.ok() && flags.front() != "--help") {
       throw Failure(fmt::format("{} {}\n{}", shell_line(command.words), outcome.describe(), last_lines(command.errors)),
                     ExitStatus::benchmark_failed);
     }
@@ -145,8 +146,12 @@ class GoogleBenchmark : public Harness {
       return run;
     }
     try {
-      const auto report = results::parse(read_file(report_file(invocation)), "Google Benchmark's report");
+      auto report = results::parse(read_file(report_file(invocation)), "Google Benchmark's report");
       if (!report || report->scores.empty()) throw Failure("Google Benchmark's report is empty");
+      // A main() that gives RunSpecifiedBenchmarks a pattern overrides the filter, and runs other cases too.
+      const std::string& name = invocation.selection.name;
+      if (std::ranges::count(report->scores, name, &results::Score::name) > 0)
+        std::erase_if(report->scores, [&](const results::Score& score) { return score.name != name; });
       add_report(*report, true, run);
       run.usage = report->scores.front().usage;  // A process's CPU time only shows how long the library chose to run.
       if (takes_iterations_) run.iterations = iterations_of(report->scores.front());

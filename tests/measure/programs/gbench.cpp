@@ -37,6 +37,8 @@ int main(int count, char** words) {
   benchmark::RegisterBenchmark("BM_fails", fails);
   if (is_head()) benchmark::RegisterBenchmark("BM_new", spin);
   benchmark::Initialize(&count, words);
+  if (count == 2 && std::string(words[1]) == "--own-filter")
+    return benchmark::RunSpecifiedBenchmarks("spin|fails") == 0;
   if (benchmark::ReportUnrecognizedArguments(count, words)) return 1;
   benchmark::RunSpecifiedBenchmarks();
 }
