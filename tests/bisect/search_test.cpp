@@ -122,6 +122,13 @@ TEST(Search, BlamesNothingWhenTheEndsDifferedByChance) {
   }
 }
 
+TEST(Search, DoesNotRunAgainWhatTheHalvingHasSettled) {
+  Simulation world(1);
+  world.steps = {{64, 3}};
+  EXPECT_THAT(culprits_of(world.bisect()), ElementsAre(64));
+  EXPECT_EQ(world.batches, 6);
+}
+
 TEST(Search, RecoversFromAWrongTurn) {
   Simulation world(1);
   world.steps = {{50, 1.1}};

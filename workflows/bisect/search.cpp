@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -46,6 +47,7 @@ class Search {
     const auto verified = is_whole ? range : confirmed(candidate.span);
     // A sliver of a wide change is one more part of a drift.
     const bool is_step = verified && size_of(*verified) >= size_of(range) / 6;
+    if (!is_step) evidence_.clear();  // Some of it was misleading.
     bool has_rest = false;
     for (const Span& rest : {Span{range.older, candidate.span.older}, Span{candidate.span.newer, range.newer}}) {
       if (const auto changed = change_within(rest, size_of(range))) {
@@ -75,6 +77,7 @@ class Search {
   }
 
   Step narrow(const Span& range) {
+    evidence_.clear();
     const std::vector<CommitId> path = history_.path(range.older, range.newer);
     size_t before = 0;
     size_t after = path.size() - 1;
@@ -105,14 +108,15 @@ class Search {
     return skips > kMostSkipsInARow ? std::nullopt : best;
   }
 
+  // Goes on from what the latest halving saw of the pair.
   template <typename IsClear>
   std::optional<Evidence> gather(const CommitId& older, const CommitId& newer, IsClear is_clear) {
-    Evidence evidence(direction_);
-    do {
+    Evidence& evidence = evidence_.try_emplace({older, newer}, direction_).first->second;
+    while (evidence.runs() == 0 || (evidence.runs() < kMostQuickRuns && !is_clear(evidence))) {
       const auto batch = laboratory_.sample(older, newer);
       if (!batch) return std::nullopt;
       evidence.add(*batch);
-    } while (evidence.runs() < kMostQuickRuns && !is_clear(evidence));
+    }
     return evidence;
   }
 
@@ -146,6 +150,7 @@ class Search {
   double direction_;
   double threshold_;
   std::set<CommitId> unusable_;
+  std::map<std::pair<CommitId, CommitId>, Evidence> evidence_;
 };
 
 }  // namespace
