@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::uint64_t kOptimisingLevel = 4;
 constexpr int kLongestWayToStub = 6;
+constexpr std::string_view kVirtualInC1 = "no static binding";
 
 // Methods that HotSpot replaces with a call into generated assembly or into its runtime.
 bool runs_in_stub(std::string_view method) {
@@ -24,6 +25,8 @@ bool runs_in_stub(std::string_view method) {
   // clang-format on
   return std::ranges::any_of(kPrefixes, [&](std::string_view prefix) { return method.starts_with(prefix); });
 }
+
+std::string_view without_class(std::string_view method) { return method.substr(method.rfind('.') + 1); }
 
 }  // namespace
 
@@ -61,6 +64,28 @@ std::map<StringId, Compilations::Call> Compilations::optimised_calls_from(String
     }
   }
   return last;
+}
+
+std::vector<StringId> Compilations::unpredicted_callees(const Profile& names, StringId caller,
+                                                        std::uint64_t compilation) const {
+  const auto callees = calls_.find(caller);
+  if (callees == calls_.end()) return {};
+  std::map<std::uint64_t, StringId> declared_at_site;
+  std::set<std::uint64_t> predicted;
+  for (const auto& [callee, calls] : callees->second) {
+    for (const Call& call : calls) {
+      if (call.compilation == compilation) predicted.insert(call.site);
+      if (names.text(call.reason) == kVirtualInC1) declared_at_site[call.site] = callee;
+    }
+  }
+  std::vector<StringId> targets;
+  for (const auto& [site, declared] : declared_at_site) {
+    if (predicted.contains(site) || !sampled_sites_.contains({caller, site})) continue;
+    for (const auto& [method, level] : level_of_method_) {
+      if (without_class(names.text(method)) == without_class(names.text(declared))) targets.push_back(method);
+    }
+  }
+  return targets;
 }
 
 absl::flat_hash_map<StringId, std::uint64_t> Compilations::newest_optimised_code() const {

@@ -15,6 +15,7 @@ constexpr double kHotCallShare = 0.005;
 constexpr double kHotBodyShare = 0.05;
 constexpr std::uint64_t kTrivialLevel = 1;  // Where an accessor ends, since no compiler can improve it.
 constexpr const char* kOptimised = "fully optimised";
+constexpr const char* kVirtual = "not inlined: a virtual call with many targets";
 
 struct CallHeat {
   double inlined = 0;
@@ -105,8 +106,14 @@ class DecisionList {
         decide(caller, callee, "not inlined: " + name(call->second.reason));
       } else if (seen.called > seen.inlined && (call == reported.end() || call->second.compilation < newest_[caller])) {
         // No event tells of it, but the samples show the call and the newest code has no word on it.
-        decide(caller, callee, "not inlined: a virtual call with many targets");
+        decide(caller, callee, kVirtual);
       }
+    }
+    if (heat.own < kHotBodyShare) return;
+    // The sampler seldom catches a short callee, and drops what falls into the dispatch.
+    for (const StringId callee : trace_.compilations.unpredicted_callees(trace_.stacks, caller, newest_[caller])) {
+      const auto call = reported.find(callee);
+      if (call == reported.end() || call->second.compilation < newest_[caller]) decide(caller, callee, kVirtual);
     }
   }
 

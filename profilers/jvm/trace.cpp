@@ -1,5 +1,7 @@
 #include "profilers/jvm/trace.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <map>
 #include <utility>
 
@@ -67,9 +69,10 @@ class TraceReader {
     stacks_.emplace(reading_);
     thread_of_key_.clear();
     class_of_key_.clear();
+    sampled_stacks_.clear();
     using State = Wait::State;
     chunk.read_events({
-        {"jdk.ExecutionSample", [&](const Record& event) { add_sighting(event, &Thread::in_java); }},
+        {"jdk.ExecutionSample", [&](const Record& event) { add_sample(event); }},
         {"jdk.NativeMethodSample", [&](const Record& event) { add_sighting(event, &Thread::in_native); }},
         {"jdk.ThreadDump", [&](const Record& event) { add_dump(event.text("result"), time_of(event)); }},
         {"jdk.JavaMonitorEnter", [&](const Record& event) { add_monitor_enter(event); }},
@@ -127,6 +130,17 @@ class TraceReader {
   void add_sighting(const Record& event, std::vector<Sighting> Thread::*list) {
     const std::uint32_t thread = thread_in(event, "sampledThread");
     if (thread != kNoThread) (trace_.threads[thread].*list).push_back({time_of(event), stacks_->of(event)});
+  }
+
+  void add_sample(const Record& event) {
+    add_sighting(event, &Thread::in_java);
+    if (!sampled_stacks_.insert(event.number("stackTrace")).second) return;
+    bool is_innermost = true;
+    event.record("stackTrace").for_each("frames", [&](const Record& frame) {
+      if (!std::exchange(is_innermost, false)) return;
+      trace_.compilations.add_sampled_site(intern(formats::jfr::method_name(frame.record("method"))),
+                                           frame.number("bytecodeIndex"));
+    });
   }
 
   void add_milestone(const Record& event, std::optional<double> ThreadEvidence::*milestone) {
@@ -239,6 +253,7 @@ class TraceReader {
   std::optional<formats::jfr::Stacks> stacks_;
   absl::flat_hash_map<std::uint64_t, std::uint32_t> thread_of_key_;
   absl::flat_hash_map<std::uint64_t, StringId> class_of_key_;
+  absl::flat_hash_set<std::uint64_t> sampled_stacks_;
 };
 
 }  // namespace

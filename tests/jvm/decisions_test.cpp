@@ -37,6 +37,17 @@ TEST_F(HotCode, ACallThatWasInlinedOnceIsVirtualWhenNewerCodeMakesIt) {
   EXPECT_EQ(decisions().at("the call from A.sum to B.get"), "not inlined: a virtual call with many targets");
 }
 
+TEST_F(HotCode, AVirtualCallWhoseTargetIsNeverSampledCountsOnlyIfItsSiteRuns) {
+  jit.add_compilation(1, name("A.sum"), 3);
+  jit.add_call(name("A.sum"), name("I.get"), {.compilation = 1, .reason = name("no static binding"), .site = 7});
+  jit.add_compilation(2, name("B.get"), 1);
+  jit.add_compilation(3, name("A.sum"), 4);
+  sample("A.sum", 1);
+  EXPECT_FALSE(decisions().contains("the call from A.sum to B.get"));
+  jit.add_sampled_site(name("A.sum"), 7);
+  EXPECT_EQ(decisions().at("the call from A.sum to B.get"), "not inlined: a virtual call with many targets");
+}
+
 TEST_F(HotCode, TellsTwoTargetsAtOneSiteFromTwoSites) {
   jit.add_compilation(1, name("A.sum"), 4);
   for (const auto& [callee, site] : {std::pair{"B.get", 7U}, {"C.get", 7U}, {"D.get", 9U}}) {

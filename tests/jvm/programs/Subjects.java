@@ -97,7 +97,7 @@ class Shapes {
 
   record Square(long side) implements Shape {
     public long area() {
-      return side * side / (side + 1) / (side + 2);
+      return side * side;
     }
   }
 
@@ -113,7 +113,7 @@ class Shapes {
     Shape[] mixed = {squares[0], () -> 1, () -> 2, () -> 3};
     long sum = 0;
     for (int i = 0; mixFirst && i < 50_000; i++) sum += total(mixed);
-    for (int i = 0; i < 500_000; i++) sum += total(squares);
+    for (int i = 0; i < 1_500_000; i++) sum += total(squares);
     return sum;
   }
 }
