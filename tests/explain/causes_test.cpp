@@ -92,6 +92,17 @@ TEST(Causes, TheDeclarationThatIsShownIsNamedFirst) {
   EXPECT_THAT(finding.evidence, Contains(HasSubstr("of ROUNDS and mark")));
 }
 
+TEST(Causes, ANewHelperAndItsEditedCallerAreOneFinding) {
+  Scenario scenario({{"main;write:9;sync", 100, 300}, {"main;write:5;acquire:2;await", 0, 200}, {"main;read", 90, 90}});
+  scenario.edit("write", 5);
+  changes::Function& helper = scenario.edit("acquire", 2, {"write"});
+  helper.base.reset();
+  helper.source = changes::SourceChange::added;
+  const auto findings = scenario.findings();
+  ASSERT_THAT(findings, ElementsAre(is_finding("write")));
+  EXPECT_NEAR(findings.front().share, 1, 0.1);
+}
+
 TEST(Causes, AnOutermostWrapperDoesNotTakeTheNameOfItsInlinedBody) {
   EXPECT_THAT(Scenario({{"sum;~total", 100, 300}}).findings(), ElementsAre(is_finding("total")));
 }

@@ -44,6 +44,15 @@ TEST(Balance, AFunctionThatHoldsNearlyAllTheTimeHoldsTheChange) {
   EXPECT_THAT(two_places.findings(), ::testing::IsEmpty());
 }
 
+TEST(Balance, OneCauseOfAllThatTheProfilesShowIsNotCalledSpread) {
+  Scenario scenario(
+      {{"main;write:5;append", 100, 700}, {"main;write:5;sync", 100, 700}, {"main;write:5;wake", 100, 700}});
+  scenario.edit("write", 5);
+  scenario.slowdown = {1, 0.5};
+  EXPECT_THAT(remarks_of(scenario), Not(Contains(HasSubstr("spread"))));
+  EXPECT_THAT(remarks_of(scenario), Contains(HasSubstr("in the profiled runs")));
+}
+
 TEST(Balance, ALargeRestIsLocated) {
   std::vector<Spent> spent{{"main;culprit", 100, 8100}, {"main;bystander", 100, 1000}};
   for (int number = 0; number < 10; ++number) spent.push_back({"main;small" + std::to_string(number), 10, 110});

@@ -72,6 +72,22 @@ void pass_on_lost_overlap(const Inquiry& inquiry, const std::vector<size_t>& rea
   }
 }
 
+// A new or removed function is one edit with its caller, so where both would be findings they are one.
+void join_helpers_to_callers(const Inquiry& inquiry, const std::vector<size_t>& real, std::vector<Suspect>& suspects) {
+  const auto is_helper = [&](FunctionId function) { return inquiry.histories.of(function).one_sided(); };
+  for (size_t account = 0; account < suspects.size(); ++account) {
+    if (suspects[account].link != Link::on_stack || !is_helper(suspects[account].function)) continue;
+    const std::vector<FunctionId> path = inquiry.tree().path_to(inquiry.accounts[account].heaviest);
+    const auto helper = std::find(path.rbegin(), path.rend(), suspects[account].function);
+    const auto caller = std::find_if_not(helper, path.rend(), is_helper);
+    if (caller == path.rend()) continue;
+    const auto blamed = std::ranges::find_if(real, [&](size_t other) {
+      return suspects[other].function == *caller && suspects[other].link == Link::on_stack;
+    });
+    if (blamed != real.end()) suspects[account] = suspects[*blamed];
+  }
+}
+
 std::vector<Blame> group_by_suspect(const Inquiry& inquiry, const RunCosts& total) {
   std::vector<size_t> by_size;
   std::vector<size_t> real;
@@ -83,6 +99,7 @@ std::vector<Blame> group_by_suspect(const Inquiry& inquiry, const RunCosts& tota
     if (change_is_real) real.push_back(account);
     suspects[account] = prime_suspect(inquiry, account, change_is_real);
   }
+  join_helpers_to_callers(inquiry, real, suspects);
   if (&inquiry.ledger == &inquiry.books.time && inquiry.books.time_is_elapsed) {
     pass_on_lost_overlap(inquiry, real, suspects);
   }

@@ -125,7 +125,8 @@ std::vector<std::string> remarks_on_time(const Inquiry& inquiry, const std::vect
   if (inquiry.change == 0) return remarks;
 
   const Estimate whole = inquiry.ledger.change();
-  const bool has_one_cause = !findings.empty() && findings.front().share >= 0.6;
+  const bool has_one_cause =
+      !findings.empty() && std::max(findings.front().share, findings.front().delta / whole.delta()) >= 0.6;
   if (!has_one_cause && is_spread(inquiry, whole)) {
     remarks.push_back(spread_remark(inquiry));
   } else if (findings.empty()) {
