@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "collectors/profile/profile.h"
-#include "profilers/jvm/decisions.h"
 
 namespace whyslow::jvm {
 
