@@ -48,7 +48,8 @@ def timed(command: str | Sequence[str], folder: Path | None = None, keep_output:
         text = output.read(1 << 20).decode(errors="replace")
         timing = Timing(seconds, usage.ru_maxrss * 1024, text, usage.ru_utime + usage.ru_stime)
         if process.returncode != 0:
-            raise RunFailed(f"{command} failed:\n{errors.read().decode(errors='replace')[-2000:]}", timing)
+            message = errors.read().decode(errors="replace")[-2000:]
+            raise RunFailed(f"{command} failed with status {process.returncode}:\n{message}", timing)
         return timing
 
 

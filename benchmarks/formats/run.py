@@ -110,8 +110,9 @@ class Tool:
             self.runs.append(timed([*limits, *self.words], folder, keep_output=False))
         except RunFailed as failure:
             self.runs.append(failure.timing)
-            if limit and failure.timing.cpu_seconds > limit * 0.95:
-                self.stopped_by = f"stopped at {limit} s of CPU time"
+            # The kernel applies the limit by ticks, which on a busy machine run ahead of the time that it reports.
+            if limit and failure.timing.cpu_seconds > limit * 0.7:
+                self.stopped_by = "stopped at the limit of CPU time"
             elif limit and failure.timing.peak_bytes > MOST_MEMORY / 2:
                 self.stopped_by = "out of memory"
             else:

@@ -8,8 +8,8 @@ void declare_top(po::options_description& options) {
   auto add = options.add_options();
   add("function", po::value<std::string>()->value_name("REGEX"),
       "show the callers, callees and lines of this function");
-  add("rows,n", po::value<int>()->value_name("N")->default_value(25), "rows in a table; 0 for all");
-  add("sort", po::value<std::string>()->value_name("KEY")->default_value("self"), "self or total");
+  add("rows,n", po::value<int>()->value_name("N")->default_value(25, ""), "rows in a table; 0 for all (default: 25)");
+  add("sort", po::value<std::string>()->value_name("KEY")->default_value("self", ""), "self or total (default: self)");
   add("exact", "print whole values in the profile's own unit");
   declare_reading_options(options);
 }
