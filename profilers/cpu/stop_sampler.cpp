@@ -1,19 +1,34 @@
 #include "profilers/cpu/stop_sampler.h"
 
 #include <elf.h>
+#include <linux/kcmp.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "collectors/unwind/traced_registers.h"
+#include "support/text.h"
 
 namespace whyslow::profilers {
+namespace {
+
+// LeakSanitizer traces its own program from a child that shares its memory, and aborts if we are there first.
+bool may_trace_itself(const Task& task) {
+  const std::string children = try_read_file(task.file("children")).value_or("");
+  return std::ranges::any_of(split(children), [&](std::string_view child) {
+    return syscall(SYS_kcmp, task.pid, parse_number<pid_t>(child).value_or(0), KCMP_VM, 0, 0) <= 0;
+  });
+}
+
+}  // namespace
 
 bool sample_by_stopping(Target& target, Task& task, double used_ns, const RunningSampleHandler& handle) {
   // A blocked thread is left alone: its stack is not where the time went, and a stop would cut its wait short.
-  if (!task.system_call().value_or("").starts_with("running")) return false;
+  if (!task.system_call().value_or("").starts_with("running") || may_trace_itself(task)) return false;
   if (ptrace(PTRACE_SEIZE, task.tid, nullptr, PTRACE_O_TRACEEXIT) != 0) return false;
   ptrace(PTRACE_INTERRUPT, task.tid, nullptr, nullptr);
   int status = 0;

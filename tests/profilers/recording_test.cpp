@@ -76,6 +76,14 @@ TEST_F(Recordings, ProgramOfMuslIsUnharmed) {
   EXPECT_THAT(recording.captures.at(ProfileKind::alloc).quality.unavailable, HasSubstr("GNU C library"));
 }
 
+TEST_F(Recordings, LeakSanitizerCanStillTraceItsProgram) {
+  compile(R"(#include <sanitizer/lsan_interface.h>
+    int main(void) { for (int i = 0; i < 60; i++) __lsan_do_recoverable_leak_check(); })",
+          "-fsanitize=address");
+  capture(ProfileKind::cpu, "exec ./program", {.backend = Backend::timer});
+  EXPECT_TRUE(outcome.ok());
+}
+
 TEST_F(Recordings, ExecveatWithoutEnvironmentIsFollowed) {
   compile(R"(#include <fcntl.h>
     F void second_life(void) { free(malloc(9 << 20)); }
