@@ -115,10 +115,10 @@ int main(void) { remember(); usleep(50000); }
 TEST_F(Diagnose, TellsTheSlowModeFromTheFastOnOneRevision) {
   write_file(folder / "bench.c", R"(#include <stdio.h>
 #include <unistd.h>
-__attribute__((noipa)) void reconnect(void) { usleep(150000); }
+__attribute__((noipa)) void reconnect(void) { usleep(300000); }
 int main(void) {
   if (unlink("turn") == 0) reconnect(); else fclose(fopen("turn", "w"));
-  usleep(20000);
+  usleep(50000);
 }
 )");
   sh("cc -g bench.c -o bench");

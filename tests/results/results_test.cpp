@@ -226,9 +226,9 @@ TEST(Criterion, ReadsWrappedNamesAndNoPercentages) {
       "                 change:\n"
       "                        time:   [-5.0% -2.0% +1.0%] (p = 0.18 > 0.05)\n"
       "a name too long for its column\n"
-      "                        time:   [900.0 ps 950.0 ps 1.0 ns]\n");
+      "                        time:   [450.0 ps 500.0 ps 1.0 ns]\n");
   EXPECT_EQ(outline(report),
-            "criterion-text\nsum/8{}timens/op{ 2000 }\na name too long for its column{}timens/op{ 0.95 }");
+            "criterion-text\nsum/8{}timens/op{ 2000 }\na name too long for its column{}timens/op{ 0.5 }");
 }
 
 TEST(Numbers, FollowTheFormatOnlyWhereAmbiguous) {
