@@ -9,7 +9,6 @@
 namespace whyslow::jvm {
 namespace {
 
-constexpr std::string_view kCollectorFrame = "[gc]";
 constexpr std::string_view kCompilerFrame = "[jit]";
 constexpr std::string_view kOwnerLabel = "owner";
 constexpr std::string_view kRunningState = "running";
@@ -81,7 +80,7 @@ void CaptureWriter::add_allocation(const Place& place, const Allocation& allocat
 }
 
 void CaptureWriter::add_collection(const Place& place, const Costs& costs, double cpu_ns) {
-  if (includes(place)) add_time(sample_at(place, kCollectorFrame), name_of(Wait::State::gc), costs, cpu_ns);
+  if (includes(place)) add_time(sample_at(place, kGcFrame), name_of(Wait::State::gc), costs, cpu_ns);
 }
 
 void CaptureWriter::add_compiling(std::string_view phase, double cpu_ns) {

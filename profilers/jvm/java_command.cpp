@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "profilers/launch/variables.h"
 #include "support/environment.h"
 #include "support/text.h"
 #include "support/words.h"
@@ -13,11 +14,6 @@ namespace whyslow::jvm {
 namespace {
 
 std::string_view last_part(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
-std::string variable_for(const launch::Command& command, const std::string& name) {
-  if (const auto set = command.environment.find(name); set != command.environment.end()) return set->second;
-  return std::ranges::count(command.unset, name) > 0 ? "" : environment_value(name.c_str());
-}
 
 std::vector<fs::path> expand_class_path(std::string_view text, const fs::path& folder) {
   std::vector<fs::path> paths;
@@ -65,7 +61,7 @@ std::optional<JavaCommand> parse_java_command(const launch::Command& command) {
     return std::nullopt;
   }
   JavaCommand java{.launcher = static_cast<std::size_t>(launcher - words.begin())};
-  std::string class_path = variable_for(command, "CLASSPATH");
+  std::string class_path = variable_of(command, "CLASSPATH");
   std::size_t at = java.launcher + 1;
   bool is_jar = false;
   for (; at < words.size() && (words[at].starts_with('-') || words[at].starts_with('@')); ++at) {
@@ -100,7 +96,7 @@ launch::Command with_jvm_options(launch::Command command, const std::vector<std:
     return command;
   }
   // The JVM reads this variable with a shell's quotes, but without its backslashes.
-  std::string value = variable_for(command, "JAVA_TOOL_OPTIONS");
+  std::string value = variable_of(command, "JAVA_TOOL_OPTIONS");
   for (const std::string& option : options) value += fmt::format(" '{}'", replace_all(option, "'", "'\"'\"'"));
   command.environment["JAVA_TOOL_OPTIONS"] = trim(value);
   return command;

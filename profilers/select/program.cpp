@@ -1,20 +1,14 @@
 #include "profilers/select/program.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "collectors/symbols/elf_file.h"
 #include "profilers/agent/ring.h"
+#include "profilers/launch/variables.h"
 #include "support/text.h"
 
 namespace whyslow::profilers {
 namespace {
-
-std::string variable_of(const launch::Command& command, const std::string& name) {
-  if (const auto set = command.environment.find(name); set != command.environment.end()) return set->second;
-  const char* inherited = std::getenv(name.c_str());
-  return inherited != nullptr && std::ranges::count(command.unset, name) == 0 ? inherited : "";
-}
 
 void prepend_to_variable(launch::Command& command, const std::string& name, const std::string& value) {
   const std::string present = variable_of(command, name);
@@ -54,8 +48,9 @@ Program inspect_program(const launch::Command& command) {
   if (!file) return program;
   const auto loaders = file->segments(PT_INTERP);
   program.is_static = loaders.empty() && !program.path.filename().string().starts_with("ld-linux");
-  program.has_other_libc = !loaders.empty() && (file->header().e_ident[EI_CLASS] != ELFCLASS64 ||
-                                                contains(symbols::text_at(file->image(), loaders[0].p_offset), "ld-musl"));
+  program.has_other_libc =
+      !loaders.empty() && (file->header().e_ident[EI_CLASS] != ELFCLASS64 ||
+                           contains(symbols::text_at(file->image(), loaders[0].p_offset), "ld-musl"));
   program.has_sanitizer = names_a_sanitizer(*file);
   return program;
 }

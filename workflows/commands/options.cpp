@@ -7,9 +7,9 @@
 
 #include "support/text.h"
 #include "workflows/config/command_line.h"
+#include "workflows/config/filter.h"
 #include "workflows/config/suite.h"
 #include "workflows/harness/harness.h"
-#include "workflows/measure/filter.h"
 
 namespace whyslow::commands {
 namespace {

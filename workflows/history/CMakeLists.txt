@@ -1,1 +1,1 @@
-whyslow_library(history whyslow_config whyslow_measure whyslow_report whyslow_revisions whyslow_saved whyslow_stats)
+whyslow_library(history whyslow_config whyslow_report whyslow_revisions whyslow_saved whyslow_stats)

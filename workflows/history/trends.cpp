@@ -8,8 +8,8 @@
 #include <set>
 
 #include "support/failure.h"
+#include "workflows/config/filter.h"
 #include "workflows/history/rerun.h"
-#include "workflows/measure/filter.h"
 #include "workflows/stats/summary.h"
 
 namespace whyslow::history {

@@ -1,1 +1,1 @@
-whyslow_library(measure whyslow_config whyslow_harness whyslow_revisions whyslow_stats PkgConfig::re2)
+whyslow_library(measure whyslow_config whyslow_harness whyslow_revisions whyslow_stats)

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "workflows/measure/filter.h"
+#include "workflows/config/filter.h"
 #include "workflows/measure/workloads.h"
 
 namespace whyslow {

@@ -6,7 +6,7 @@
 
 #include "support/failure.h"
 #include "workflows/config/command_line.h"
-#include "workflows/measure/filter.h"
+#include "workflows/config/filter.h"
 #include "workflows/stats/verdict.h"
 
 namespace whyslow {

@@ -1,1 +1,1 @@
-whyslow_library(saved whyslow_measure whyslow_results whyslow_run_folder whyslow_stats)
+whyslow_library(saved whyslow_config whyslow_results whyslow_run_folder whyslow_stats)

@@ -8,7 +8,7 @@
 #include "support/failure.h"
 #include "support/lists.h"
 #include "support/text.h"
-#include "workflows/measure/filter.h"
+#include "workflows/config/filter.h"
 #include "workflows/saved/saved.h"
 #include "workflows/saved/saved_side.h"
 #include "workflows/stats/verdict.h"

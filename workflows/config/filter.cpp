@@ -1,4 +1,4 @@
-#include "workflows/measure/filter.h"
+#include "workflows/config/filter.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
