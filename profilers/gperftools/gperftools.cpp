@@ -7,6 +7,7 @@
 
 #include "collectors/formats/formats.h"
 #include "profilers/gperftools/preload/output.h"
+#include "profilers/launch/variables.h"
 #include "profilers/recording/clock.h"
 #include "support/failure.h"
 
@@ -18,11 +19,8 @@ launch::Command under_gperftools(launch::Command command, ProfileKind kind, cons
   if (!fs::exists(library)) {
     throw Failure(fmt::format("--backend gperftools needs {}. Install it (on Debian: libgoogle-perftools4).", library));
   }
-  const char* inherited = std::getenv("LD_PRELOAD");
-  std::string& preloads =
-      command.environment.try_emplace("LD_PRELOAD", inherited != nullptr ? inherited : "").first->second;
-  preloads =
-      fmt::format("{}:{}:{}", library, preloadable_file(fmt::format("gperftools-{}.so", name_of(kind))), preloads);
+  const std::string own = preloadable_file(fmt::format("gperftools-{}.so", name_of(kind)));
+  launch::prepend_to_variable(command, "LD_PRELOAD", fmt::format("{}:{}", library, own));
   command.environment[gperftools::kFolderVariable] = folder;
   command.environment["CPUPROFILE_FREQUENCY"] = std::to_string(frequency);
   command.environment["TCMALLOC_LARGE_ALLOC_REPORT_THRESHOLD"] = std::to_string(INT64_MAX);  // It prints a line.

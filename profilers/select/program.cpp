@@ -10,12 +10,6 @@
 namespace whyslow::profilers {
 namespace {
 
-void prepend_to_variable(launch::Command& command, const std::string& name, const std::string& value) {
-  const std::string present = variable_of(command, name);
-  command.environment[name] = present.empty() ? value : value + ":" + present;
-  std::erase(command.unset, name);
-}
-
 fs::path find_program(const launch::Command& command) {
   const std::string& name = command.words.front();
   const std::string folders = contains(name, "/") ? "." : variable_of(command, "PATH");

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "profilers/select/profilers.h"
+#include "support/environment.h"
 #include "support/failure.h"
 #include "support/text.h"
 #include "workflows/harness/reported.h"
@@ -40,8 +41,8 @@ bool links_library(const fs::path& program) {
 
 fs::path locate_program(const std::string& word, const fs::path& folder) {
   if (contains(word, "/")) return folder / word;
-  const char* search_path = std::getenv("PATH");
-  for (const std::string_view place : split(search_path != nullptr ? search_path : "", ":")) {
+  const std::string search_path = environment_value("PATH");
+  for (const std::string_view place : split(search_path, ":")) {
     if (fs::path program = folder / place / word; access(program.c_str(), X_OK) == 0) return program;
   }
   return {};

@@ -7,8 +7,10 @@ namespace whyslow::revisions {
 namespace {
 
 // The time of the last change to the inode, unlike the modification time, cannot be set back.
-std::string stamp_from(const struct stat& status) {
-  return fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+std::string stamp_from(const struct stat& status, bool is_installed = false) {
+  // But `perf record` changes the inodes of installed files, by making hard links to them.
+  const timespec& time = is_installed ? status.st_mtim : status.st_ctim;
+  return fmt::format("{} {} {}.{}", status.st_ino, status.st_size, time.tv_sec, time.tv_nsec);
 }
 
 template <typename Visit>
@@ -29,7 +31,8 @@ void visit_below(const fs::path& root, Visit visit) {
 
 std::string stamp_of(const fs::path& path) {
   struct stat status {};
-  return stat(path.c_str(), &status) == 0 ? stamp_from(status) : "";
+  const bool is_installed = path.native().starts_with("/usr/") || path.native().starts_with("/lib");
+  return stat(path.c_str(), &status) == 0 ? stamp_from(status, is_installed) : "";
 }
 
 Stamps stamps_below(const fs::path& root) {
