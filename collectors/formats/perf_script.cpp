@@ -158,8 +158,7 @@ class PerfScriptReader {
     const bool inlined = text.ends_with(kInlined);
     if (inlined) text.remove_suffix(kInlined.size());
     const std::size_t colon = text.rfind(':');
-    const auto number =
-        colon == std::string_view::npos ? std::nullopt : parse_number<std::uint32_t>(text.substr(colon + 1));
+    const auto number = parse_number<std::uint32_t>(colon == std::string_view::npos ? "" : text.substr(colon + 1));
     if (!number && !text.ends_with(']')) return false;
     has_source_lines_ = true;
     if (frames_.empty()) add_only_frame();

@@ -103,7 +103,7 @@ TEST_F(Diagnose, ShowsWhereAHeadHangs) {
 TEST_F(Diagnose, FindsMemoryThatGrewWithoutAChangeInTime) {
   commit_sides(R"(char* volatile kept;
 APART void remember(void) { kept = memset(malloc(CHANGE << 20), 1, CHANGE << 20); }
-int main(void) { remember(); usleep(50000); }
+int main(void) { remember(); usleep(250000); }
 )",
                "1", "12");
   const Explanation explanation = diagnose({"--runs", "4", "--threshold", "90%"}).cases.at(0).explanation;

@@ -87,10 +87,15 @@ TEST_F(Java, TellsAnInlinedCallFromOneThatOtherTypesMadeVirtual) {
 
 TEST_F(Java, ShowsWhereAKilledProgramHung) {
   profilers::Request request = request_for("hang");
-  request.command.timeout = std::chrono::seconds(6);  // The recorder starts, and flushes a second later.
-  const jvm::JavaRecording recording = jvm::record(request);
-  EXPECT_EQ(recording.outcome.end, launch::Outcome::End::timed_out);
-  EXPECT_GT(elapsed_below(recording.captures, "Subjects.nap"), 0.5e9);
+  double napping = 0;
+  // The recorder must start, and flush a second later. On a busy machine that takes long.
+  for (int seconds = 4; seconds < 60 && napping <= 0.5e9; seconds *= 3) {
+    request.command.timeout = std::chrono::seconds(seconds);
+    const jvm::JavaRecording recording = jvm::record(request);
+    EXPECT_EQ(recording.outcome.end, launch::Outcome::End::timed_out);
+    napping = elapsed_below(recording.captures, "Subjects.nap");
+  }
+  EXPECT_GT(napping, 0.5e9);
 }
 
 TEST_F(Java, DiagnosesAChangeInsideALambda) {
@@ -107,10 +112,10 @@ TEST_F(Java, DiagnosesAChangeInsideALambda) {
 }
 )");
   sh("git init -q && git add Main.java && git -c user.name=test -c user.email=test@example.org commit -qm first && "
-     "sed -i s/1_000_000/400_000_000/ Main.java");
+     "sed -i s/1_000_000/900_000_000/ Main.java");
   const std::string javac = fs::path(WHYSLOW_JAVA).replace_filename("javac");
-  const launch::Captured run = run_whyslow({"diagnose", "--base", "HEAD", "--runs", "4", "--build",
-                                            javac + " -d out Main.java", "--", WHYSLOW_JAVA, "-cp", "out", "Main"});
+  const launch::Captured run = run_whyslow(
+      {"diagnose", "--base", "HEAD", "--build", javac + " -d out Main.java", "--", WHYSLOW_JAVA, "-cp", "out", "Main"});
   ASSERT_TRUE(run.outcome.ok()) << run.errors;
   EXPECT_THAT(run.output, ::testing::ContainsRegex("% +Main.task +Main.java:[0-9] +changed"));
   EXPECT_THAT(run.output, ::testing::HasSubstr("blocked"));

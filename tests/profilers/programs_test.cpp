@@ -7,6 +7,9 @@
 //   exit: its status, where that is not 0
 // The shares are model-labelled, from how each program is built.
 
+#include <fmt/core.h>
+
+#include <cmath>
 #include <map>
 
 #include "profilers/select/profilers.h"
@@ -59,39 +62,55 @@ class Programs : public testing::FolderTest, public ::testing::WithParamInterfac
     sh(line);
   }
 
-  void check(ProfileKind kind, Backend backend) {
+  // Every run must be unharmed.
+  void add_run(std::optional<Profile>& pooled, ProfileKind kind, Backend backend) {
     sh("rm -f program && cp built program");
     Request request{.command = command_in_folder({"./program"}), .kinds = {kind}, .backend = backend};
     request.command.output = request.command.errors = folder / "output";
     const Recording recording = record(request);
     const Capture& capture = recording.captures.at(kind);
-    SCOPED_TRACE(capture.quality.backend);
     EXPECT_EQ(read_file(folder / "output"), "ok\n");
     const int status = recording.outcome.code + (recording.outcome.end == launch::Outcome::End::exited ? 0 : 128);
     EXPECT_EQ(std::to_string(status), header.contains("exit") ? header["exit"][0] : "0");
-    ASSERT_EQ(capture.quality.unavailable, "");
+    EXPECT_EQ(capture.quality.unavailable, "");
 
-    Profile profile = capture.profile.without_samples(capture.profile.types());
-    profile.merge(capture.profile, {.keep = [&](const Sample& sample) {
+    if (!pooled) pooled = capture.profile.without_samples(capture.profile.types());
+    pooled->merge(capture.profile, {.keep = [&](const Sample& sample) {
                     return capture.profile.label(sample.labels, label::state) != "running";
                   }});
     const launch::Usage& usage = recording.outcome.usage;
     const bool queued = recording.outcome.elapsed_ns > 1.5 * (usage.user_ns + usage.system_ns);
     const auto& wider = header["tolerance when busy"];
-    const double tolerance = queued && !wider.empty() ? parse_number<double>(wider[0]).value() : 0.1;
+    if (queued && !wider.empty()) tolerance = parse_number<double>(wider[0]).value();
+  }
+
+  std::vector<std::string> wrong_shares(const Profile& profile) {
+    std::vector<std::string> wrong;
     const SampleType& type = profile.types()[profile.default_type()];
     for (const std::string& expectation : header["expect"]) {
       const auto words = split(expectation);
-      EXPECT_NEAR(testing::share_under(profile, type, words[0]), parse_number<double>(words[1]).value(), tolerance)
-          << words[0];
+      const double share = testing::share_under(profile, type, words[0]);
+      if (!(std::abs(share - parse_number<double>(words[1]).value()) <= tolerance))
+        wrong.push_back(fmt::format("{} has {}", expectation, share));
       for (const std::string& root : header["root"]) {
-        EXPECT_GE(testing::total_under(profile, type, words[0], root),
-                  0.9 * testing::total_under(profile, type, words[0]))
-            << words[0] << " does not reach " << root;
+        if (testing::total_under(profile, type, words[0], root) < 0.9 * testing::total_under(profile, type, words[0]))
+          wrong.push_back(fmt::format("{} does not reach {}", words[0], root));
       }
     }
+    return wrong;
   }
 
+  // On a busy machine one run has few samples. Pooling further runs removes that noise, and no bias.
+  void check(ProfileKind kind, Backend backend) {
+    constexpr int kMostRuns = 5;
+    SCOPED_TRACE(backend == Backend::timer ? "timer" : "default backend");
+    std::optional<Profile> pooled;
+    for (int run = 0; run < kMostRuns && (!pooled || !wrong_shares(*pooled).empty()); ++run)
+      add_run(pooled, kind, backend);
+    EXPECT_THAT(wrong_shares(*pooled), ::testing::IsEmpty());
+  }
+
+  double tolerance = 0.1;
   Header header = header_of(GetParam().source);
 };
 

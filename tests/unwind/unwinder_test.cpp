@@ -77,6 +77,7 @@ Snapshot snapshot;
     read_context(*static_cast<ucontext_t*>(context), snapshot.registers);
     copy_stack();
   };
+  snapshot.stack.reserve(8 << 20);  // The handler must not allocate.
   struct sigaction action {};
   action.sa_sigaction = handler;
   action.sa_flags = SA_SIGINFO;

@@ -42,7 +42,7 @@ static std::promise<bool> result;
 static bool release_later(bool (*waiter)(), void (*release)()) {
   bool ok = false;
   std::thread thread([&] { ok = waiter(); });
-  std::this_thread::sleep_for(80ms);
+  std::this_thread::sleep_for(200ms);
   release();
   thread.join();
   return ok;
