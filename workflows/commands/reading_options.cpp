@@ -8,7 +8,6 @@
 #include "support/files.h"
 #include "support/progress.h"
 #include "support/text.h"
-#include "workflows/commands/huge_pages.h"
 
 namespace whyslow::commands {
 namespace {
@@ -51,7 +50,6 @@ formats::ReadOptions reading_options(const Arguments& arguments) {
 }
 
 formats::ProfileFile read_with_notes(const std::string& path, const formats::ReadOptions& options) {
-  prefer_huge_pages();
   formats::ProfileFile file = formats::read_profile(path, options);
   for (const std::string& note : file.notes) progress::note(note);
   return file;
