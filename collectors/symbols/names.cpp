@@ -187,7 +187,8 @@ std::string function_name(std::string_view symbol) {
   // Rust's legacy symbols are valid C++ symbols too, so Rust goes first.
   if (rust_demangle_callback(bare.c_str(), DMGL_NO_OPTS, append_demangled, &demangled) != 0) return demangled;
   demangled.clear();
-  // By itself the demangler refuses more than 1,024 characters, to spare small stacks. It needs some 300 bytes for each.
+  // By itself the demangler refuses more than 1,024 characters, to spare small stacks. It needs some 300 bytes for
+  // each.
   const int options = DMGL_ANSI | (bare.size() <= kLongestSymbol ? DMGL_NO_RECURSE_LIMIT : 0);
   if (cplus_demangle_v3_callback(bare.c_str(), options, append_demangled, &demangled) == 0) return bare;
   return simplified_name(demangled);

@@ -76,7 +76,8 @@ void AddressBook::resolve_new_entries() {
 AddressBook::Named AddressBook::name(const Profile& with_addresses) {
   resolve_new_entries();
   const Profile& source = with_addresses;
-  Named named{Profile(source.types(), source.default_type()), std::vector<StackId>(source.stack_count()), {}, shortfalls_};
+  Named named{
+      Profile(source.types(), source.default_type()), std::vector<StackId>(source.stack_count()), {}, shortfalls_};
   Profile& profile = named.profile;
 
   std::vector<std::vector<FrameId>> expansions;

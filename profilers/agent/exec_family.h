@@ -27,32 +27,32 @@ int with_listed(const char* first, va_list& rest, Exec exec) {
 
 }  // namespace whyslow::agent
 
-#define WRAP_LISTED(name, exec, environment) \
-  WRAP(int, name, (const char* file, const char* first, ...)) { \
-    va_list rest; \
-    va_start(rest, first); \
+#define WRAP_LISTED(name, exec, environment)                                                                  \
+  WRAP(int, name, (const char* file, const char* first, ...)) {                                               \
+    va_list rest;                                                                                             \
+    va_start(rest, first);                                                                                    \
     const int result = with_listed(first, rest, [&](Words words) { return exec(file, words, environment); }); \
-    va_end(rest); \
-    return result; \
+    va_end(rest);                                                                                             \
+    return result;                                                                                            \
   }
 
 // libc's forms of exec reach the kernel without calling each other, so each is wrapped. All become a call of
 // `around(environment, exec)`, where `exec` takes the environment to use.
-#define WRAP_EXEC_FAMILY(around) \
-  WRAP(int, execve, (const char* path, Words words, Words environment)) { \
-    return around(environment, [&](Words given) { return NEXT(execve)(path, words, given); }); \
-  } \
-  WRAP(int, execvpe, (const char* file, Words words, Words environment)) { \
-    return around(environment, [&](Words given) { return NEXT(execvpe)(file, words, given); }); \
-  } \
-  WRAP(int, fexecve, (int file, Words words, Words environment)) { \
-    return around(environment, [&](Words given) { return NEXT(fexecve)(file, words, given); }); \
-  } \
-  WRAP(int, execveat, (int folder, const char* path, Words words, Words environment, int flags)) { \
+#define WRAP_EXEC_FAMILY(around)                                                                                \
+  WRAP(int, execve, (const char* path, Words words, Words environment)) {                                       \
+    return around(environment, [&](Words given) { return NEXT(execve)(path, words, given); });                  \
+  }                                                                                                             \
+  WRAP(int, execvpe, (const char* file, Words words, Words environment)) {                                      \
+    return around(environment, [&](Words given) { return NEXT(execvpe)(file, words, given); });                 \
+  }                                                                                                             \
+  WRAP(int, fexecve, (int file, Words words, Words environment)) {                                              \
+    return around(environment, [&](Words given) { return NEXT(fexecve)(file, words, given); });                 \
+  }                                                                                                             \
+  WRAP(int, execveat, (int folder, const char* path, Words words, Words environment, int flags)) {              \
     return around(environment, [&](Words given) { return NEXT(execveat)(folder, path, words, given, flags); }); \
-  } \
-  WRAP(int, execv, (const char* path, Words words)) { return wrapped_execve(path, words, environ); } \
-  WRAP(int, execvp, (const char* file, Words words)) { return wrapped_execvpe(file, words, environ); } \
-  WRAP_LISTED(execl, wrapped_execve, environ) \
-  WRAP_LISTED(execlp, wrapped_execvpe, environ) \
+  }                                                                                                             \
+  WRAP(int, execv, (const char* path, Words words)) { return wrapped_execve(path, words, environ); }            \
+  WRAP(int, execvp, (const char* file, Words words)) { return wrapped_execvpe(file, words, environ); }          \
+  WRAP_LISTED(execl, wrapped_execve, environ)                                                                   \
+  WRAP_LISTED(execlp, wrapped_execvpe, environ)                                                                 \
   WRAP_LISTED(execle, wrapped_execve, va_arg(rest, Words))

@@ -29,7 +29,9 @@ void note_mapped(const void* block, std::size_t size, bool is_memory) {
 // The range can be part of a sampled mapping, or span several. whyslow knows their extents.
 void note_unmapped(const void* block, std::size_t size) {
   if (!has_mapped_memory.load(std::memory_order_relaxed)) return;
-  emit({.kind = RecordKind::unmapped, .subject = reinterpret_cast<std::uint64_t>(block), .amount = in_whole_pages(size)});
+  emit({.kind = RecordKind::unmapped,
+        .subject = reinterpret_cast<std::uint64_t>(block),
+        .amount = in_whole_pages(size)});
 }
 
 }  // namespace

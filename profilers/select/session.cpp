@@ -176,7 +176,9 @@ void Session::say_what_was_missed(ProfileKind kind, Capture& capture, const laun
 Recording Session::finish(const launch::Outcome& outcome) {
   const std::uint64_t end = start_ + static_cast<std::uint64_t>(outcome.elapsed_ns);
   Recording recording{.outcome = outcome, .timed_ns = target_.phases.timed_ns(end)};
-  if (cpu_) recording.captures[ProfileKind::cpu] = request_.event.empty() ? cpu_->finish_time(outcome.usage) : cpu_->finish_events(perf_->counted());
+  if (cpu_)
+    recording.captures[ProfileKind::cpu] =
+        request_.event.empty() ? cpu_->finish_time(outcome.usage) : cpu_->finish_events(perf_->counted());
   if (wall_) recording.captures[ProfileKind::wall] = wall_->finish(end);
   if (lock_) recording.captures[ProfileKind::lock] = lock_->finish();
   if (alloc_) recording.captures[ProfileKind::alloc] = alloc_->finish(ring_.shared());

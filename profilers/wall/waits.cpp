@@ -66,12 +66,14 @@ Wait classify_futex(const BlockedCall& call, const std::map<pid_t, Task>& tasks,
   Wait wait{State::futex, has_timeout, 0, call.arguments[0]};
   const auto named = static_cast<pid_t>(value & FUTEX_TID_MASK);
   // Since glibc 2.41 a condition variable waits on a count, which passes through the values of locks and threads.
-  const bool is_signalled = operation == FUTEX_WAIT_BITSET && last_signaller(wait.address, kConditionOffsets, ring) != 0;
+  const bool is_signalled =
+      operation == FUTEX_WAIT_BITSET && last_signaller(wait.address, kConditionOffsets, ring) != 0;
   if (is_signalled) return {State::condition, has_timeout, 0, wait.address};
   if (!is_private && named > 3 && tasks.contains(named)) {
     wait.state = (value & FUTEX_WAITERS) != 0 ? State::lock : State::join;  // A robust mutex holds its owner's id.
     wait.awaited = named;
-  } else if (operation == FUTEX_LOCK_PI || operation == FUTEX_LOCK_PI2 || value == 2 || (value == 3 && operation == FUTEX_WAIT_BITSET)) {
+  } else if (operation == FUTEX_LOCK_PI || operation == FUTEX_LOCK_PI2 || value == 2 ||
+             (value == 3 && operation == FUTEX_WAIT_BITSET)) {
     wait.state = State::lock;
   } else if (operation == FUTEX_WAIT_BITSET && (has_timeout || (flags & FUTEX_CLOCK_REALTIME) != 0)) {
     wait.state = State::condition;

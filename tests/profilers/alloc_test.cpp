@@ -45,8 +45,13 @@ TEST_F(Recordings, LiveMemoryFollowsPartsOfMappings) {
     F void grow_reserve(void) { mremap(mmap(0, M, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), M, 90 * M, MREMAP_MAYMOVE); }
     int main(void) { trim_head(); trim_tail(); punch_hole(); give_back(); free_two(); grow_rest(); grow_reserve(); })");
   const Profile profile = capture(ProfileKind::alloc).profile;
-  for (const auto& [function, megabytes] : std::map<std::string, int>{{"trim_head", 30}, {"trim_tail", 25}, {"punch_hole", 20},
-       {"give_back", 5}, {"free_two", 0}, {"grow_rest", 50}, {"grow_reserve", 0}}) {
+  for (const auto& [function, megabytes] : std::map<std::string, int>{{"trim_head", 30},
+                                                                      {"trim_tail", 25},
+                                                                      {"punch_hole", 20},
+                                                                      {"give_back", 5},
+                                                                      {"free_two", 0},
+                                                                      {"grow_rest", 50},
+                                                                      {"grow_reserve", 0}}) {
     EXPECT_NEAR(total_under(profile, sample_type::live_at_exit, function), megabytes << 20, 1) << function;
   }
   EXPECT_NEAR(total_under(profile, sample_type::live_at_peak, "main"), 130 << 20, 1e5);
@@ -58,7 +63,8 @@ TEST_F(Recordings, EntriesThatBypassMallocAreCounted) {
     F void array(void) { free(reallocarray(0, 1 << 20, 3)); }
     F void pages(void) { free(pvalloc(5 << 20)); }
     F void zeroed(void) { mi_free(mi_calloc(1 << 20, 7)); }
-    int main(void) { array(); pages(); zeroed(); })", "-lmimalloc");
+    int main(void) { array(); pages(); zeroed(); })",
+          "-lmimalloc");
   const Profile profile = capture(ProfileKind::alloc).profile;
   EXPECT_NEAR(total_under(profile, sample_type::alloc_bytes, "array"), 3 << 20, 1);
   EXPECT_NEAR(total_under(profile, sample_type::alloc_bytes, "pages"), 5 << 20, 1);

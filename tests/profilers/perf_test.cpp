@@ -36,8 +36,10 @@ TEST_F(PerfRecordings, EventsOfAShortRunSumToTheirCount) {
       for (int page = 0; page < pages; page++) area[page << 12] = 1; }
     TOUCH(first, 1500) TOUCH(second, 500)
     int main(void) { first(); second(); })");
-  const Profile profile = record({.command = command_in_folder({"./program"}), .kinds = {ProfileKind::cpu}, .event = "page-faults"})
-      .captures.at(ProfileKind::cpu).profile;
+  const Profile profile =
+      record({.command = command_in_folder({"./program"}), .kinds = {ProfileKind::cpu}, .event = "page-faults"})
+          .captures.at(ProfileKind::cpu)
+          .profile;
   EXPECT_THAT(profile.total(), ::testing::AllOf(::testing::Gt(2000), ::testing::Lt(2300)));  // Some are the loader's.
   EXPECT_NEAR(total_under(profile, profile.types()[0], "first"), 1500, 350);
   EXPECT_NEAR(total_under(profile, profile.types()[0], "second"), 500, 350);
@@ -63,7 +65,8 @@ TEST_F(PerfRecordings, AProcessWhoseStartWasLostIsStillNamed) {
     #include <sched.h>
     #include <sys/prctl.h>
     #include <sys/wait.h>
-    )" + spinner + R"(
+    )" + spinner +
+          R"(
     F void late_work(void) { work(clock() + 200000); }
     int main(void) {
       cpu_set_t one = {0}; CPU_SET(sched_getcpu(), &one); sched_setaffinity(0, sizeof one, &one);
@@ -76,7 +79,8 @@ TEST_F(PerfRecordings, AProcessWhoseStartWasLostIsStillNamed) {
     })");
   const auto stall_once = [&](std::uint64_t) {
     if (!fs::exists(folder / "stalled")) write_file(folder / "stalled", "");
-    for (int tries = 0; tries < 6000 && !fs::exists(folder / "forked"); ++tries) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    for (int tries = 0; tries < 6000 && !fs::exists(folder / "forked"); ++tries)
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
     return std::string_view();
   };
   const Capture cpu = capture(ProfileKind::cpu, "exec ./program", {.backend = Backend::perf, .phase_at = stall_once});
