@@ -76,8 +76,27 @@ TEST_F(Saved, MatchesParametersThatASpreadsheetRewroteUnlessSeveralFit) {
   write_file(folder / "base", header + row + "1000,fast\n");
   write_file(folder / "head", header + row + "1 000,FAST\n");
   EXPECT_EQ(compare("base", "head").cases.size(), 1);
+  EXPECT_THAT(compare("base", "head").cases.at(0).notes, ::testing::Contains(HasSubstr("mode=fast")));
   write_file(folder / "base", header + row + "1000,fast\n" + row + "1000,Fast\n");
   EXPECT_EQ(compare("base", "head").cases.size(), 3);
+}
+
+TEST_F(Saved, ParametersOutsideASpreadsheetMatchOnlyExactly) {
+  for (const char* version : {"2.1", "2.10"}) {
+    write_file(folder / version, fmt::format(R"([{{"benchmark": "a.B.c", "mode": "avgt", "params": {{"lib": "{}"}},
+      "primaryMetric": {{"score": 10, "scoreUnit": "ns/op", "rawData": [[10]]}}}}])",
+                                             version));
+  }
+  EXPECT_EQ(compare("2.1", "2.10").cases.size(), 2);
+}
+
+TEST_F(Saved, ThreadedTimesAcrossGoogleBenchmarksChangeGetAWarning) {
+  for (const char* version : {"v1.8.5", "v1.9.1"}) {
+    write_file(folder / version, fmt::format(R"({{"context": {{"library_version": "{}"}}, "benchmarks": [
+      {{"name": "BM", "iterations": 8, "real_time": 4, "cpu_time": 4, "threads": 4}}]}})",
+                                             version));
+  }
+  EXPECT_THAT(compare("v1.8.5", "v1.9.1").warnings, ::testing::Contains(HasSubstr("real time")));
 }
 
 TEST_F(Saved, SpacesMayGroupDigits) {

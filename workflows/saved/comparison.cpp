@@ -41,7 +41,8 @@ std::vector<CasePair> match_cases(const SavedSide& base, const SavedSide& head) 
   pairs.reserve(head.cases.size());
   for (const SavedCase& saved : head.cases) pairs.push_back({.head = &saved});
   std::set<const SavedCase*> matched;
-  for (int looseness = 0; looseness <= 4; ++looseness) {
+  const int loosest = base.format.ends_with("csv") || head.format.ends_with("csv") ? 4 : 3;
+  for (int looseness = 0; looseness <= loosest; ++looseness) {
     std::map<std::string, std::pair<std::vector<const SavedCase*>, std::vector<CasePair*>>> candidates;
     for (const SavedCase& saved : base.cases) {
       if (!matched.contains(&saved)) candidates[matching_key(saved, looseness)].first.push_back(&saved);
@@ -81,6 +82,16 @@ void keep_matching(SavedSide& side, const CaseFilter& filter) {
                 [&](const SavedCase& saved) { return !filter.passes(saved.entry.name, saved.entry.params); });
 }
 
+// Files of one format state the same settings, so there a setting that one side lacks is a difference.
+void fill_absent_settings(SavedSide& side, const SavedSide& other) {
+  if (side.format != other.format) return;
+  Facts absent;
+  for (const SavedCase& saved : other.cases) {
+    for (const auto& [name, value] : saved.settings) absent[name] = "not set";
+  }
+  for (SavedCase& saved : side.cases) saved.settings.insert(absent.begin(), absent.end());
+}
+
 // Where the change is within the rounding of the printed scores, equal numbers are no evidence.
 bool is_hidden_by_rounding(const CasePair& pair, const Case& compared, double threshold) {
   const double step = std::max(pair.base->resolution, pair.head->resolution);
@@ -109,6 +120,9 @@ Case judge_pair(const CasePair& pair, const stats::Criteria& criteria) {
     withhold_verdict(
         compared,
         "The scores were printed with too few digits to show a change. Save them as JSON, or in a smaller unit.");
+  }
+  if (matching_key(*pair.base, 3) != matching_key(*pair.head, 3) && pair.base->entry.params != compared.params) {
+    compared.notes.push_back(fmt::format("It is compared with the base's {}.", case_title(pair.base->entry)));
   }
   if (const std::string names = setting_differences(*pair.base, *pair.head); !names.empty() && !compared.secondary) {
     compared.notes.push_back(fmt::format("The sides differ in: {}.", names));
@@ -147,6 +161,8 @@ Result compare_saved(std::span<const fs::path> base_paths, std::span<const fs::p
   base.description.name = "base";
   keep_matching(base, pattern);
   keep_matching(head, pattern);
+  fill_absent_settings(base, head);
+  fill_absent_settings(head, base);
   const std::vector<CasePair> pairs = match_cases(base, head);
   if (pairs.empty()) throw Failure(fmt::format("no case matches --filter '{}'.", filter));
 
