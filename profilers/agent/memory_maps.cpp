@@ -46,10 +46,17 @@ WRAP(void*, mmap, (void* place, std::size_t size, int protection, int flags, int
 extern "C" [[gnu::visibility("default"), gnu::alias("mmap")]] decltype(wrapped_mmap) wrapped_mmap64 __asm__("mmap64");
 
 WRAP(void*, mremap, (void* block, std::size_t old_size, std::size_t size, int flags, void* place)) {
+  if (!is_outside_allocator(__builtin_return_address(0))) return NEXT(mremap)(block, old_size, size, flags, place);
+  const bool was_remembered = forget_block(block);
+  const bool is_memory = !was_remembered && has_mapped_memory.load(std::memory_order_relaxed);
+  const bool may_free_addresses = (flags & MREMAP_MAYMOVE) != 0 || size < old_size;
+  if (may_free_addresses) note_unmapped(block, old_size);  // Before the call, as in munmap.
   void* moved = NEXT(mremap)(block, old_size, size, flags, place);
-  if (moved == MAP_FAILED || !is_outside_allocator(__builtin_return_address(0))) return moved;
-  const bool is_memory = !forget_block(block) && has_mapped_memory.load(std::memory_order_relaxed);
-  note_unmapped(block, old_size);
+  if (moved == MAP_FAILED) {
+    if (was_remembered || (is_memory && may_free_addresses)) note_mapped(block, old_size, is_memory);
+    return moved;
+  }
+  if (!may_free_addresses) note_unmapped(block, old_size);
   if ((flags & MREMAP_FIXED) != 0) note_unmapped(moved, size);
   note_mapped(moved, size, is_memory);
   return moved;
