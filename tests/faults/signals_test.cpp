@@ -55,9 +55,9 @@ TEST_F(Faults, InterruptedProfileKeepsItsSamples) {
 }
 
 TEST_F(Faults, CleanUpRunsAfterAnInterrupt) {
-  const launch::Captured ran =
-      run_whyslow({"compare", "--base-cmd", "true", "--head-cmd", "true", "--cleanup", "sleep 0.5; rm borrowed",
-                   "--setup", "touch borrowed; kill -INT $(cut -d ' ' -f 4 /proc/$PPID/stat); sleep 100"});
+  const launch::Captured ran = run_whyslow(
+      {"compare", "--base-cmd", "true", "--head-cmd", "true", "--cleanup", "rm borrowed; sleep 2", "--setup",
+       "touch borrowed; kill -INT $(cut -d ' ' -f 4 /proc/$PPID/stat); sleep 1.5; touch borrowed"});
   EXPECT_EQ(ran.outcome.code, SIGINT);
   EXPECT_FALSE(fs::exists(folder / "borrowed"));
 }

@@ -82,6 +82,7 @@ std::string Runner::clean_up() {
 
 std::string Runner::in_fixture(const std::function<void()>& work) {
   std::optional<launch::Process> setup;  // A server that the set-up starts lives as long as this.
+  bool is_set_up = false;
   try {
     std::string problem;
     if (!benchmark_.setup.empty()) {
@@ -89,10 +90,12 @@ std::string Runner::in_fixture(const std::function<void()>& work) {
       setup.emplace(script).release();
       problem = problem_of("setup", setup->wait(), script.output);
     }
+    is_set_up = true;
     if (problem.empty()) work();
     const std::string late_problem = clean_up();
     return problem.empty() ? late_problem : problem;
   } catch (...) {
+    if (!is_set_up) setup.reset();  // Or it would go on making what the clean-up removes.
     const DeferredInterrupt deferred;
     clean_up();
     throw;
