@@ -52,6 +52,7 @@ TEST(BisectCommand, LeavesTheBenchmarksToASuiteFile) {
   EXPECT_EQ(rerun("whyslow compare --config x.toml --runs 9"), "--config x.toml");
   EXPECT_EQ(rerun("whyslow compare --base-cmd ./a --head-cmd ./b"), "-- ./b");
   EXPECT_EQ(rerun("whyslow compare monday tuesday"), "-- ./b");
+  EXPECT_EQ(rerun("whyslow compare -o out monday tuesday"), "-- ./b");
 }
 
 class History : public testing::FolderTest {

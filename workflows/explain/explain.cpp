@@ -66,11 +66,10 @@ std::unique_ptr<Matched> match(const BothSides<Observed>& sides, const changes::
 
 // The change in the time of an operation; unset where the scores are not times or rates.
 std::optional<Estimate> measured_change(const Case& measured) {
-  if (measured.unit != "ns/op" && measured.unit != "ops/s") return std::nullopt;
   BothSides<std::vector<double>> times{measured.base->samples, measured.head->samples};
   for (std::vector<double>& side : times) {
-    if (side.empty() || std::ranges::min(side) <= 0) return std::nullopt;
-    for (double& score : side) score = measured.unit == "ops/s" ? 1e9 / score : score;
+    if (side.empty() || !time_per_operation(std::ranges::min(side), measured.unit)) return std::nullopt;
+    for (double& score : side) score = time_per_operation(score, measured.unit).value_or(0);
   }
   Estimate change = estimate_change({times}, {});
   const BothSides<double> medians{stats::median(times[kBase]), stats::median(times[kHead])};

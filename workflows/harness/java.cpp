@@ -20,7 +20,7 @@ bool loads_code_beside_class_path(const std::vector<std::string>& words, const j
     const std::string& word = words[at];
     if (at < java.first_argument && (word == "-p" || word.starts_with('@'))) return true;
     for (const char* option : {"-module", "-javaagent:", "-agentpath:", "-Xbootclasspath", ".library.path="}) {
-      if (contains(word, option)) return true;
+      if (word.starts_with('-') && contains(word, option)) return true;
     }
   }
   return false;

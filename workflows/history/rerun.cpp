@@ -25,7 +25,11 @@ std::string rerun_line(const Result& result) {
   };
   // Without a command, whyslow.toml names the benchmarks, unless the sides were two commands or saved results.
   const std::string& program = result.sides.front().command;
-  const bool has_operands = words.size() > 2 && !words[2].starts_with('-');
+  // Saved results are two operands, so some word that is no option follows another.
+  const auto are_plain = [](std::string_view one, std::string_view next) {
+    return !one.starts_with('-') && !next.starts_with('-');
+  };
+  const bool has_operands = words.size() > 2 && std::adjacent_find(words.begin() + 1, command, are_plain) != command;
   const bool uses_suite =
       !program.empty() && !words.empty() && !has_operands && !has_option("--head-cmd") && !has_option("--head-files");
   if (command == words.end() && !uses_suite) return "-- " + (program.empty() ? "BENCHMARK_COMMAND" : program);
