@@ -6,15 +6,8 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
-#include <ctime>
-#include <map>
-#include <mutex>
-#include <vector>
 
-#include "support/environment.h"
 #include "support/failure.h"
-#include "support/folder_lock.h"
 #include "support/interrupt.h"
 #include "support/text.h"
 
@@ -37,21 +30,6 @@ std::optional<std::string> read_to_end(int descriptor) {
   }
   errno = EFBIG;
   return std::nullopt;
-}
-
-constexpr std::string_view kTemporaryPrefix = "whyslow-tmp-";
-
-void remove_abandoned_folders(const fs::path& parent) {
-  constexpr int kSecondsToTakeLock = 5;  // A new folder is not yet locked.
-  std::error_code error;
-  for (fs::directory_iterator entry(parent, error), end; entry != end; entry.increment(error)) {
-    const std::string name = entry->path().filename();
-    struct stat folder {};
-    if (!name.starts_with(kTemporaryPrefix) || name.size() != kTemporaryPrefix.size() + 6) continue;
-    if (lstat(entry->path().c_str(), &folder) != 0 || folder.st_uid != geteuid()) continue;
-    if (folder.st_mode != (S_IFDIR | 0700) || std::time(nullptr) - folder.st_mtime < kSecondsToTakeLock) continue;
-    if (const Descriptor lock = lock_folder(entry->path(), IfLocked::give_up)) remove_tree(entry->path());
-  }
 }
 
 }  // namespace
@@ -106,57 +84,6 @@ std::string last_lines(const fs::path& log, int count) {
     tail += "\n  | " + printable(*line);
   }
   return tail;
-}
-
-std::optional<fs::path> cache_folder() {
-  const fs::path cache = environment_value("XDG_CACHE_HOME");
-  const fs::path home = environment_value("HOME");
-  // An empty or relative one would put the cache in the user's checkout.
-  const fs::path folder = (cache.is_absolute() ? cache : home / ".cache") / "whyslow";
-  if (folder.is_relative()) return std::nullopt;
-  std::error_code ignored;
-  fs::create_directories(folder.parent_path(), ignored);
-  mkdir(folder.c_str(), 0700);
-  if (access(folder.c_str(), W_OK | X_OK) != 0) return std::nullopt;
-  return folder;
-}
-
-fs::path private_file(std::string_view name) {
-  const fs::path program_folder = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const fs::path& root : {program_folder, program_folder.parent_path()}) {
-    if (fs::path file = root / "lib/whyslow" / name; fs::exists(file)) return file;
-  }
-  throw Failure(fmt::format("cannot find lib/whyslow/{} beside or above {}. Install whyslow again.", name,
-                            program_folder.string()));
-}
-
-std::string preloadable_file(std::string_view name) {
-  std::string path = private_file(name);
-  if (path.find_first_of(" :") == std::string::npos) return path;
-  static std::map<std::string, Descriptor> kept_open;
-  const Descriptor& file =
-      kept_open.try_emplace(path, Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC))).first->second;
-  return fmt::format("/proc/{}/fd/{}", getpid(), file.get());
-}
-
-TemporaryFolder::TemporaryFolder() {
-  const std::string chosen = environment_value("TMPDIR");
-  const fs::path parent = fs::absolute(chosen.empty() ? "/tmp" : chosen);
-  static std::once_flag swept;
-  std::call_once(swept, remove_abandoned_folders, parent);
-  std::string pattern = parent / fmt::format("{}XXXXXX", kTemporaryPrefix);
-  if (mkdtemp(pattern.data()) == nullptr) {
-    throw system_failure("create a folder in " + parent.string(), "Set TMPDIR to a folder that you can write.");
-  }
-  path_ = fs::canonical(pattern);
-  lock_ = lock_folder(path_, IfLocked::give_up);
-}
-
-TemporaryFolder::TemporaryFolder(TemporaryFolder&& other) noexcept
-    : path_(std::exchange(other.path_, {})), lock_(std::move(other.lock_)) {}
-
-TemporaryFolder::~TemporaryFolder() {
-  if (!path_.empty()) remove_tree(path_);
 }
 
 void remove_tree(const fs::path& root) noexcept {

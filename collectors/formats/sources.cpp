@@ -14,6 +14,7 @@
 #include "support/failure.h"
 #include "support/files.h"
 #include "support/interrupt.h"
+#include "support/temporary_folder.h"
 
 namespace whyslow::formats {
 namespace {

@@ -10,6 +10,7 @@
 
 #include "support/descriptor.h"
 #include "support/failure.h"
+#include "support/own_files.h"
 
 namespace whyslow::symbols {
 namespace {

@@ -10,6 +10,8 @@
 #include "profilers/launch/variables.h"
 #include "profilers/recording/clock.h"
 #include "support/failure.h"
+#include "support/temporary_folder.h"
+#include "support/own_files.h"
 
 namespace whyslow::profilers {
 namespace {

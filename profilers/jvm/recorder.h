@@ -5,6 +5,7 @@
 
 #include "profilers/jvm/accounting.h"
 #include "profilers/recording/request.h"
+#include "support/temporary_folder.h"
 
 namespace whyslow::jvm {
 

@@ -17,6 +17,7 @@
 #include "support/failure.h"
 #include "support/interrupt.h"
 #include "support/text.h"
+#include "support/own_files.h"
 
 namespace whyslow::launch {
 namespace {

@@ -6,6 +6,7 @@
 #include "profilers/agent/ring.h"
 #include "profilers/launch/variables.h"
 #include "support/text.h"
+#include "support/temporary_folder.h"
 
 namespace whyslow::profilers {
 namespace {

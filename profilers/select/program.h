@@ -3,6 +3,7 @@
 #include <string>
 
 #include "profilers/launch/process.h"
+#include "support/temporary_folder.h"
 
 namespace whyslow::profilers {
 

@@ -10,6 +10,7 @@
 #include "workflows/stats/run_order.h"
 #include "workflows/stats/sequence.h"
 #include "workflows/stats/verdict.h"
+#include "support/temporary_folder.h"
 
 namespace whyslow::bisect {
 namespace {

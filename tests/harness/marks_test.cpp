@@ -8,6 +8,7 @@
 
 #include "support/text.h"
 #include "tests/support/testing.h"
+#include "support/temporary_folder.h"
 
 namespace whyslow::harness {
 namespace {

@@ -4,6 +4,7 @@
 #include "tests/jvm/profile_sums.h"
 #include "tests/support/testing.h"
 #include "workflows/harness/harness.h"
+#include "support/temporary_folder.h"
 
 namespace whyslow::testing {
 namespace {

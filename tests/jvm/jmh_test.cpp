@@ -8,6 +8,7 @@
 #include "tests/support/testing.h"
 #include "workflows/harness/jmh_arguments.h"
 #include "workflows/harness/jmh_list.h"
+#include "support/temporary_folder.h"
 
 namespace whyslow::testing {
 namespace {

@@ -10,6 +10,7 @@
 #include "workflows/report/publish.h"
 #include "workflows/report/table.h"
 #include "workflows/run_folder/run.h"
+#include "support/temporary_folder.h"
 
 namespace whyslow {
 namespace {

@@ -1,6 +1,8 @@
 #include "support/files.h"
 
 #include "tests/support/testing.h"
+#include "support/temporary_folder.h"
+#include "support/own_files.h"
 
 namespace whyslow {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "profilers/launch/process.h"
 #include "support/files.h"
+#include "support/temporary_folder.h"
 
 namespace whyslow::testing {
 

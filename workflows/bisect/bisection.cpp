@@ -16,6 +16,7 @@
 #include "workflows/diagnosis/diagnosis.h"
 #include "workflows/measure/sides.h"
 #include "workflows/run_folder/fingerprint.h"
+#include "support/own_files.h"
 
 namespace whyslow::bisect {
 namespace {

@@ -13,6 +13,7 @@
 #include "workflows/run_folder/machine.h"
 #include "workflows/stats/summary.h"
 #include "workflows/stats/verdict.h"
+#include "support/own_files.h"
 
 namespace whyslow::doctor {
 namespace {

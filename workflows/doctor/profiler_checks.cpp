@@ -8,6 +8,7 @@
 #include "support/progress.h"
 #include "workflows/doctor/doctor.h"
 #include "workflows/doctor/machine.h"
+#include "support/own_files.h"
 
 namespace whyslow::doctor {
 namespace {

@@ -8,6 +8,7 @@
 #include "support/failure.h"
 #include "support/interrupt.h"
 #include "support/text.h"
+#include "support/temporary_folder.h"
 
 namespace whyslow {
 namespace {

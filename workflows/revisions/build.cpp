@@ -12,6 +12,8 @@
 #include "support/text.h"
 #include "workflows/revisions/shim/protocol.h"
 #include "workflows/revisions/source.h"
+#include "support/temporary_folder.h"
+#include "support/own_files.h"
 
 namespace whyslow::revisions {
 namespace {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "profilers/launch/process.h"
+#include "support/temporary_folder.h"
 
 namespace whyslow::revisions {
 

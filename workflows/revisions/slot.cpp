@@ -11,6 +11,8 @@
 #include "support/text.h"
 #include "workflows/revisions/build_record.h"
 #include "workflows/revisions/stamps.h"
+#include "support/temporary_folder.h"
+#include "support/own_files.h"
 
 namespace whyslow::revisions {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "support/descriptor.h"
 #include "support/files.h"
+#include "support/temporary_folder.h"
 
 // The build cache. Builds hold absolute paths, so each is used where it was made, by one side at a time.
 namespace whyslow::revisions {

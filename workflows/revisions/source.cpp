@@ -9,6 +9,7 @@
 #include "support/failure.h"
 #include "support/text.h"
 #include "workflows/revisions/build_output.h"
+#include "support/temporary_folder.h"
 
 namespace whyslow::revisions {
 namespace {
