@@ -10,8 +10,8 @@
 #include "profilers/launch/variables.h"
 #include "profilers/recording/clock.h"
 #include "support/failure.h"
-#include "support/temporary_folder.h"
 #include "support/own_files.h"
+#include "support/temporary_folder.h"
 
 namespace whyslow::profilers {
 namespace {

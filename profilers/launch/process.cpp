@@ -16,8 +16,8 @@
 #include "profilers/launch/keeper/protocol.h"
 #include "support/failure.h"
 #include "support/interrupt.h"
-#include "support/text.h"
 #include "support/own_files.h"
+#include "support/text.h"
 
 namespace whyslow::launch {
 namespace {

@@ -5,8 +5,8 @@
 #include "collectors/symbols/elf_file.h"
 #include "profilers/agent/ring.h"
 #include "profilers/launch/variables.h"
-#include "support/text.h"
 #include "support/temporary_folder.h"
+#include "support/text.h"
 
 namespace whyslow::profilers {
 namespace {

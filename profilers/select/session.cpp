@@ -8,8 +8,8 @@
 #include "profilers/cpu/stop_sampler.h"
 #include "profilers/recording/clock.h"
 #include "support/failure.h"
-#include "support/temporary_folder.h"
 #include "support/own_files.h"
+#include "support/temporary_folder.h"
 
 namespace whyslow::profilers {
 

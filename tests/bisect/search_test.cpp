@@ -5,12 +5,12 @@
 #include <random>
 #include <set>
 
+#include "support/temporary_folder.h"
 #include "tests/support/testing.h"
 #include "workflows/bisect/journal.h"
 #include "workflows/stats/run_order.h"
 #include "workflows/stats/sequence.h"
 #include "workflows/stats/verdict.h"
-#include "support/temporary_folder.h"
 
 namespace whyslow::bisect {
 namespace {

@@ -6,9 +6,9 @@
 #include <random>
 #include <thread>
 
+#include "support/temporary_folder.h"
 #include "support/text.h"
 #include "tests/support/testing.h"
-#include "support/temporary_folder.h"
 
 namespace whyslow::harness {
 namespace {

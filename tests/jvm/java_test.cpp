@@ -1,10 +1,10 @@
 #include "collectors/formats/formats.h"
 #include "profilers/jvm/jvm.h"
+#include "support/temporary_folder.h"
 #include "support/text.h"
 #include "tests/jvm/profile_sums.h"
 #include "tests/support/testing.h"
 #include "workflows/harness/harness.h"
-#include "support/temporary_folder.h"
 
 namespace whyslow::testing {
 namespace {

@@ -3,12 +3,12 @@
 #include <cstdlib>
 
 #include "support/failure.h"
+#include "support/temporary_folder.h"
 #include "support/text.h"
 #include "tests/jvm/profile_sums.h"
 #include "tests/support/testing.h"
 #include "workflows/harness/jmh_arguments.h"
 #include "workflows/harness/jmh_list.h"
-#include "support/temporary_folder.h"
 
 namespace whyslow::testing {
 namespace {

@@ -4,13 +4,13 @@
 
 #include "flamegraph/names.h"
 #include "support/files.h"
+#include "support/temporary_folder.h"
 #include "tests/flamegraph/profiles.h"
 #include "workflows/report/change_wording.h"
 #include "workflows/report/headline.h"
 #include "workflows/report/publish.h"
 #include "workflows/report/table.h"
 #include "workflows/run_folder/run.h"
-#include "support/temporary_folder.h"
 
 namespace whyslow {
 namespace {

@@ -1,7 +1,7 @@
+#include "support/temporary_folder.h"
 #include "tests/revisions/repository_fixture.h"
 #include "workflows/revisions/code_file.h"
 #include "workflows/revisions/same_code.h"
-#include "support/temporary_folder.h"
 
 namespace whyslow::revisions {
 namespace {

@@ -1,8 +1,8 @@
 #include "support/files.h"
 
-#include "tests/support/testing.h"
-#include "support/temporary_folder.h"
 #include "support/own_files.h"
+#include "support/temporary_folder.h"
+#include "tests/support/testing.h"
 
 namespace whyslow {
 namespace {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "support/lists.h"
+#include "support/own_files.h"
 #include "support/phrases.h"
 #include "support/progress.h"
 #include "support/text.h"
@@ -16,7 +17,6 @@
 #include "workflows/diagnosis/diagnosis.h"
 #include "workflows/measure/sides.h"
 #include "workflows/run_folder/fingerprint.h"
-#include "support/own_files.h"
 
 namespace whyslow::bisect {
 namespace {

@@ -7,13 +7,13 @@
 
 #include "profilers/launch/process.h"
 #include "support/failure.h"
+#include "support/own_files.h"
 #include "support/progress.h"
 #include "support/text.h"
 #include "workflows/doctor/machine.h"
 #include "workflows/run_folder/machine.h"
 #include "workflows/stats/summary.h"
 #include "workflows/stats/verdict.h"
-#include "support/own_files.h"
 
 namespace whyslow::doctor {
 namespace {

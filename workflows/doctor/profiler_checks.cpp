@@ -5,10 +5,10 @@
 
 #include "profilers/select/profilers.h"
 #include "support/failure.h"
+#include "support/own_files.h"
 #include "support/progress.h"
 #include "workflows/doctor/doctor.h"
 #include "workflows/doctor/machine.h"
-#include "support/own_files.h"
 
 namespace whyslow::doctor {
 namespace {

@@ -7,8 +7,8 @@
 #include "profilers/select/profilers.h"
 #include "support/failure.h"
 #include "support/interrupt.h"
-#include "support/text.h"
 #include "support/temporary_folder.h"
+#include "support/text.h"
 
 namespace whyslow {
 namespace {

@@ -8,12 +8,12 @@
 #include <fstream>
 
 #include "support/environment.h"
+#include "support/own_files.h"
 #include "support/progress.h"
+#include "support/temporary_folder.h"
 #include "support/text.h"
 #include "workflows/revisions/shim/protocol.h"
 #include "workflows/revisions/source.h"
-#include "support/temporary_folder.h"
-#include "support/own_files.h"
 
 namespace whyslow::revisions {
 namespace {

@@ -8,11 +8,11 @@
 
 #include "support/failure.h"
 #include "support/folder_lock.h"
+#include "support/own_files.h"
+#include "support/temporary_folder.h"
 #include "support/text.h"
 #include "workflows/revisions/build_record.h"
 #include "workflows/revisions/stamps.h"
-#include "support/temporary_folder.h"
-#include "support/own_files.h"
 
 namespace whyslow::revisions {
 namespace {

@@ -7,9 +7,9 @@
 #include <map>
 
 #include "support/failure.h"
+#include "support/temporary_folder.h"
 #include "support/text.h"
 #include "workflows/revisions/build_output.h"
-#include "support/temporary_folder.h"
 
 namespace whyslow::revisions {
 namespace {
