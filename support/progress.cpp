@@ -48,7 +48,7 @@ void stage(std::string_view name) {
 void update(std::string_view detail, std::optional<std::chrono::duration<double>> time_left) {
   if (!on_terminal() && Clock::now() - last_logged < kLogInterval) return;
   const std::string left = time_left ? fmt::format(", up to {} s left", std::ceil(time_left->count())) : "";
-  show(fmt::format("{}: {}{}", current_stage, detail, left));
+  show(fmt::format("{}{}{}{}", current_stage, detail.empty() ? "" : ": ", detail, left));
 }
 
 void note(std::string_view message) {

@@ -102,6 +102,7 @@ class Outliner {
   }
 
   void take_tokens(Item& item, std::size_t at, std::size_t end, int depth) {
+    if (depth == 0 && at < end) item.tokens.reserve(item.tokens.size() + end - at);
     for (; at < end; ++at) {
       item.tokens.push_back(code_[at]);
       if (!code_[at].is("[") || file_.language() != Language::cpp || depth >= kDeepestScope) continue;

@@ -146,6 +146,7 @@ bool Token::is_identifier() const {
 TokenizedSource tokenize(std::string_view text, Language language) {
   const bool has_preprocessor = language == Language::c || language == Language::cpp;
   TokenizedSource source;
+  source.code.reserve(text.size() / 2);  // Room that stays untouched costs less than growing does.
   BracketBalance balance;
   bool in_directive = false;
   bool at_line_start = true;

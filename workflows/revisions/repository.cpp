@@ -106,7 +106,11 @@ std::optional<Commit> Repository::find(const std::string& revision) const {
   const auto named = attempt({.arguments = {"rev-parse", "--verify", "--quiet", "--end-of-options", revision}});
   const std::string object(trim(named.output));
   if (!named.outcome.ok() || object.starts_with('^')) return std::nullopt;
-  const auto shown = attempt({.arguments = {"rev-list", "-1", "--format=%ct%n%s", object + "^{commit}", "--"}});
+  return find_by_hash(object);
+}
+
+std::optional<Commit> Repository::find_by_hash(const std::string& hash) const {
+  const auto shown = attempt({.arguments = {"rev-list", "-1", "--format=%ct%n%s", hash + "^{commit}", "--"}});
   const auto lines = split(shown.output, "\n");
   if (!shown.outcome.ok() || lines.size() < 2) return std::nullopt;
   return Commit{std::string(split(lines[0]).back()), lines.size() > 2 ? std::string(lines[2]) : "",

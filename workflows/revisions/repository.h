@@ -48,6 +48,7 @@ class Repository {
   launch::Captured attempt(const GitCall& call) const;
 
   std::optional<Commit> find(const std::string& revision) const;
+  std::optional<Commit> find_by_hash(const std::string& hash) const;
   // Also takes "A...B", their merge base, where an empty B is `head`. A Failure says what to fetch, if anything.
   Commit resolve(const std::string& revision, const std::string& head = "HEAD") const;
   bool is_ancestor(const std::string& older, const std::string& newer) const;
