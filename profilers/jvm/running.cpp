@@ -116,10 +116,25 @@ class Sharing {
     return surplus;
   }
 
+  // Between reads or writes in quick succession, a thread reaches the next one before a sample or a dump reaches it.
+  // The sample is then lost, and the dump says nothing about the code before. Returns their part of the dumps.
+  double take_file_calls(std::vector<Clue>& dumps) const {
+    const double all = total_weight(dumps);
+    if (running_.in_java.empty() || all <= 0) return 0;
+    std::erase_if(dumps, [&](const Clue& clue) {
+      return trace_.is_native(clue.stack) && is_file_call(trace_.function_of(clue.stack));
+    });
+    return 1 - total_weight(dumps) / all;
+  }
+
   void add_by_thread_dumps(double missed, double sampled) {
     if (missed <= 0) return;
+    std::vector<Clue> surplus = seen_only_at_safepoints();
+    const double between_calls = missed * take_file_calls(surplus);
+    add(running_.in_java, between_calls, Piece::Kind::sampled);
+    missed -= between_calls;
     std::vector<Clue> in_stubs, vague;
-    for (Clue clue : seen_only_at_safepoints()) {
+    for (Clue clue : surplus) {
       const auto call = clue.weight > 0 ? likely_stub_call(clue.stack) : std::nullopt;
       clue.stack = call.value_or(clue.stack);
       (call ? in_stubs : vague).push_back(clue);

@@ -101,6 +101,17 @@ TEST_F(Accounting, ChargesMissedSamplesToTheStubCallAndNotToTheSafepointAfterIt)
   EXPECT_NEAR(captures.at(ProfileKind::cpu).quality.lost_samples, 75, 1);
 }
 
+TEST_F(Accounting, ChargesSamplesMissedBetweenShortWritesToTheJavaCodeThere) {
+  const Frame native{.function = trace.stacks.intern("java.io.FileOutputStream.writeBytes")};
+  const StackId write = trace.stacks.push(stack("A.main;A.flush"), trace.stacks.intern(native));
+  sample(0, "A.main;A.smooth", 0, 100, 10);
+  for (int at = 1; at < 100; at += 4) trace.threads[0].in_native.push_back({at * kMillisecond, write, kMillisecond});
+  for (int at = 0; at < 100; at += 10) trace.threads[0].at_safepoint.push_back({at * kMillisecond, write});
+  const Captures captures = settle();
+  EXPECT_NEAR(elapsed_below(captures, "A.flush"), 25 * kMillisecond, 1);
+  EXPECT_NEAR(elapsed_below(captures, "A.smooth"), 75 * kMillisecond, 1);
+}
+
 TEST_F(Accounting, LeavesTimeWithoutAnyEvidenceUnsampled) {
   EXPECT_NEAR(elapsed_below(settle(), "[unsampled]"), kHundredMs, 1);
 }
