@@ -50,6 +50,14 @@ TEST(Causes, EquallyLikelyEditsOffTheStackAreNotGuessedBetween) {
   EXPECT_FALSE(findings.front().cause);
 }
 
+TEST(Causes, ACostInTheCallerGoesToTheCalleeWhoseSignatureChanged) {
+  Scenario scenario({{"main:50;@malloc", 5, 65}, {"main;parse", 40, 40}, {"main;column", 1, 1}});
+  scenario.function("main").code = changes::CodeChange::differs;
+  scenario.edit("parse", 10, {"main"});
+  scenario.edit("column", 1, {"main"});
+  EXPECT_THAT(scenario.findings(), ::testing::ElementsAre(is_finding("column", Mechanism::alloc)));
+}
+
 TEST(Causes, AnEditedCalleeThatIsOnlyCalledMoreIsPassedOver) {
   Scenario scenario({{"main;save:20;format:6", 20, 120}, {"main;load;format:6", 100, 100}});
   scenario.edit("format", 5);

@@ -19,6 +19,7 @@ struct Spent {
   double head_ms = 0;
   std::string state = "running";
   std::array<double, 2> holds_up{1, 1};  // The part of it that is elapsed time.
+  std::array<double, 2> allocated_mb{};  // As Flight Recorder sees it.
 };
 
 // Two sides with known costs and edits, profiled with seeded noise.
@@ -58,7 +59,9 @@ class Scenario {
         auto [cpu, wall] = profile_once(side, random);
         profiled[ProfileKind::cpu].push_back(std::move(cpu));
         profiled[ProfileKind::wall].push_back(std::move(wall));
-        if (profiles_locks) profiled[ProfileKind::lock].push_back({Profile({sample_type::lock_wait})});
+        if (profiles_locks) profiled[ProfileKind::lock].push_back(lock_waits(side));
+        if (std::ranges::any_of(spent_, [](const Spent& one) { return one.allocated_mb[1] > 0; }))
+          profiled[ProfileKind::alloc].push_back(allocations(side));
       }
       for (const auto& [kind, all] : profiled) {
         (side == 0 ? captures.base : captures.head)[kind] = pool(all);
@@ -81,7 +84,7 @@ class Scenario {
   std::array<double, 2> operations{1, 1};
   std::array<double, 2> slowdown{1, 1};  // Of the profiled runs.
   std::array<double, 2> stretch{1, 1};   // Time spent running or waiting for a processor, over CPU time.
-  bool profiles_locks = false;           // And finds no wait.
+  bool profiles_locks = false;
 
  private:
   static StackId intern_stack(Profile& profile, std::string_view text) {
@@ -97,6 +100,23 @@ class Scenario {
       stack = profile.push(stack, profile.intern(frame));
     }
     return stack;
+  }
+
+  Capture lock_waits(size_t side) const {
+    Capture waits{Profile({sample_type::lock_wait})};
+    for (const Spent& one : spent_) {
+      if (one.state == "lock")
+        waits.profile.add({intern_stack(waits.profile, one.stack)}, 0, (side == 0 ? one.base_ms : one.head_ms) * 1e6);
+    }
+    return waits;
+  }
+
+  Capture allocations(size_t side) const {
+    Capture made{Profile({sample_type::alloc_bytes})};
+    made.quality.backend = "jfr";
+    for (const Spent& one : spent_)
+      made.profile.add({intern_stack(made.profile, one.stack)}, 0, one.allocated_mb[side] * 1e6);
+    return made;
   }
 
   std::pair<Capture, Capture> profile_once(size_t side, std::mt19937& random) const {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "workflows/explain/transfers.h"
+
 namespace whyslow::explain {
 namespace {
 
@@ -9,7 +11,6 @@ namespace {
 constexpr double kWorthAnInquiry = 0.03;
 constexpr double kWorthReporting = 0.05;
 constexpr double kWorthReportingWithoutCause = 0.1;
-constexpr double kMajor = 0.4;
 
 constexpr double kErrorRate = 0.01;
 // A known change has some cause, so a candidate large enough to be it needs less proof.
@@ -32,62 +33,6 @@ bool is_real(const Inquiry& inquiry, const Account& account, const RunCosts& tot
          levelled.stands_out(kAccountErrorRate);
 }
 
-// Where one worker falls behind, all that it runs afterwards holds the benchmark up, changed or not.
-void pass_on_lost_overlap(const Inquiry& inquiry, const std::vector<size_t>& real, std::vector<Suspect>& suspects) {
-  std::optional<size_t> busier;
-  double most_extra_work = kMajor * std::abs(inquiry.change);
-  std::vector<size_t> displaced;
-  for (const size_t account : real) {
-    const auto nodes = [&](NodeId node) { return inquiry.account_of_node[index(node)] == account; };
-    if (only_overlap_changed(inquiry, nodes, inquiry.accounts[account].change.delta())) {
-      if (suspects[account].link != Link::on_stack) displaced.push_back(account);
-    } else if (const double extra = inquiry.books.thread_time.change(nodes).delta() * std::copysign(1, inquiry.change);
-               extra > most_extra_work) {
-      most_extra_work = extra;
-      busier = account;
-    }
-  }
-  // A thread that nobody waits for can still take a processor from one that holds the benchmark up.
-  if (!busier && !displaced.empty() && inquiry.books.is_more_crowded(inquiry.change)) {
-    std::vector<double> extra = inquiry.change_by_account(inquiry.books.cpu);
-    for (double& work : extra) work *= std::copysign(1, inquiry.change);
-    const auto most = std::ranges::max_element(extra);
-    if (*most > most_extra_work) {
-      busier = most - extra.begin();
-      suspects[*busier] = prime_suspect(inquiry, *busier, false);
-    }
-  }
-  for (const size_t account : displaced) {
-    if (busier) {
-      suspects[account] = suspects[*busier];
-    } else if (suspects[account].link == Link::none) {
-      // Work that came under a lock is told as the function that takes the lock.
-      for (NodeId at = inquiry.accounts[account].heaviest; at != NodeId::root; at = inquiry.tree().node(at).parent) {
-        const double waited = inquiry.books.lock_wait.change([&](NodeId node) { return node == at; }).delta();
-        if (waited / inquiry.change < kMajor) continue;
-        suspects[account].function = inquiry.tree().node(at).function;
-        break;
-      }
-    }
-  }
-}
-
-// A new or removed function is one edit with its caller, so where both would be findings they are one.
-void join_helpers_to_callers(const Inquiry& inquiry, const std::vector<size_t>& real, std::vector<Suspect>& suspects) {
-  const auto is_helper = [&](FunctionId function) { return inquiry.histories.of(function).one_sided(); };
-  for (size_t account = 0; account < suspects.size(); ++account) {
-    if (suspects[account].link != Link::on_stack || !is_helper(suspects[account].function)) continue;
-    const std::vector<FunctionId> path = inquiry.tree().path_to(inquiry.accounts[account].heaviest);
-    const auto helper = std::find(path.rbegin(), path.rend(), suspects[account].function);
-    const auto caller = std::find_if_not(helper, path.rend(), is_helper);
-    if (caller == path.rend()) continue;
-    const auto blamed = std::ranges::find_if(real, [&](size_t other) {
-      return suspects[other].function == *caller && suspects[other].link == Link::on_stack;
-    });
-    if (blamed != real.end()) suspects[account] = suspects[*blamed];
-  }
-}
-
 std::vector<Blame> group_by_suspect(const Inquiry& inquiry, const RunCosts& total) {
   std::vector<size_t> by_size;
   std::vector<size_t> real;
@@ -99,10 +44,7 @@ std::vector<Blame> group_by_suspect(const Inquiry& inquiry, const RunCosts& tota
     if (change_is_real) real.push_back(account);
     suspects[account] = prime_suspect(inquiry, account, change_is_real);
   }
-  join_helpers_to_callers(inquiry, real, suspects);
-  if (&inquiry.ledger == &inquiry.books.time && inquiry.books.time_is_elapsed) {
-    pass_on_lost_overlap(inquiry, real, suspects);
-  }
+  transfer_blame(inquiry, real, suspects);
   std::ranges::stable_sort(by_size, std::greater(),
                            [&](size_t account) { return std::abs(inquiry.accounts[account].change.delta()); });
   std::vector<Blame> blames;
@@ -144,14 +86,6 @@ void sharpen(const Inquiry& inquiry, const RunCosts& total, Blame& blame) {
 }
 
 }  // namespace
-
-bool only_overlap_changed(const Inquiry& inquiry, const NodeFilter& nodes, double delta) {
-  if (&inquiry.ledger != &inquiry.books.time || !inquiry.books.time_is_elapsed) return false;
-  // Waiting for a lock is a result of lost overlap, and no work.
-  const Ledger& threads = inquiry.books.thread_time;
-  const double work = threads.change(nodes).delta() - threads.change_in(Activity::locking, nodes);
-  return work / delta < 0.4;
-}
 
 std::vector<Blame> assign_blame(const Inquiry& inquiry, bool change_is_known) {
   const RunCosts total = inquiry.ledger.costs();

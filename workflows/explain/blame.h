@@ -24,7 +24,4 @@ struct Blame {
 // have shown the whole change to be real.
 std::vector<Blame> assign_blame(const Inquiry& inquiry, bool change_is_known);
 
-// Whether the same work, in thread time, holds the benchmark up for longer or shorter than before.
-bool only_overlap_changed(const Inquiry& inquiry, const NodeFilter& nodes, double delta);
-
 }  // namespace whyslow::explain

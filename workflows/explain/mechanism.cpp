@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "support/text.h"
+#include "workflows/explain/transfers.h"
 #include "workflows/explain/wording.h"
 
 namespace whyslow::explain {

@@ -22,6 +22,7 @@ constexpr double kStartsTheCode = 0.5;
 constexpr double kUnconnected = 0.2;
 constexpr double kSharesData = 0.12;
 constexpr double kOwnCostChanged = 0.12;
+constexpr double kNewSignature = 0.15;  // Arguments are copied and converted in the caller.
 // Below this, a suspect is believed only for a change too large to come from layout or noise.
 constexpr double kConvincing = 0.45;
 constexpr double kLargeChange = 0.2;
@@ -156,6 +157,16 @@ class Lineup {
            });
   }
 
+  std::optional<size_t> signature_edit(const History& history) const {
+    const changes::Definition* definition = history.definition;
+    if (history.one_sided() || definition == nullptr || definition->first_line == definition->last_line) return {};
+    for (const size_t edit : history.edits) {
+      const changes::Lines& lines = histories_.changes().edits[edit].head;
+      if (lines.count > 0 && lines.first <= definition->first_line) return edit;
+    }
+    return {};
+  }
+
   Suspect off_stack(FunctionId function) const {
     const History& history = histories_.of(function);
     Suspect suspect{function, Link::off_stack, {}, {}, connection(function)};
@@ -178,6 +189,11 @@ class Lineup {
     const BothSides<double>& own = inquiry_.calls.of(function);
     if (std::abs(change_in(own)) >= std::max(0.05 * std::abs(inquiry_.change), kLargeChange * larger_of(own))) {
       suspect.score += kOwnCostChanged;
+    }
+    if (const auto edit = signature_edit(history);
+        edit && std::ranges::count(history.callers, account_.site) > 0 && !histories_.of(account_.site).code_is_same) {
+      suspect.score += kNewSignature;
+      suspect.edit = edit;
     }
     if (history.code_is_same) {
       const auto differs = [&](FunctionId caller) { return histories_.of(caller).code_differs; };
