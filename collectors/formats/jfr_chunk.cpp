@@ -52,12 +52,15 @@ std::uint64_t read_value(Cursor& cursor, const Type& type, int depth) {
 
 std::uint64_t read_field(Cursor& cursor, const Field& field, int depth) {
   const auto read_one = [&] {
-    const bool is_number = field.pooled || field.type->layout == Type::Layout::number;
-    return is_number ? cursor.number() : read_value(cursor, *field.type, depth);
+    return field.holds_numbers() ? cursor.number() : read_value(cursor, *field.type, depth);
   };
   if (!field.array) return read_one();
   const std::size_t position = cursor.position();
-  for (std::uint64_t left = cursor.count(); left > 0; --left) read_one();
+  if (!field.pooled && field.type->is_row_of_numbers) {
+    cursor.skip_numbers(cursor.count() * field.type->fields.size());
+  } else {
+    for (std::uint64_t left = cursor.count(); left > 0; --left) read_one();
+  }
   return position;
 }
 
@@ -101,13 +104,28 @@ std::string Record::text_at(std::size_t at, int depth) const {
   return text;
 }
 
-void Record::for_each(std::string_view array_field, const std::function<void(const Record&)>& visit) const {
+std::optional<Items> Record::items(std::string_view array_field) const {
   const std::size_t at = find(array_field);
-  if (at == kKeptFields) return;
+  if (at == kKeptFields) return std::nullopt;
   const Field& field = type_->fields[at];
-  if (!field.array || field.pooled || field.type->layout != Type::Layout::fields) return;
-  Cursor cursor = chunk_->bytes_.at(values_[at]);
-  for (std::uint64_t left = cursor.count(); left > 0; --left) visit(Record(*chunk_, *field.type, cursor));
+  if (!field.array || field.pooled || field.type->layout != Type::Layout::fields) return std::nullopt;
+  return Items(*chunk_, *field.type, chunk_->bytes_.at(values_[at]));
+}
+
+std::string_view Items::next() {
+  current_ = rest_;
+  --left_;
+  if (type_.is_row_of_numbers) {
+    rest_.skip_numbers(type_.fields.size());
+  } else {
+    read_value(rest_, type_, 0);
+  }
+  return Cursor(current_).take(rest_.position() - current_.position());
+}
+
+Record Items::current() const {
+  Cursor cursor = current_;
+  return {chunk_, type_, cursor};
 }
 
 double Record::duration_ns(std::string_view field) const {

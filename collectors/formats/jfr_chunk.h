@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,26 @@ namespace whyslow::formats::jfr {
 inline constexpr std::string_view kMagic{"FLR\0", 4};
 
 class Chunk;
+class Record;
+
+// The records of an array. Those with the same bytes are equal, so a reader that meets one again need not decode it.
+class Items {
+ public:
+  Items(const Chunk& chunk, const Type& type, Cursor array)
+      : chunk_(chunk), type_(type), current_(array), rest_(array), left_(rest_.count()) {}
+
+  std::uint64_t left() const { return left_; }
+  // Moves on to a record, and gives its bytes.
+  std::string_view next();
+  Record current() const;
+
+ private:
+  const Chunk& chunk_;
+  const Type& type_;
+  Cursor current_;
+  Cursor rest_;
+  std::uint64_t left_;
+};
 
 // An event, a constant or a part of one. A field that is missing reads as 0, as "" or as an empty Record.
 class Record {
@@ -32,7 +53,7 @@ class Record {
   Record record(std::string_view field) const;
   // Of a string, or of a type that only wraps one.
   std::string text(std::string_view field) const { return text_at(find(field), 0); }
-  void for_each(std::string_view array_field, const std::function<void(const Record&)>& visit) const;
+  std::optional<Items> items(std::string_view array_field) const;
 
   // A field that counts the chunk's ticks, in nanoseconds.
   double duration_ns(std::string_view field = "duration") const;

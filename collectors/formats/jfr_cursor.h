@@ -1,6 +1,8 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -39,6 +41,20 @@ class Cursor {
       if (next < 0x80) return value;
     }
     return value | std::uint64_t{byte()} << 56;
+  }
+  // Stack traces, which are most of a recording, are long rows of these.
+  void skip_numbers(std::uint64_t count) {
+    constexpr std::uint64_t kEachByte = 0x0101010101010101;
+    for (std::uint64_t word = 0; count > 0 && remaining() >= sizeof word;) {
+      std::memcpy(&word, bytes_.data() + position_, sizeof word);
+      std::uint64_t last_bytes = ~word >> 7 & kEachByte;
+      if (last_bytes == 0) break;
+      std::uint64_t ended = last_bytes * kEachByte >> 56;
+      for (; ended > count; --ended) last_bytes -= std::bit_floor(last_bytes);
+      position_ += std::bit_width(last_bytes) / 8 + 1;
+      count -= ended;
+    }
+    for (; count > 0; --count) number();
   }
   // The number of items that follow, each of at least one byte.
   std::uint64_t count() {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "collectors/formats/limits.h"
 #include "support/text.h"
 
@@ -29,8 +31,11 @@ Metadata::Metadata(Cursor event) {
   for (int unused = 0; unused < 3; ++unused) event.number();  // Time, duration and version.
   for (std::uint64_t left = event.count(); left > 0; --left) strings_.push_back(event.text());
   read_element(event, nullptr, 0);
-  for (const Type& type : types_) {
+  const auto is_one_number = [](const Field& field) { return !field.array && field.holds_numbers(); };
+  for (Type& type : types_) {
     if (type.name.empty()) event.fail("the metadata uses a type that it does not declare");
+    type.is_row_of_numbers =
+        type.layout == Type::Layout::fields && !type.fields.empty() && std::ranges::all_of(type.fields, is_one_number);
   }
 }
 

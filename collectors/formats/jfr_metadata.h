@@ -22,6 +22,8 @@ struct Field {
   const Type* type = nullptr;
   bool pooled = false;  // The value is a key into the type's constant pool.
   bool array = false;
+
+  bool holds_numbers() const;
 };
 
 struct Type {
@@ -30,7 +32,10 @@ struct Type {
   Layout layout = Layout::fields;
   std::vector<Field> fields;
   std::size_t index = 0;  // Dense within a chunk.
+  bool is_row_of_numbers = false;
 };
+
+inline bool Field::holds_numbers() const { return pooled || type->layout == Type::Layout::number; }
 
 // The types that a chunk declares. No layout is assumed, since each JDK and each profiler has its own.
 class Metadata {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "collectors/formats/stack_memo.h"
 #include "collectors/profile/capture.h"
 
 namespace whyslow::formats::jfr {
@@ -33,10 +34,12 @@ StackId Stacks::of(const Record& event) {
   if (!is_new) return entry->second;
   const Record trace = event.record("stackTrace");
   innermost_first_.clear();
-  trace.for_each("frames", [&](const Record& frame) {
-    innermost_first_.push_back(frame_of(frame));
+  for (auto frames = trace.items("frames"); frames && frames->left() > 0;) {
+    const auto [known, is_new_frame] = frames_.try_emplace(hashable(frames->next()));
+    if (is_new_frame) known->second = frame_of(frames->current());
+    innermost_first_.push_back(known->second);
     reading_.check_depth(innermost_first_.size());
-  });
+  }
   if (trace.number("truncated") != 0) innermost_first_.push_back(reading_.frame_named(kTruncatedFrame));
   for (auto frame = innermost_first_.rbegin(); frame != innermost_first_.rend(); ++frame) {
     entry->second = reading_.profile.push(entry->second, *frame);
@@ -47,15 +50,13 @@ StackId Stacks::of(const Record& event) {
 FrameId Stacks::frame_of(const Record& frame) {
   const std::uint64_t method = frame.number("method");
   const std::uint64_t line = frame.number("lineNumber");
-  const auto [entry, is_new] = frames_.try_emplace({method, line, frame.number("type")});
-  if (!is_new) return entry->second;
   const auto [name, is_new_method] = methods_.try_emplace(method);
   if (is_new_method) name->second = reading_.profile.intern(method_name(frame.record("method")));
-  return entry->second = reading_.profile.intern(Frame{
-             .function = name->second,
-             .line = static_cast<std::uint32_t>(std::max(0, static_cast<std::int32_t>(line))),
-             .inlined = frame.text("type") == "Inlined",
-         });
+  return reading_.profile.intern(Frame{
+      .function = name->second,
+      .line = static_cast<std::uint32_t>(std::max(0, static_cast<std::int32_t>(line))),
+      .inlined = frame.text("type") == "Inlined",
+  });
 }
 
 }  // namespace whyslow::formats::jfr

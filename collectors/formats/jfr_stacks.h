@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/strings/string_view.h>
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,7 +29,7 @@ class Stacks {
 
   Reading& reading_;
   absl::flat_hash_map<std::uint64_t, StackId> stacks_;
-  absl::flat_hash_map<std::array<std::uint64_t, 3>, FrameId> frames_;  // By method, line and type.
+  absl::flat_hash_map<absl::string_view, FrameId> frames_;  // By their bytes in the chunk.
   absl::flat_hash_map<std::uint64_t, StringId> methods_;
   std::vector<FrameId> innermost_first_;
 };

@@ -135,12 +135,12 @@ class TraceReader {
   void add_sample(const Record& event) {
     add_sighting(event, &Thread::in_java);
     if (!sampled_stacks_.insert(event.number("stackTrace")).second) return;
-    bool is_innermost = true;
-    event.record("stackTrace").for_each("frames", [&](const Record& frame) {
-      if (!std::exchange(is_innermost, false)) return;
-      trace_.compilations.add_sampled_site(intern(formats::jfr::method_name(frame.record("method"))),
-                                           frame.number("bytecodeIndex"));
-    });
+    auto frames = event.record("stackTrace").items("frames");
+    if (!frames || frames->left() == 0) return;
+    frames->next();
+    const Record innermost = frames->current();
+    trace_.compilations.add_sampled_site(intern(formats::jfr::method_name(innermost.record("method"))),
+                                         innermost.number("bytecodeIndex"));
   }
 
   void add_milestone(const Record& event, std::optional<double> ThreadEvidence::*milestone) {

@@ -211,6 +211,20 @@ TEST(JfrReader, ReadsOrRefusesEveryMutation) {
   EXPECT_LT(refused, 2000);
 }
 
+TEST(JfrReader, SkipsAsFarAsItWouldRead) {
+  std::mt19937_64 random(5);
+  const formats::Input input(nullptr, "numbers");
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::string bytes;
+    for (int at = 0; at < 400; ++at) bytes += static_cast<char>(random() % 8 > trial % 8U ? random() | 0x80 : random());
+    formats::jfr::Cursor skipping(bytes, input, 0), reading = skipping;
+    const std::uint64_t count = random() % 44;
+    skipping.skip_numbers(count);
+    for (std::uint64_t left = count; left > 0; --left) reading.number();
+    ASSERT_EQ(skipping.position(), reading.position()) << "trial " << trial;
+  }
+}
+
 TEST(JfrReader, GivesGeneratedClassesTheSameNameInEveryRun) {
   for (const char* raw :
        {"a/B$$Lambda$14+0x0000000800c01200/1268959798", "a.B$$Lambda/0x00007f2c", "a/B$$Lambda$1/42"}) {
