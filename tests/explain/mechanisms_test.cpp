@@ -48,6 +48,14 @@ TEST(Mechanisms, ClearingNewObjectsIsNotChargedToTheCodeInlinedBeside) {
   EXPECT_THAT(findings_with(300), ::testing::ElementsAre(is_finding("stamp"), is_finding("encode", Mechanism::alloc)));
 }
 
+TEST(Mechanisms, WorkInPlaceOfAWaitIsComputation) {
+  Scenario scenario({{"reader;produce:5", 10, 120, "running", {0, 1}},
+                     {"reader;produce:6;[condition]", 90, 0, "condition", {0, 0}},
+                     {"main;consume", 100, 100, "running", {1, 1}}});
+  scenario.edit("produce", 5);
+  EXPECT_THAT(scenario.findings(), ::testing::ElementsAre(is_finding("produce")));
+}
+
 TEST(Mechanisms, AStragglersUnchangedTailIsNotBlamed) {
   const Scenario scenario({{"worker;prepare", 10, 110}, {"worker;render", 400, 400, "running", {0.5, 0.75}}});
   EXPECT_THAT(scenario.findings(), ::testing::ElementsAre(is_finding("prepare")));

@@ -78,7 +78,7 @@ void pass_to_allocators(const Inquiry& inquiry, const std::vector<size_t>& real,
   if (filling[allocator] < kMajor) return;
   for (const size_t account : real) {
     const bool fits =
-        part_of(account) > 0 && part_of(account) < 2 * missing && filling[account] < part_of(account) / 10;
+        part_of(account) > 0 && part_of(account) < 4 * missing && filling[account] < part_of(account) / 10;
     if (!fits ||
         !share_machine_code(inquiry.tree(), inquiry.accounts[account].heaviest, inquiry.accounts[allocator].heaviest)) {
       continue;
@@ -116,9 +116,12 @@ void transfer_blame(const Inquiry& inquiry, const std::vector<size_t>& real, std
 bool only_overlap_changed(const Inquiry& inquiry, const NodeFilter& nodes, double delta) {
   if (&inquiry.ledger != &inquiry.books.time || !inquiry.books.time_is_elapsed) return false;
   // Waiting for a lock is a result of lost overlap, and no work.
-  const Ledger& threads = inquiry.books.thread_time;
-  const double work = threads.change(nodes).delta() - threads.change_in(Activity::locking, nodes);
-  return work / delta < 0.4;
+  const auto does_other_work = [&](const Ledger& work) {
+    return work.unit == inquiry.ledger.unit &&
+           (work.change(nodes).delta() - work.change_in(Activity::locking, nodes)) / delta >= 0.4;
+  };
+  // A thread that computes where it used to wait has the same thread time.
+  return !does_other_work(inquiry.books.thread_time) && !does_other_work(inquiry.books.cpu);
 }
 
 }  // namespace whyslow::explain
