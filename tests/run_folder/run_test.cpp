@@ -120,6 +120,7 @@ TEST_F(RunFolder, OpensWholeElsewhere) {
   run.captures[0].base[ProfileKind::wall] = wall;
   run.captures[0].head[ProfileKind::alloc] = Capture{.profile = Profile(), .quality = {.unavailable = "static"}};
   RunFolderWriter writer(folder / "out");
+  list_captures(run);
   save_captures(writer, run);
   save_result(writer, run.result);
   writer.commit();

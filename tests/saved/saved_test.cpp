@@ -217,6 +217,7 @@ TEST_F(Merge, KeepsProfilesAndMachinesAndRefusesOtherRevisions) {
     Profile& profile = run.captures[0].head[ProfileKind::cpu].profile = Profile({sample_type::cpu});
     profile.add({profile.push(StackId::root, profile.intern(Frame{profile.intern(name)}))}, 0, 5);
     RunFolderWriter writer(folder / name);
+    list_captures(run);
     save_captures(writer, run);
     save_result(writer, run.result);
     writer.commit();

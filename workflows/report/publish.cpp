@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
 #include <numeric>
 
 #include "collectors/formats/formats.h"
@@ -42,10 +43,13 @@ void write_both_ways(const RunFolderWriter& writer, const fs::path& name, flameg
   writer.write(name.string() + ".reversed.svg", draw(options));
 }
 
-void write_graph_files(const RunFolderWriter& writer, const Result& result, const fs::path& folder, ProfileKind kind,
+void write_graph_files(const RunFolderWriter& writer, const Result& result, const fs::path& folder,
                        const Graph& graph) {
-  const std::array what{"CPU", "Wall time over all threads", "Waiting for locks", "Allocated memory"};
-  const std::string title = fmt::format("{} per {}", what[index(kind)], graph.per);
+  const std::map<std::string, std::string_view> what{{"cpu", "CPU"},
+                                                     {"wall", "Wall time over all threads"},
+                                                     {"lock", "Waiting for locks"},
+                                                     {"alloc", "Allocated memory"}};
+  const std::string title = fmt::format("{} per {}", what.at(graph.kind), graph.per);
   const std::string subject = case_title(result.cases[graph.case_index]);
   for (const size_t side : {flamegraph::kBase, flamegraph::kHead}) {
     const flamegraph::Source& source = graph.tree->sources[side];
@@ -55,7 +59,6 @@ void write_graph_files(const RunFolderWriter& writer, const Result& result, cons
     const std::string name = side == flamegraph::kBase ? "base" : "head";
     const std::string_view subfolder = side_folder(result, name);
     const fs::path path = folder / subfolder / graph.kind;
-    writer.write(path.string() + ".folded", formats::to_folded(*source.profile));
     write_both_ways(writer, path,
                     {.title = subfolder.empty() ? title : fmt::format("{} in {}", title, name), .subtitle = subject},
                     [&](const auto& options) {
@@ -69,15 +72,23 @@ void write_graph_files(const RunFolderWriter& writer, const Result& result, cons
                   [&](const auto& options) { return flamegraph::to_diff_svg(*graph.tree, options); });
 }
 
-}  // namespace
-
-void publish(RunFolderWriter& writer, Run& run) {
-  save_captures(writer, run);
-  save_result(writer, run.result);
-  std::vector<Graph> graphs;
+void write_folded_files(const RunFolderWriter& writer, const Run& run) {
   for (const auto& [case_index, folder] : case_folders(run)) {
-    const Case& entry = run.result.cases[case_index];
     const CaseCaptures& captures = run.captures.at(case_index);
+    for (const auto& [name, side] : {std::pair("base", &captures.base), std::pair("head", &captures.head)}) {
+      for (const auto& [kind, capture] : *side) {
+        if (!capture.quality.unavailable.empty()) continue;
+        writer.write(folder / side_folder(run.result, name) / fmt::format("{}.folded", name_of(kind)),
+                     formats::to_folded(capture.profile));
+      }
+    }
+  }
+}
+
+std::vector<Graph> graphs_of(const Run& run) {
+  std::vector<Graph> graphs;
+  for (const auto& [case_index, captures] : run.captures) {
+    const Case& entry = run.result.cases[case_index];
     for (const ProfileKind kind : kProfileKinds) {
       Graph graph{.case_index = case_index,
                   .kind = std::string(name_of(kind)),
@@ -86,13 +97,26 @@ void publish(RunFolderWriter& writer, Run& run) {
       if (graph.base.source.profile == nullptr && graph.head.source.profile == nullptr) continue;
       graph.per = graph.base.source.scale == 1 && graph.head.source.scale == 1 ? "run" : "operation";
       graph.tree = std::make_shared<flamegraph::CallTree>(flamegraph::Sources{graph.base.source, graph.head.source});
-      write_graph_files(writer, run.result, folder, kind, graph);
       graphs.push_back(std::move(graph));
     }
   }
+  return graphs;
+}
+
+}  // namespace
+
+void publish(RunFolderWriter& writer, Run& run) {
+  list_captures(run);
+  save_result(writer, run.result);
+  auto profiles = std::async([&] { save_captures(writer, run); });
+  auto folded = std::async([&] { write_folded_files(writer, run); });
+  const std::vector<Graph> graphs = graphs_of(run);
+  auto page = std::async([&] { writer.write("report.html", report_page(run, graphs)); });
+  const auto folders = case_folders(run);
+  for (const Graph& graph : graphs) write_graph_files(writer, run.result, folders.at(graph.case_index), graph);
   writer.write("summary.md", markdown_summary(run));
   writer.write("results.csv", csv_table(run.result));
-  writer.write("report.html", report_page(run, graphs));
+  for (std::future<void>* written : {&profiles, &folded, &page}) written->get();
   writer.commit();
 }
 

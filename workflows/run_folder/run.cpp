@@ -50,18 +50,15 @@ ProfileSummary& summary_for(Case& entry, ProfileKind kind, std::string_view side
   return entry.profiles.emplace_back(ProfileSummary{.kind = kind, .side = std::string(side)});
 }
 
-void save_capture(const RunFolderWriter& writer, const fs::path& folder, const Capture& capture,
-                  ProfileSummary& summary) {
+void list_capture(const fs::path& folder, const Capture& capture, ProfileSummary& summary) {
   summary.quality = capture.quality;
   summary.locks = capture.locks;
   summary.file.clear();
   summary.timeline.clear();
   if (!capture.quality.unavailable.empty()) return;
   summary.file = folder / fmt::format("{}.pb.gz", name_of(summary.kind));
-  writer.write(summary.file, formats::to_pprof(capture.profile));
   if (capture.timeline.empty()) return;
   summary.timeline = folder / fmt::format("{}.timeline.json", name_of(summary.kind));
-  writer.write(summary.timeline, timeline_to_json(capture));
 }
 
 fs::path result_file_of(const fs::path& path) { return fs::is_directory(path) ? path / kResultFile : path; }
@@ -105,14 +102,26 @@ std::string_view side_folder(const Result& result, std::string_view side) {
   return result.subcommand == "profile" ? "" : side;
 }
 
-void save_captures(const RunFolderWriter& writer, Run& run) {
+void list_captures(Run& run) {
   for (const auto& [number, folder] : case_folders(run)) {
     const CaseCaptures& captures = run.captures.at(number);
     for (const auto& [name, side] : {std::pair("base", &captures.base), std::pair("head", &captures.head)}) {
       const std::string_view subfolder = side_folder(run.result, name);
       for (const auto& [kind, capture] : *side) {
-        save_capture(writer, folder / subfolder, capture, summary_for(run.result.cases[number], kind, subfolder));
+        list_capture(folder / subfolder, capture, summary_for(run.result.cases[number], kind, subfolder));
       }
+    }
+  }
+}
+
+void save_captures(const RunFolderWriter& writer, const Run& run) {
+  for (const auto& [number, captures] : run.captures) {
+    for (const ProfileSummary& summary : run.result.cases[number].profiles) {
+      const Captures& side = summary.side == "base" ? captures.base : captures.head;
+      const auto found = side.find(summary.kind);
+      if (found == side.end() || summary.file.empty()) continue;
+      writer.write(summary.file, formats::to_pprof(found->second.profile));
+      if (!summary.timeline.empty()) writer.write(summary.timeline, timeline_to_json(found->second));
     }
   }
 }

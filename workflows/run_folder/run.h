@@ -29,10 +29,11 @@ std::map<std::size_t, fs::path> case_folders(const Run& run);
 // The subfolder of those for "base" or "head": the same word, or "" in a run of `profile`.
 std::string_view side_folder(const Result& result, std::string_view side);
 
-// Writes each capture as KIND.pb.gz, with its timeline, and records it in Case::profiles: file, quality and locks. An
-// entry that is there already keeps its operations and slowdown.
-void save_captures(const RunFolderWriter& writer, Run& run);
-// Writes result.json. Call it after save_captures, and then commit the writer.
+// Records each capture in Case::profiles: file, quality and locks. An entry that is there already keeps its operations
+// and slowdown.
+void list_captures(Run& run);
+// After list_captures, these write each capture as KIND.pb.gz with its timeline, and result.json.
+void save_captures(const RunFolderWriter& writer, const Run& run);
 void save_result(const RunFolderWriter& writer, const Result& result);
 
 bool is_run_folder(const fs::path& path);
