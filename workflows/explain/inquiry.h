@@ -23,6 +23,9 @@ struct Inquiry {
   Inquiry(const Books& all_books, const Ledger& examined, const Histories& known, double change_to_explain);
 
   const CallTree& tree() const { return books.tree; }
+  NodeFilter nodes_of(size_t account) const {
+    return [this, account](NodeId node) { return account_of_node[index(node)] == account; };
+  }
 
   // Head minus base for each account, in another ledger of the same books.
   std::vector<double> change_by_account(const Ledger& other) const;

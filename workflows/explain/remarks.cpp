@@ -89,7 +89,7 @@ std::optional<std::string> background_remark(const Inquiry& inquiry) {
       most = account;
   }
   if (!most) return std::nullopt;
-  const Estimate cpu = books.cpu.change([&](NodeId node) { return inquiry.account_of_node[index(node)] == *most; });
+  const Estimate cpu = books.cpu.change(inquiry.nodes_of(*most));
   if (!cpu.stands_out(kRemarkErrorRate)) return std::nullopt;
   return fmt::format("{} uses {} CPU time, on a thread that the benchmark does not wait for",
                      books.tree.function(prime_suspect(inquiry, *most, false).function).name,

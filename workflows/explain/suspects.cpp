@@ -80,9 +80,8 @@ class Lineup {
 
   Suspect edited_on_stack(size_t depth) const {
     const FunctionId function = path_[depth];
-    const auto in_account = [&](NodeId node) { return inquiry_.account_of_node[index(node)] == number_; };
     const NearestEdit nearest =
-        nearest_edit(inquiry_, function, in_account, account_.change.delta() > 0 ? kHead : kBase);
+        nearest_edit(inquiry_, function, inquiry_.nodes_of(number_), account_.change.delta() > 0 ? kHead : kBase);
     double score = nearness(depth) * nearest.closeness;
     if (histories_.of(function).code_is_same) score *= kSameMachineCode;
     for (const CallCosts::Call& call : inquiry_.calls.calls_to(function)) {

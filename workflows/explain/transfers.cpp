@@ -5,14 +5,10 @@
 namespace whyslow::explain {
 namespace {
 
-NodeFilter nodes_of(const Inquiry& inquiry, size_t account) {
-  return [&inquiry, account](NodeId node) { return inquiry.account_of_node[index(node)] == account; };
-}
-
 // Work that came under a lock is told as the function that takes the lock.
 void pass_to_lock_takers(const Inquiry& inquiry, const std::vector<size_t>& real, std::vector<Suspect>& suspects) {
   for (const size_t account : real) {
-    const NodeFilter nodes = nodes_of(inquiry, account);
+    const NodeFilter nodes = inquiry.nodes_of(account);
     if (!only_overlap_changed(inquiry, nodes, inquiry.accounts[account].change.delta())) continue;
     for (NodeId at = inquiry.accounts[account].heaviest; at != NodeId::root; at = inquiry.tree().node(at).parent) {
       const double waited = inquiry.books.lock_wait.change([&](NodeId node) { return node == at; }).delta();
@@ -35,7 +31,7 @@ void pass_on_lost_overlap(const Inquiry& inquiry, const std::vector<size_t>& rea
   double most_extra_work = kMajor * std::abs(inquiry.change);
   std::vector<size_t> displaced;
   for (const size_t account : real) {
-    const NodeFilter nodes = nodes_of(inquiry, account);
+    const NodeFilter nodes = inquiry.nodes_of(account);
     if (only_overlap_changed(inquiry, nodes, inquiry.accounts[account].change.delta())) {
       if (suspects[account].link != Link::on_stack) displaced.push_back(account);
     } else if (const double extra = inquiry.books.thread_time.change(nodes).delta() * std::copysign(1, inquiry.change);
