@@ -6,7 +6,6 @@
 #include <future>
 #include <numeric>
 
-#include "collectors/formats/formats.h"
 #include "flamegraph/call_tree.h"
 #include "flamegraph/svg.h"
 #include "workflows/report/page.h"
@@ -72,19 +71,6 @@ void write_graph_files(const RunFolderWriter& writer, const Result& result, cons
                   [&](const auto& options) { return flamegraph::to_diff_svg(*graph.tree, options); });
 }
 
-void write_folded_files(const RunFolderWriter& writer, const Run& run) {
-  for (const auto& [case_index, folder] : case_folders(run)) {
-    const CaseCaptures& captures = run.captures.at(case_index);
-    for (const auto& [name, side] : {std::pair("base", &captures.base), std::pair("head", &captures.head)}) {
-      for (const auto& [kind, capture] : *side) {
-        if (!capture.quality.unavailable.empty()) continue;
-        writer.write(folder / side_folder(run.result, name) / fmt::format("{}.folded", name_of(kind)),
-                     formats::to_folded(capture.profile));
-      }
-    }
-  }
-}
-
 std::vector<Graph> graphs_of(const Run& run) {
   std::vector<Graph> graphs;
   for (const auto& [case_index, captures] : run.captures) {
@@ -109,7 +95,7 @@ void publish(RunFolderWriter& writer, Run& run) {
   list_captures(run);
   save_result(writer, run.result);
   auto profiles = std::async([&] { save_captures(writer, run); });
-  auto folded = std::async([&] { write_folded_files(writer, run); });
+  auto folded = std::async([&] { save_folded(writer, run); });
   const std::vector<Graph> graphs = graphs_of(run);
   auto page = std::async([&] { writer.write("report.html", report_page(run, graphs)); });
   const auto folders = case_folders(run);

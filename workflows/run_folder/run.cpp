@@ -61,6 +61,18 @@ void list_capture(const fs::path& folder, const Capture& capture, ProfileSummary
   summary.timeline = folder / fmt::format("{}.timeline.json", name_of(summary.kind));
 }
 
+// Calls `visit(summary, capture)` for each capture that list_captures gave a file.
+template <typename Visit>
+void each_listed_capture(const Run& run, Visit visit) {
+  for (const auto& [number, captures] : run.captures) {
+    for (const ProfileSummary& summary : run.result.cases[number].profiles) {
+      const Captures& side = summary.side == "base" ? captures.base : captures.head;
+      const auto found = side.find(summary.kind);
+      if (found != side.end() && !summary.file.empty()) visit(summary, found->second);
+    }
+  }
+}
+
 fs::path result_file_of(const fs::path& path) { return fs::is_directory(path) ? path / kResultFile : path; }
 
 Capture load_capture(const fs::path& result_file, const ProfileSummary& summary) {
@@ -115,15 +127,17 @@ void list_captures(Run& run) {
 }
 
 void save_captures(const RunFolderWriter& writer, const Run& run) {
-  for (const auto& [number, captures] : run.captures) {
-    for (const ProfileSummary& summary : run.result.cases[number].profiles) {
-      const Captures& side = summary.side == "base" ? captures.base : captures.head;
-      const auto found = side.find(summary.kind);
-      if (found == side.end() || summary.file.empty()) continue;
-      writer.write(summary.file, formats::to_pprof(found->second.profile));
-      if (!summary.timeline.empty()) writer.write(summary.timeline, timeline_to_json(found->second));
-    }
-  }
+  each_listed_capture(run, [&](const ProfileSummary& summary, const Capture& capture) {
+    writer.write(summary.file, formats::to_pprof(capture.profile));
+    if (!summary.timeline.empty()) writer.write(summary.timeline, timeline_to_json(capture));
+  });
+}
+
+void save_folded(const RunFolderWriter& writer, const Run& run) {
+  each_listed_capture(run, [&](const ProfileSummary& summary, const Capture& capture) {
+    writer.write(fs::path(summary.file).replace_filename(fmt::format("{}.folded", name_of(summary.kind))),
+                 formats::to_folded(capture.profile));
+  });
 }
 
 void save_result(const RunFolderWriter& writer, const Result& result) { writer.write(kResultFile, to_json(result)); }

@@ -32,8 +32,9 @@ std::string_view side_folder(const Result& result, std::string_view side);
 // Records each capture in Case::profiles: file, quality and locks. An entry that is there already keeps its operations
 // and slowdown.
 void list_captures(Run& run);
-// After list_captures, these write each capture as KIND.pb.gz with its timeline, and result.json.
+// After list_captures, these write each capture as KIND.pb.gz with its timeline, as KIND.folded, and result.json.
 void save_captures(const RunFolderWriter& writer, const Run& run);
+void save_folded(const RunFolderWriter& writer, const Run& run);
 void save_result(const RunFolderWriter& writer, const Result& result);
 
 bool is_run_folder(const fs::path& path);
