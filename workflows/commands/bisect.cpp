@@ -1,18 +1,13 @@
 #include "workflows/bisect/bisection.h"
-#include "workflows/commands/experiment.h"
+#include "workflows/commands/session.h"
 
 namespace whyslow::commands {
 namespace {
 
-void declare_bisect(po::options_description& options) {
-  declare_measuring_options(options);
-  declare_profiling_options(options);
-}
-
 ExitStatus run_bisect(const Arguments& arguments) {
-  Experiment experiment(arguments, settings_from(arguments));
-  bisect::find_culprits(experiment.settings, experiment.run, experiment.folder);
-  return experiment.finish();
+  Session session(arguments, settings_from(arguments));
+  bisect::find_culprits(session.settings, session.run, session.folder);
+  return session.finish();
 }
 
 const Registration kBisect({.name = "bisect",
@@ -22,7 +17,7 @@ const Registration kBisect({.name = "bisect",
                                       "bisect --base REV [--head REV] [--suite NAME] [--filter REGEX]"},
                             .examples = {"whyslow bisect --base v1.4 --head main --build 'make bench' -- ./bench",
                                          "whyslow bisect --base main~100 --overlay bench --filter parse_large"},
-                            .declare = declare_bisect,
+                            .declare = declare_diagnosing_options,
                             .run = run_bisect});
 
 }  // namespace

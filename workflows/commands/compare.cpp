@@ -2,8 +2,8 @@
 
 #include <boost/program_options/value_semantic.hpp>
 
-#include "workflows/commands/experiment.h"
 #include "workflows/commands/output_folder.h"
+#include "workflows/commands/session.h"
 #include "workflows/saved/saved.h"
 
 namespace whyslow::commands {
@@ -46,10 +46,10 @@ ExitStatus compare_files(const Arguments& arguments) {
   inputs.insert(inputs.end(), head.begin(), head.end());
   settings.output = output_apart_from(arguments, inputs);
   Result result = compare_saved(base, head, settings.benchmarks.front().threshold, settings.filter);
-  Experiment experiment(arguments, std::move(settings));
-  result.invocation = experiment.run.result.invocation;
-  experiment.run.result = std::move(result);
-  return experiment.finish();
+  Session session(arguments, std::move(settings));
+  result.invocation = session.run.result.invocation;
+  session.run.result = std::move(result);
+  return session.finish();
 }
 
 ExitStatus run_compare(const Arguments& arguments) {
@@ -57,10 +57,10 @@ ExitStatus run_compare(const Arguments& arguments) {
   if (arguments.has("base-files") || arguments.has("head-files") || (!arguments.operands.empty() && !names_sides)) {
     return compare_files(arguments);
   }
-  Experiment experiment(arguments, settings_from(arguments));
-  experiment.prepare();
-  experiment.measure();
-  return experiment.finish();
+  Session session(arguments, settings_from(arguments));
+  session.prepare();
+  session.measure();
+  return session.finish();
 }
 
 const Registration kCompare({

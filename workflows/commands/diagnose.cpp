@@ -1,25 +1,20 @@
 #include "support/progress.h"
 #include "workflows/commands/command.h"
-#include "workflows/commands/experiment.h"
+#include "workflows/commands/session.h"
 #include "workflows/diagnosis/diagnosis.h"
 #include "workflows/growth/growth.h"
 
 namespace whyslow::commands {
 namespace {
 
-void declare_diagnose(po::options_description& options) {
-  declare_measuring_options(options);
-  declare_profiling_options(options);
-}
-
 ExitStatus run_diagnose(const Arguments& arguments) {
-  Experiment experiment(arguments, settings_from(arguments, SideCount::one_or_two));
-  experiment.prepare();
-  for (const std::string& lack : experiment.unreadable) progress::note(lack);
-  experiment.measure();
-  diagnose_cases(experiment.run, experiment.sources, experiment.sides, experiment.settings, experiment.folder);
-  experiment.run.result.growth = growth::fit_growth(experiment.run);
-  return experiment.finish();
+  Session session(arguments, settings_from(arguments, SideCount::one_or_two));
+  session.prepare();
+  for (const std::string& lack : session.unreadable) progress::note(lack);
+  session.measure();
+  diagnose_cases(session.run, session.sources, session.sides, session.settings, session.folder);
+  session.run.result.growth = growth::fit_growth(session.run);
+  return session.finish();
 }
 
 const Registration diagnose_command({
@@ -32,7 +27,7 @@ const Registration diagnose_command({
                  "whyslow diagnose --base v1.2 --head v1.3 --build make --param size=1000,2000,4000 -- ./bench {size}",
                  "whyslow diagnose --base-cmd old/bench --head-cmd new/bench",
                  "whyslow diagnose --runs 20 -- ./bench    # why is it sometimes slow?"},
-    .declare = declare_diagnose,
+    .declare = declare_diagnosing_options,
     .run = run_diagnose,
 });
 

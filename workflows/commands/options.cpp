@@ -72,7 +72,7 @@ void override_parameters(const Arguments& arguments, Settings& settings) {
 
 Benchmark two_commands(const Arguments& arguments) {
   if (!arguments.has("base-cmd") || !arguments.has("head-cmd")) throw Failure("--base-cmd and --head-cmd go together");
-  for (const char* option : {"base", "head", "revert", "build", "overlay", "suite", "config"}) {
+  for (const char* option : {"base", "head", "revert", "build", "build-timeout", "overlay", "suite", "config"}) {
     if (arguments.has(option)) {
       throw Failure(
           fmt::format("--{} is for revisions; --base-cmd and --head-cmd run programs that are built", option));
@@ -93,6 +93,7 @@ void choose_revisions(const Arguments& arguments, SideCount needed, Settings& se
   override_with(arguments, "base", settings.base);
   override_with(arguments, "revert", settings.revert);
   override_with(arguments, "build", settings.build);
+  override_with(arguments, "build-timeout", settings.build_timeout, parse_duration);
   settings.heads = arguments.get<OptionValues>("head", settings.heads);
   settings.overlay = arguments.get<OptionValues>("overlay", settings.overlay);
 
@@ -116,6 +117,7 @@ void declare_measuring_options(po::options_description& options) {
       ("head", many_values("REV"), "the revision to judge; repeat it for several (default: the working tree)")
       ("revert", one_value("COMMIT"), "take this commit out of the head")
       ("build", one_value("SHELL"), "builds each side, at the root of its private copy")
+      ("build-timeout", one_value("TIME"), "of each build (default: none)")
       ("overlay", many_values("PATH"), "working-tree files to put on both sides; may be repeated")
       ("base-cmd", one_value("CMD"), "a program that is already built, in place of --base")
       ("head-cmd", one_value("CMD"), "the program to judge against it")
@@ -146,6 +148,13 @@ void declare_profiling_options(po::options_description& options) {
       ("backend", one_value("NAME"), "auto, perf, timer or gperftools (default: auto)")
       ("event", one_value("NAME"), "a perf event for the cpu profile, such as cache-misses");
   // clang-format on
+}
+
+void declare_diagnosing_options(po::options_description& options) {
+  declare_measuring_options(options);
+  declare_profiling_options(options);
+  options.add_options()("confirm-budget", one_value("TIME"),
+                        "for experiments, builds included; 0 makes none (default: 30 experiments, 2m to 30m)");
 }
 
 void apply_profiling_options(const Arguments& arguments, Settings& settings) {
@@ -179,6 +188,7 @@ Settings settings_from(const Arguments& arguments, SideCount needed) {
   if (arguments.has("name") && settings.benchmarks.size() > 1)
     throw Failure("--name is for one benchmark, not a suite");
   override_with(arguments, "name", settings.benchmarks.front().name);
+  override_with(arguments, "confirm-budget", settings.confirm_budget, parse_duration);
   override_with(arguments, "shard", settings.shard, parse_shard);
   apply_judging_options(arguments, settings);
   override_parameters(arguments, settings);

@@ -10,6 +10,8 @@ namespace whyslow::commands {
 void declare_measuring_options(po::options_description& options);
 // --kind, --backend and --event.
 void declare_profiling_options(po::options_description& options);
+// Both of those, and the options of experiments.
+void declare_diagnosing_options(po::options_description& options);
 
 // The suite file, where the call names no command, with the options on top. Throws Failure for a wrong call.
 enum class SideCount { two, one_or_two };

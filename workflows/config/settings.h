@@ -41,6 +41,7 @@ struct Settings {
   std::vector<std::string> heads;  // Empty: the working tree.
   std::string revert;              // A commit to take out of the head.
   std::string build;
+  std::optional<Seconds> build_timeout;  // Of each build.
   std::vector<std::string> overlay;
 
   std::vector<Benchmark> benchmarks;
@@ -52,6 +53,7 @@ struct Settings {
   std::set<ProfileKind> kinds{kProfileKinds.begin(), kProfileKinds.end()};
   profilers::Backend backend = profilers::Backend::automatic;
   std::string event;
+  std::optional<Seconds> confirm_budget;  // For experiments, builds included. Unset: it follows what one costs.
 };
 
 // Replaces the one of the same name, or else adds it.

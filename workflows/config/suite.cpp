@@ -14,7 +14,7 @@ namespace {
 
 using suite::Field;
 
-constexpr std::string_view kProjectKeys = "base build overlay kind backend event output";
+constexpr std::string_view kProjectKeys = "base build build_timeout overlay kind backend event confirm_budget output";
 constexpr std::string_view kBenchmarkKeys = "params setup check cleanup harness runs budget timeout threshold";
 constexpr std::string_view kFolderPlaceholder = "{config_folder}";
 
@@ -161,6 +161,8 @@ class SuiteFile {
       const std::string key = field.name();
       if (key == "base") settings.base = field.text();
       if (key == "build") settings.build = script(field);
+      if (key == "build_timeout") settings.build_timeout = field.parsed(parse_duration);
+      if (key == "confirm_budget") settings.confirm_budget = field.parsed(parse_duration);
       if (key == "backend") settings.backend = field.parsed(parse_backend);
       if (key == "event") settings.event = field.text();
       if (key == "output") settings.output = fs::proximate(project_root() / field.text());

@@ -11,8 +11,10 @@ namespace whyslow {
 
 enum class Mechanism { cpu, kernel, blocked, lock, alloc, gc };
 enum class Changed { source, code, no, unknown };
+// `location`: only where the cost shows. `suspected`: profiles point to an edit. `confirmed`: undoing it was measured.
+enum class Certainty { location, suspected, confirmed };
 
-// The edit behind a finding.
+// One hunk of the edit behind a finding.
 struct Cause {
   std::string file;
   int line = 0;
@@ -33,7 +35,10 @@ struct Finding {
   std::string file;  // Relative to the repository where it lies inside.
   int line = 0;
   Changed changed = Changed::unknown;
+  Certainty certainty = Certainty::location;
   std::optional<Cause> cause;
+  std::vector<Cause> tied;  // The edit's further hunks, where it has several.
+  std::string patch;        // Undoes a confirmed edit at the head.
   Mechanism kind = Mechanism::cpu;
   std::string unit = "ns/op";
   double delta = 0;
@@ -60,6 +65,17 @@ struct Growth {
   std::string sentence;
 };
 
+// One variant of the sources that was built and measured, in the search for the cause.
+struct Experiment {
+  enum class Outcome { as_base, as_head, between, unclear, unusable };
+  std::string variant;  // "the head without planner.cpp:71"
+  Outcome outcome = Outcome::unclear;
+  std::string detail;  // Why it is unusable, or what it was for.
+  std::optional<double> score;
+  std::string unit;
+  int runs = 0;
+};
+
 struct Explanation {
   std::vector<Finding> findings;
   double base_mean = 0;  // In ns/op; shares are parts of the difference of these two.
@@ -67,6 +83,7 @@ struct Explanation {
   std::optional<double> unexplained;     // Unset where there was no change to explain.
   std::vector<Finding> memory_findings;  // In bytes.
   std::vector<Finding> mode_findings;    // The slow mode against the fast one, in one revision.
+  std::vector<Experiment> experiments;
   std::vector<std::string> remarks;
   std::map<std::string, std::string> renames;  // A function's name in the base, and in the head.
 };

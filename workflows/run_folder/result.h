@@ -30,6 +30,12 @@ constexpr std::string_view name_of(Mechanism mechanism) {
 constexpr std::string_view name_of(Changed changed) {
   return std::array{"source", "code", "no", "unknown"}[index(changed)];
 }
+constexpr std::string_view name_of(Certainty certainty) {
+  return std::array{"location", "suspected", "confirmed"}[index(certainty)];
+}
+constexpr std::string_view name_of(Experiment::Outcome outcome) {
+  return std::array{"as_base", "as_head", "between", "unclear", "unusable"}[index(outcome)];
+}
 
 struct Mode {
   double median = 0;

@@ -17,6 +17,10 @@ inline constexpr std::optional kLastValue<Mechanism> = Mechanism::gc;
 template <>
 inline constexpr std::optional kLastValue<Changed> = Changed::unknown;
 template <>
+inline constexpr std::optional kLastValue<Certainty> = Certainty::confirmed;
+template <>
+inline constexpr std::optional kLastValue<Experiment::Outcome> = Experiment::Outcome::unusable;
+template <>
 inline constexpr std::optional kLastValue<ProfileKind> = kProfileKinds.back();
 }  // namespace json_fields
 
@@ -98,6 +102,10 @@ void fields(Finding& finding, auto&& field) {
   field("line", finding.line);
   field("changed", finding.changed);
   field("cause", finding.cause);
+  if (finding.cause && finding.certainty == Certainty::location) finding.certainty = Certainty::suspected;  // 0.2.0
+  field("certainty", finding.certainty);
+  field("tied", finding.tied);
+  field("patch", finding.patch);
   field("kind", finding.kind);
   field("unit", finding.unit);
   field("delta", finding.delta);
@@ -107,6 +115,15 @@ void fields(Finding& finding, auto&& field) {
   field("evidence", finding.evidence);
   field("base_lines", finding.base_lines);
   field("head_lines", finding.head_lines);
+}
+
+void fields(Experiment& experiment, auto&& field) {
+  field("variant", experiment.variant);
+  field("outcome", experiment.outcome);
+  field("detail", experiment.detail);
+  field("score", experiment.score);
+  field("unit", experiment.unit);
+  field("runs", experiment.runs);
 }
 
 void fields(Case& entry, auto&& field) {
@@ -133,6 +150,7 @@ void fields(Case& entry, auto&& field) {
   field("head_mean", entry.explanation.head_mean);
   field("memory_findings", entry.explanation.memory_findings);
   field("mode_findings", entry.explanation.mode_findings);
+  field("experiments", entry.explanation.experiments);
   field("remarks", entry.explanation.remarks);
   field("renames", entry.explanation.renames);
   field("profiles", entry.profiles);

@@ -1,4 +1,4 @@
-#include "workflows/commands/experiment.h"
+#include "workflows/commands/session.h"
 
 #include <fmt/core.h>
 
@@ -15,7 +15,7 @@
 namespace whyslow::commands {
 namespace {
 
-Experiment::Printer printer_for(const std::string& format) {
+Session::Printer printer_for(const std::string& format) {
   if (format == "table")
     return [](const Run& run, const fs::path& folder) { return terminal_report(run.result, folder); };
   if (format == "markdown") return [](const Run& run, const fs::path&) { return markdown_summary(run); };
@@ -38,7 +38,7 @@ std::vector<fs::path> code_loaded_by(const std::vector<Workload>& workloads, std
 
 }  // namespace
 
-Experiment::Experiment(const Arguments& arguments, Settings chosen)
+Session::Session(const Arguments& arguments, Settings chosen)
     : printer(printer_for(arguments.get("format", std::string("table")))),
       settings(std::move(chosen)),
       folder(settings.output),
@@ -48,7 +48,7 @@ Experiment::Experiment(const Arguments& arguments, Settings chosen)
   if (settings.shard.count > 1) run.result.shard = settings.shard;
 }
 
-void Experiment::prepare() {
+void Session::prepare() {
   BuiltSides built = build_sides(settings, folder.logs());
   sides = std::move(built.sides);
   std::vector<Contender> contenders(sides.size());
@@ -69,14 +69,14 @@ void Experiment::prepare() {
   for (const revisions::Side& side : sides) run.result.sides.push_back(side.description);
 }
 
-void Experiment::measure() {
+void Session::measure() {
   Measurement measurement = whyslow::measure(workloads, {.for_gate = settings.fail_on_regression});
   run.result.cases = std::move(measurement.cases);
   sources = std::move(measurement.sources);
   add_each_once(run.result.warnings, measurement.warnings);
 }
 
-ExitStatus Experiment::finish() {
+ExitStatus Session::finish() {
   publish(folder, run);
   print(printer(run, folder.folder()));
   return exit_status_of(run.result.cases, settings.fail_on_regression);

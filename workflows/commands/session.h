@@ -11,9 +11,9 @@
 namespace whyslow::commands {
 
 // The path that compare, diagnose and bisect share: construct, prepare(), measure(), add to `run`, finish().
-struct Experiment {
+struct Session {
   // Opens the run folder, and builds nothing yet.
-  Experiment(const Arguments& arguments, Settings chosen);
+  Session(const Arguments& arguments, Settings chosen);
 
   // Builds the sides, lists their cases and checks that they run different code.
   void prepare();
