@@ -81,7 +81,8 @@ BuildRecord record_from_trace(const Slot& slot, const fs::path& trace, const std
 
 }  // namespace
 
-BuildAttempt run_build(const Slot& slot, const std::string& script, const std::string& commit) {
+BuildAttempt run_build(const Slot& slot, const std::string& script, const std::string& commit,
+                       std::optional<std::chrono::nanoseconds> limit) {
   const TemporaryFolder folder;
   write_file(folder / "trace", "");
   const std::string preload = preloadable_file("libwhyslow_build_shim.so");
@@ -94,6 +95,7 @@ BuildAttempt run_build(const Slot& slot, const std::string& script, const std::s
                        // Its objects would lack debug information, or name the sources of another copy.
                        {"CCACHE_DISABLE", "1"}},
        .unset = repository_variables(),
+       .timeout = limit,
        .output = slot.log(),
        .errors = slot.log()});
   process.release();

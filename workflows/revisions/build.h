@@ -15,7 +15,8 @@ struct BuildAttempt {
 };
 
 // Runs the script at the slot's root, with debug information added, and writes the slot's log.
-BuildAttempt run_build(const Slot& slot, const std::string& script, const std::string& commit);
+BuildAttempt run_build(const Slot& slot, const std::string& script, const std::string& commit,
+                       std::optional<std::chrono::nanoseconds> limit = {});
 
 // All that a build could learn from its surroundings before it reads a file: variables, and the compilers on PATH.
 std::string describe_surroundings();

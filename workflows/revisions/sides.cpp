@@ -114,7 +114,8 @@ Side Builder::build(const std::string& name, const Source& source, Use use) cons
             .tree = whole.tree,
             .repository = repository_,
             .overlay = overlay_.paths,
-            .slot = Slot::claim({recipe_digest_, whole.tree, use == Use::passing})};
+            .slot = Slot::claim({recipe_digest_, whole.tree, use == Use::passing}),
+            .builder = std::make_shared<const Builder>(*this)};
   side.root = side.slot->root();
   update_slot(side, whole, use == Use::passing);
   keep_log(side, recipe_.logs);
@@ -124,6 +125,26 @@ Side Builder::build(const std::string& name, const Source& source, Use use) cons
                                first_and_more(copied.front(), copied.size())));
   }
   return side;
+}
+
+Variant Builder::build_variant(const Side& near, const std::string& tree, std::chrono::duration<double> limit) const {
+  Side side = near;
+  side.tree = tree;
+  side.description.uncommitted = true;
+  side.slot = Slot::claim({recipe_digest_, "variant", false});
+  side.root = side.slot->root();
+  const Source source{.revision = "variant", .commit = repository_->resolve(near.description.commit), .tree = tree};
+  check_out(*repository_, source, side.root);
+  describe_to_git(*repository_, source.commit, side.root);
+  copy_missing(*repository_, overlay_.loose, side.root);
+  const BuildAttempt attempt = run_build(*side.slot, recipe_.build, source.commit.hash,
+                                         std::chrono::duration_cast<std::chrono::nanoseconds>(limit));
+  Variant variant{.log = try_read_file(side.slot->log()).value_or(""),
+                  .timed_out = attempt.outcome.end == launch::Outcome::End::timed_out};
+  if (!attempt.outcome.ok()) return variant;
+  copy_missing(*repository_, inputs_, side.root);
+  variant.side = std::move(side);
+  return variant;
 }
 
 Sides Builder::build_both(const Selection& selection) const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +11,7 @@
 
 namespace whyslow::revisions {
 
+class Builder;
 class Slot;
 
 // A built private copy of one revision, which lasts as long as any copy of this object.
@@ -20,6 +23,14 @@ struct Side {
   std::shared_ptr<const Repository> repository;
   std::vector<std::string> overlay;  // Relative to the root.
   std::shared_ptr<Slot> slot;
+  std::shared_ptr<const Builder> builder;  // What made it.
+};
+
+// A side with some of its edits changed.
+struct Variant {
+  std::optional<Side> side;  // None: it did not build.
+  std::string log;
+  bool timed_out = false;
 };
 
 // How every side is made.
@@ -53,6 +64,8 @@ class Builder {
   // Throws Failure with the status benchmark_failed when the build fails.
   Side build(const std::string& name, const Source& source, Use use) const;
   Sides build_both(const Selection& selection) const;
+  // Builds `tree`, which is a few edits from `near` and has its overlay, without a word. The cache does not keep it.
+  Variant build_variant(const Side& near, const std::string& tree, std::chrono::duration<double> limit) const;
 
   // Equal where builds of equal sources may stand in for each other.
   const std::string& recipe_digest() const { return recipe_digest_; }
