@@ -1,5 +1,6 @@
 #include "support/files.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
@@ -13,6 +14,9 @@
 
 namespace whyslow {
 namespace {
+
+constexpr std::string_view kDraftPrefix = ".whyslow-";
+constexpr std::string_view kDraftSuffix = ".tmp";
 
 // Empty, with errno set, when it fails.
 std::optional<std::string> read_to_end(int descriptor) {
@@ -58,17 +62,30 @@ void write_file(const fs::path& path, std::string_view content) {
   fs::create_directories(path.parent_path(), ignored);
   // A device, pipe or link such as /dev/stdout is written through, not replaced.
   const fs::file_status present = fs::symlink_status(path, ignored);
-  const bool in_place = fs::exists(present) && !fs::is_regular_file(present);
-  const fs::path draft = in_place ? path : path.parent_path() / fmt::format(".whyslow-{}.tmp", gettid());
-  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!file) throw system_failure("write " + path.string());
-  if (in_place) return write_all(file.get(), content, path.string());
+  const auto create = [&](const fs::path& name) {
+    Descriptor file(open(name.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (!file) throw system_failure("write " + path.string());
+    return file;
+  };
+  if (fs::exists(present) && !fs::is_regular_file(present)) return write_all(create(path).get(), content, path.string());
+  hold_interrupts();
+  const absl::Cleanup release = release_interrupts;
+  const fs::path draft = path.parent_path() / fmt::format("{}{}{}", kDraftPrefix, gettid(), kDraftSuffix);
+  const Descriptor file = create(draft);
   try {
     write_all(file.get(), content, path.string());
     if (rename(draft.c_str(), path.c_str()) != 0) throw system_failure("write " + path.string());
   } catch (const Failure&) {
     unlink(draft.c_str());
     throw;
+  }
+}
+
+void remove_drafts(const fs::path& folder) {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (name.starts_with(kDraftPrefix) && name.ends_with(kDraftSuffix)) unlink(entry->path().c_str());
   }
 }
 

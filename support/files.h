@@ -17,6 +17,8 @@ std::optional<std::string> try_read_file(const fs::path& path);
 
 // Replaces the file in one step, so that a crash or a full disk leaves the old content. Creates missing folders.
 void write_file(const fs::path& path, std::string_view content);
+// Removes what write_file left in a folder when whyslow was killed. Nothing may be writing there.
+void remove_drafts(const fs::path& folder);
 void write_all(int descriptor, std::string_view content, std::string_view name_in_errors);
 
 // The end of a log, indented for an error message; empty when there is no such file.

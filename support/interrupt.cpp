@@ -1,17 +1,37 @@
 #include "support/interrupt.h"
 
+#include <unistd.h>
+
 #include <atomic>
+#include <chrono>
 #include <csignal>
+#include <string_view>
 
 namespace whyslow {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+std::atomic<Clock::time_point> first_signal_time;
 std::atomic<int> caught_signal = 0;
+std::atomic<int> interrupt_holds = 0;
+bool errors_on_terminal = false;
+
+void on_interrupt(int signal) {
+  // `timeout` signals both a process and its group, and that is one request.
+  constexpr std::chrono::milliseconds kSameRequest(100);
+  const Clock::time_point now = Clock::now();
+  Clock::time_point first;
+  const bool is_first = first_signal_time.compare_exchange_strong(first, now);
+  if (is_first) caught_signal = signal;
+  if (is_first ? interrupt_holds == 0 : now - first > kSameRequest) end_by_signal(signal);
+}
 
 void handle_unless_ignored(int signal, void (*handler)(int), int flags) {
   struct sigaction action {};
   sigaction(signal, nullptr, &action);
   if (action.sa_handler == SIG_IGN) return;  // As under nohup.
+  sigemptyset(&action.sa_mask);
   action.sa_handler = handler;
   action.sa_flags = flags;
   sigaction(signal, &action, nullptr);
@@ -19,15 +39,31 @@ void handle_unless_ignored(int signal, void (*handler)(int), int flags) {
 
 }  // namespace
 
-void catch_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    handle_unless_ignored(
-        signal, [](int caught) { caught_signal = caught; }, SA_RESETHAND);
-  }
+void handle_signals() {
+  errors_on_terminal = isatty(STDERR_FILENO) != 0;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) handle_unless_ignored(signal, on_interrupt, SA_NODEFER);
   // A handler and not SIG_IGN, which the benchmark would inherit.
   handle_unless_ignored(
       SIGPIPE, [](int) {}, SA_RESTART);
 }
+
+// It runs in a signal handler, so it makes only system calls.
+void end_by_signal(int signal) {
+  std::string_view message = "\nwhyslow: interrupted\n";
+  if (!errors_on_terminal) message.remove_prefix(1);  // No progress line or "^C" stands before it.
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);   // So that a calling shell stops too.
+  _exit(128 + signal);  // The first process of a container survives that.
+}
+
+void hold_interrupts() { ++interrupt_holds; }
+
+void release_interrupts() {
+  if (--interrupt_holds == 0 && caught_signal != 0) end_by_signal(caught_signal);
+}
+
+void catch_interrupts() { hold_interrupts(); }
 
 int interrupting_signal() { return caught_signal; }
 

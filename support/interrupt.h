@@ -1,13 +1,24 @@
 #pragma once
 
+// SIGINT, SIGTERM and SIGHUP end whyslow at once, wherever it is, unless it has something to finish or to save. A second
+// signal always does.
 namespace whyslow {
 
-// Thrown after SIGINT, SIGTERM or SIGHUP, so that destructors end processes and remove temporary folders.
+// For main. It also turns a closed output pipe into a write error.
+void handle_signals();
+[[noreturn]] void end_by_signal(int signal);
+
+// Between these a signal waits, and the last release ends whyslow. For short work that would leave litter if it were cut.
+void hold_interrupts();
+void release_interrupts();
+
+// Thrown by the waits for a process or for input, once a signal is waiting.
 struct Interrupted {
   int signal;
 };
 
-// Turns those signals into Interrupted, and a closed output pipe into a write error. A second signal ends whyslow.
+// For a command that runs benchmarks: from now on every signal waits, so that Interrupted unwinds to main, clean-ups run
+// and what was measured is saved.
 void catch_interrupts();
 void throw_if_interrupted();
 // The signal that was caught, or 0.

@@ -10,6 +10,7 @@
 #include "support/environment.h"
 #include "support/failure.h"
 #include "support/folder_lock.h"
+#include "support/interrupt.h"
 
 namespace whyslow {
 namespace {
@@ -42,13 +43,16 @@ TemporaryFolder::TemporaryFolder() {
   }
   path_ = fs::canonical(pattern);
   lock_ = lock_folder(path_, IfLocked::give_up);
+  hold_interrupts();
 }
 
 TemporaryFolder::TemporaryFolder(TemporaryFolder&& other) noexcept
     : path_(std::exchange(other.path_, {})), lock_(std::move(other.lock_)) {}
 
 TemporaryFolder::~TemporaryFolder() {
-  if (!path_.empty()) remove_tree(path_);
+  if (path_.empty()) return;
+  remove_tree(path_);
+  release_interrupts();
 }
 
 }  // namespace whyslow

@@ -131,6 +131,20 @@ TEST_F(History, ADamagedRecordIsSaidAndCanBeAddedAgain) {
   EXPECT_EQ(count_in_json("revisions"), 2);
 }
 
+TEST_F(History, TheNextAddRemovesWhatAKilledOneLeft) {
+  ASSERT_TRUE(run_whyslow({"profile", "-o", "run", "--", "sleep", "0.01"}).outcome.ok());
+  write_scores("scores", 100);
+  // The kernel kills it at its first write past 512 bytes: of a profile, and then of a record.
+  const std::string long_label(600, 'x');
+  for (const std::string& operands : {std::string("run"), "scores --machine " + long_label}) {
+    sh(fmt::format("(ulimit -f 1; exec {} history add {} >/dev/null 2>&1) || true", program, operands));
+    EXPECT_NE(sh("find whyslow-history -name '*.tmp'"), "");
+    history({"add", "scores"});
+    EXPECT_EQ(sh("find whyslow-history -type f ! -name '*.tsv'"), "");
+  }
+  EXPECT_EQ(count_in_json("revisions"), 1);
+}
+
 TEST_F(History, AProfileHasNoScoreAndIsDiffedOnlyWithItsOwnCase) {
   const auto add_profile = [&](const std::string& label, const std::string& seconds) {
     EXPECT_TRUE(run_whyslow({"profile", "-o", "run", "--", "sleep", seconds}).outcome.ok());

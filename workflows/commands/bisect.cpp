@@ -1,3 +1,4 @@
+#include "support/interrupt.h"
 #include "workflows/bisect/bisection.h"
 #include "workflows/commands/session.h"
 
@@ -6,6 +7,7 @@ namespace {
 
 ExitStatus run_bisect(const Arguments& arguments) {
   Session session(arguments, settings_from(arguments));
+  catch_interrupts();
   bisect::find_culprits(session.settings, session.run, session.folder);
   return session.finish();
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/program_options/parsers.hpp>
-#include <csignal>
 
 #include "support/interrupt.h"
 #include "support/progress.h"
@@ -58,6 +57,7 @@ int fail(std::string_view message, ExitStatus status) {
 int run_and_report(const std::vector<std::string>& words) {
   try {
     const ExitStatus status = dispatch(words);
+    throw_if_interrupted();
     progress::clear();
     return static_cast<int>(status);
   } catch (const Failure& failure) {
@@ -77,11 +77,10 @@ int main(int count, char** values) {  // NOLINT(bugprone-exception-escape): only
   std::vector<std::string> words(values, values + count);
   words.front() = "whyslow";
   try {
-    whyslow::catch_interrupts();
+    whyslow::handle_signals();
     return whyslow::commands::run_and_report(words);
   } catch (const whyslow::Interrupted& interrupted) {
-    whyslow::progress::note("whyslow: interrupted");
-    std::raise(interrupted.signal);  // So that a calling shell stops too.
-    return 128 + interrupted.signal;
+    whyslow::progress::clear();
+    whyslow::end_by_signal(interrupted.signal);
   }
 }

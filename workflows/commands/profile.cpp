@@ -86,6 +86,7 @@ ExitStatus run_profile(const Arguments& arguments) {
   apply_profiling_options(arguments, settings);
   profilers::Request request = request_from(arguments, settings);
   const int runs = bounded_option(arguments, "runs", 1, 10'000);
+  catch_interrupts();
   RunFolderWriter folder(settings.output);
   request.keep_folder = folder.logs();
   Run run{start_result("profile", shell_line(arguments.as_typed))};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "support/interrupt.h"
 #include "support/lists.h"
 #include "support/text.h"
 #include "workflows/measure/sides.h"
@@ -49,6 +50,7 @@ Session::Session(const Arguments& arguments, Settings chosen)
 }
 
 void Session::prepare() {
+  catch_interrupts();
   BuiltSides built = build_sides(settings, folder.logs());
   sides = std::move(built.sides);
   std::vector<Contender> contenders(sides.size());

@@ -146,9 +146,8 @@ class Intake {
     if (!repository_->is_shallow()) record.depth = repository_->git({"rev-list", "--count", commit->hash, "--"});
   }
 
-  // Before the record, which then never names profiles that are not there.
   void keep_profiles(Record& record, const Result& profiled, const fs::path& folder) const {
-    const fs::path copy = store_.profiles_of(record);
+    const fs::path copy = store_.unfinished_profiles();
     for (const Case& entry : profiled.cases) {
       for (const ProfileSummary& profile : entry.profiles) {
         for (const std::string& file : {profile.file, profile.timeline}) {
@@ -172,6 +171,7 @@ std::string add_results(const Store& store, std::span<const fs::path> paths, con
   // Reading a run folder whole also checks the files that are copied from it.
   for (const fs::path& path : paths)
     results.push_back(is_run_folder(path) ? read_run(path).result : read_saved({&path, 1}));
+  const Descriptor lock = store.lock_for_adding();
   Intake intake(store, options);
   std::string lines;
   for (std::size_t number = 0; number < paths.size(); ++number) lines += intake.add(results[number], paths[number]);

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "support/failure.h"
-#include "support/interrupt.h"
+#include "support/folder_lock.h"
 #include "support/text.h"
 #include "workflows/run_folder/fingerprint.h"
 #include "workflows/run_folder/run.h"
@@ -46,7 +46,6 @@ std::vector<Record> Store::load(std::vector<std::string>& warnings) const {
   std::vector<Record> records;
   std::set<std::string> ids;  // Two branches may each have added the same run.
   for (const fs::path& file : files) {
-    throw_if_interrupted();
     try {
       Record record = parse_record(read_file(file), file.string());
       if (record.id.empty() || ids.insert(record.id).second) records.push_back(std::move(record));
@@ -72,8 +71,23 @@ std::vector<Record> Store::find(std::string_view id_ending) const {
   return records;
 }
 
+Descriptor Store::lock_for_adding() const {
+  std::error_code error;
+  fs::create_directories(folder_, error);
+  Descriptor lock = lock_folder(folder_, IfLocked::wait);
+  if (!lock) return lock;
+  remove_drafts(folder_ / "scores");
+  remove_tree(unfinished_profiles());
+  return lock;
+}
+
 void Store::add(const Record& record) const {
   const std::string text = to_text(record);
+  // The profiles come first, so that no record names any that are not there.
+  if (!record.profiles.empty()) {
+    remove_tree(profiles_of(record));
+    fs::rename(unfinished_profiles(), profiles_of(record));
+  }
   write_file(folder_ / "scores" / fmt::format("{}-{}.tsv", record.id, fingerprint(text).substr(8)), text);
 }
 

@@ -8,7 +8,7 @@
 
 namespace whyslow::history {
 
-// A folder of files that are named after their content, appear in one step and never change. So writers need no lock,
+// A folder of files that are named after their content, appear in one step and never change. So readers need no lock,
 // and git branches merge without conflicts.
 class Store {
  public:
@@ -19,6 +19,11 @@ class Store {
 
   // The records whose id ends so.
   std::vector<Record> find(std::string_view id_ending) const;
+
+  // Waits for other writers, and removes what one that was killed left behind. Keep the lock while adding.
+  Descriptor lock_for_adding() const;
+  // Where the profiles of the next record are gathered.
+  fs::path unfinished_profiles() const { return folder_ / "profiles" / ".unfinished"; }
   void add(const Record& record) const;
 
   // A run folder with one side, where the record has profiles.

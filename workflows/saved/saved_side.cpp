@@ -7,7 +7,6 @@
 
 #include "collectors/results/results.h"
 #include "support/failure.h"
-#include "support/interrupt.h"
 #include "support/lists.h"
 #include "support/phrases.h"
 #include "workflows/run_folder/run.h"
@@ -54,7 +53,6 @@ std::vector<SavedSide> read_folder(const fs::path& folder) {
   std::vector<SavedSide> runs;
   std::vector<fs::path> unknown;
   for (const fs::path& input : inputs_below(folder)) {
-    throw_if_interrupted();
     auto run = try_read_saved_file(input);
     if (run) runs.push_back(std::move(*run));
     if (!run) unknown.push_back(input);
