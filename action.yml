@@ -24,6 +24,10 @@ inputs:
     description: Some of cpu,wall,lock,alloc. It defaults to all four.
   shard:
     description: I/N, this job's part of the cases.
+  build-timeout:
+    description: The limit for each build, such as 20m.
+  confirm-budget:
+    description: The time for the experiments that confirm a cause, builds included. 0 makes none.
   arguments:
     description: Further arguments, one on each line.
   fail-on-regression:
@@ -59,8 +63,9 @@ runs:
       env:
         INPUT_PROGRAM: ${{ inputs.program }}
 
-    - if: inputs.program == ''
-      uses: actions/cache@v4
+    - id: restore
+      if: inputs.program == ''
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.locate.outputs.prefix }}
         key: ${{ steps.locate.outputs.key }}
@@ -71,12 +76,25 @@ runs:
       env:
         WHYSLOW_PREFIX: ${{ steps.locate.outputs.prefix }}
 
+    # Now, because actions/cache would save only after a job that succeeds.
+    - if: inputs.program == '' && steps.restore.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ steps.locate.outputs.prefix }}
+        key: ${{ steps.locate.outputs.key }}
+
+    - id: trust
+      if: inputs.subcommand != 'install'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action/trust"'
+
     - id: run
       if: inputs.subcommand != 'install'
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       run: '"$GITHUB_ACTION_PATH/scripts/action/run"'
       env:
+        GIT_CONFIG_GLOBAL: ${{ steps.trust.outputs.config }}
         INPUT_SUBCOMMAND: ${{ inputs.subcommand }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_HEAD: ${{ inputs.head }}
@@ -86,19 +104,25 @@ runs:
         INPUT_BENCHMARK: ${{ inputs.benchmark }}
         INPUT_PROFILERS: ${{ inputs.profilers }}
         INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_BUILD_TIMEOUT: ${{ inputs.build-timeout }}
+        INPUT_CONFIRM_BUDGET: ${{ inputs.confirm-budget }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_FAIL_ON_REGRESSION: ${{ inputs.fail-on-regression }}
 
     - id: publish
       if: always() && steps.run.outputs.folder != ''
       shell: bash
+      working-directory: ${{ inputs.working-directory }}
       run: '"$GITHUB_ACTION_PATH/scripts/action/publish"'
       env:
+        GIT_CONFIG_GLOBAL: ${{ steps.trust.outputs.config }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
+        INPUT_HEAD: ${{ inputs.head }}
         WHYSLOW_FOLDER: ${{ steps.run.outputs.folder }}
         INPUT_UPLOAD_LOGS: ${{ inputs.upload-logs }}
 
     - if: always() && steps.publish.outputs.artifact != ''
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.artifact-name }}
         path: ${{ steps.publish.outputs.artifact }}

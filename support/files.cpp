@@ -67,7 +67,8 @@ void write_file(const fs::path& path, std::string_view content) {
     if (!file) throw system_failure("write " + path.string());
     return file;
   };
-  if (fs::exists(present) && !fs::is_regular_file(present)) return write_all(create(path).get(), content, path.string());
+  if (fs::exists(present) && !fs::is_regular_file(present))
+    return write_all(create(path).get(), content, path.string());
   hold_interrupts();
   const absl::Cleanup release = release_interrupts;
   const fs::path draft = path.parent_path() / fmt::format("{}{}{}", kDraftPrefix, gettid(), kDraftSuffix);

@@ -1,14 +1,15 @@
 #pragma once
 
-// SIGINT, SIGTERM and SIGHUP end whyslow at once, wherever it is, unless it has something to finish or to save. A second
-// signal always does.
+// SIGINT, SIGTERM and SIGHUP end whyslow at once, wherever it is, unless it has something to finish or to save. A
+// second signal always does.
 namespace whyslow {
 
 // For main. It also turns a closed output pipe into a write error.
 void handle_signals();
 [[noreturn]] void end_by_signal(int signal);
 
-// Between these a signal waits, and the last release ends whyslow. For short work that would leave litter if it were cut.
+// Between these a signal waits, and the last release ends whyslow. For short work that would leave litter if it were
+// cut.
 void hold_interrupts();
 void release_interrupts();
 
@@ -17,8 +18,8 @@ struct Interrupted {
   int signal;
 };
 
-// For a command that runs benchmarks: from now on every signal waits, so that Interrupted unwinds to main, clean-ups run
-// and what was measured is saved.
+// For a command that runs benchmarks: from now on every signal waits, so that Interrupted unwinds to main, clean-ups
+// run and what was measured is saved.
 void catch_interrupts();
 void throw_if_interrupted();
 // The signal that was caught, or 0.

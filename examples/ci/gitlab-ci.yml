@@ -8,7 +8,8 @@ whyslow:
     GIT_DEPTH: "0"
     GIT_SUBMODULE_STRATEGY: recursive
   script:
-    - whyslow diagnose --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+    # The first is set where the head is a merge with the target: in merged results pipelines and merge trains.
+    - whyslow diagnose --base "${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
   artifacts:
     when: always
     expose_as: whyslow report

@@ -17,7 +17,7 @@ jobs:
   nightly:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0
       - id: yesterday
@@ -42,7 +42,7 @@ jobs:
           git -C "$store" add --all
           git -C "$store" -c user.name=whyslow -c user.email=whyslow@example.invalid commit --allow-empty -m "Add a night"
           git -C "$store" push origin whyslow-history
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: whyslow-history
           path: ${{ runner.temp }}/history.html

@@ -2,21 +2,35 @@
 # Copy it to .github/workflows/, and replace OWNER with the account that holds your copy of whyslow.
 name: Benchmarks in shards
 
-on: pull_request
+on:
+  pull_request:
+  push:
+    branches: [main] # The default branch.
 
 permissions:
   contents: read
 
 jobs:
+  # A pull request can use only its own cache and that of the default branch, so whyslow is built there once.
+  cache-whyslow:
+    if: github.event_name == 'push'
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: OWNER/whyslow@main
+        with:
+          subcommand: install
+
   shard:
+    if: github.event_name == 'pull_request'
     runs-on: ubuntu-24.04
     strategy:
       fail-fast: false
       matrix:
         shard: [1, 2, 3]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
+          ref: ${{ github.event.pull_request.head.sha }}
           fetch-depth: 0
           persist-credentials: false
       - uses: OWNER/whyslow@main
@@ -26,10 +40,10 @@ jobs:
 
   merge:
     needs: shard
-    if: ${{ !cancelled() }}
+    if: ${{ !cancelled() && github.event_name == 'pull_request' }}
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: shard-*
           path: shards

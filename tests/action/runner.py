@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -44,9 +45,20 @@ class Job:
             return
         if "run" in step:
             self._run_script(step)
+        elif step["uses"].startswith("actions/cache/"):
+            self._use_cache(step)
         else:
             assert step["uses"].startswith("actions/upload-artifact@")
             self.artifacts[self._fill(step["with"]["name"])] = Path(self._fill(step["with"]["path"]))
+
+    def _use_cache(self, step: Mapping[str, Any]) -> None:
+        entry = self.temp.parent / "cache" / self._fill(step["with"]["key"])
+        path = self._fill(step["with"]["path"])
+        if step["uses"].startswith("actions/cache/save@"):
+            shutil.copytree(path, entry, symlinks=True)  # As on GitHub, an entry cannot be replaced.
+        elif entry.exists():
+            shutil.copytree(entry, path, symlinks=True)
+            self.values[f"steps.{step['id']}.outputs.cache-hit"] = "true"
 
     def _fill(self, text: str) -> str:
         return re.sub(r"\$\{\{ (\S+) \}\}", lambda match: self.values.get(match[1], ""), text)
@@ -70,6 +82,7 @@ class Job:
             **{name: self._fill(value) for name, value in step.get("env", {}).items()},
             "GITHUB_ACTION_PATH": str(ROOT),
             "GITHUB_STEP_SUMMARY": str(self.temp / "summary"),
+            "GITHUB_WORKSPACE": str(self.workspace),
             "RUNNER_TEMP": str(self.temp),
         }
         ran = subprocess.run(

@@ -31,17 +31,26 @@ class ActionSteps(unittest.TestCase):
     def shell(self, script: str) -> None:
         subprocess.run(["sh", "-ec", script], cwd=self.folder, env=self.environment, check=True)
 
-    def job(self, inputs: dict[str, str]) -> Job:
+    def job(self, inputs: dict[str, str], request_head: str = "") -> Job:
         job = Job(self.folder / "work space", Path(tempfile.mkdtemp(dir=self.folder)), dict(self.environment))
+        job.values["github.event.pull_request.head.sha"] = request_head
         job.run_action({"program": os.environ["WHYSLOW"], **inputs})
         return job
 
     def test_a_pull_request_gets_a_summary_flame_graphs_and_an_annotation(self) -> None:
         config = ROOT / "examples/external/benchmarks/whyslow.toml"
-        job = self.job({"arguments": f"--config\n{config}\n--backend=timer\n", "profilers": "cpu"})
+        source = (self.folder / "origin/checksum.c").read_text().splitlines()
+        edited = next(number for number, line in enumerate(source, 1) if "round < 8" in line)
+        # The target moves the edited line, and the merge is checked out.
+        self.shell(
+            """cd origin; git checkout -q "$GITHUB_BASE_REF"; sed -i '1i //\\n//\\n//' checksum.c; git commit -qam move
+            cd '../work space'; git fetch -q; git checkout -q "origin/$GITHUB_BASE_REF"; git merge -q --no-edit topic"""
+        )
+        inputs = {"arguments": f"--config\n{config}\n--backend=timer\n", "profilers": "cpu", "confirm-budget": "0"}
+        job = self.job(inputs, request_head="topic")
         self.assertEqual(job.status, 0, job.log)
         self.assertIn("checksum", job.summary)
-        self.assertRegex(job.log, r"(?m)^::warning file=checksum.c,line=\d+,")
+        self.assertRegex(job.log, rf"(?m)^::warning file=checksum.c,line={edited},")
         files = {path.name for path in job.artifacts["whyslow"].rglob("*")}
         self.assertLessEqual({"report.html", "cpu.diff.svg", "result.json"}, files)
         self.assertNotIn("logs", files)
@@ -84,11 +93,45 @@ class ActionSteps(unittest.TestCase):
         self.shell("cd origin; test $(git rev-list --count whyslow-history) = 2")
         self.shell('test -z "$(git -C origin ls-tree whyslow-history cost)"')
 
-    def test_a_build_of_whyslow_has_a_cache_key(self) -> None:
-        job = Job(self.folder, self.folder, dict(self.environment))
-        job.run_step(load("action.yml")["runs"]["steps"][0])
+    def test_whyslow_is_built_once_even_if_the_job_fails(self) -> None:
+        tools = self.folder / "tools"
+        tools.mkdir()
+        scripts = {
+            "dpkg-query": "echo installed",
+            "cmake": '[ "$1" != --install ] || { mkdir -p "$4/bin"; ln -s "$WHYSLOW" "$4/bin/whyslow"; echo built it; }',
+        }
+        for name, script in scripts.items():
+            (tools / name).write_text(f"#!/bin/sh\n{script}\n")
+            (tools / name).chmod(0o755)
+        self.environment |= {"PATH": f"{tools}:{os.environ['PATH']}", "WHYSLOW": os.environ["WHYSLOW"]}
+        first, second = (self.job({"program": "", "build": "false", "command": "./bench"}) for _ in range(2))
+        self.assertEqual((first.status, "built it" in first.log), (3, True), first.log)
+        self.assertEqual((second.status, "built it" in second.log), (3, False), second.log)
+
+    def test_pull_request_examples_fill_the_cache_of_the_default_branch(self) -> None:
+        for name in ("pull-request", "shards"):
+            workflow = load(f"examples/ci/{name}.yml")
+            self.assertIn("push", workflow[True])  # YAML reads the key "on" so.
+            self.assertEqual(workflow["jobs"]["cache-whyslow"]["steps"][0]["with"], {"subcommand": "install"})
+
+    @unittest.skipUnless(os.geteuid() == 0, "only root can give a checkout to another user")
+    def test_a_container_job_can_use_the_checkout_of_the_runners_user(self) -> None:
+        self.shell("chown -R 1001 'work space'")
+        settings = (self.folder / ".gitconfig").read_text()
+        job = self.job({"subcommand": "compare", "command": REPORTING, "build": "git config user.name"})
         self.assertEqual(job.status, 0, job.log)
-        self.assertRegex(job.values["steps.locate.outputs.key"], r"^whyslow-\w+-[0-9a-f]{64}$")
+        self.assertEqual((self.folder / ".gitconfig").read_text(), settings)
+
+    def test_a_build_has_a_time_limit(self) -> None:
+        job = self.job({"build": "sleep 100", "build-timeout": "100ms", "command": "./bench"})
+        self.assertEqual(job.status, 3, job.log)
+
+    def test_gitlab_compares_with_what_the_head_was_built_on(self) -> None:
+        (script,) = load("examples/ci/gitlab-ci.yml")["whyslow"]["script"]
+        for target, base in (("", "branch-point"), ("newest", "newest")):
+            variables = {"CI_MERGE_REQUEST_TARGET_BRANCH_SHA": target, "CI_MERGE_REQUEST_DIFF_BASE_SHA": "branch-point"}
+            called = subprocess.check_output(["/bin/sh", "-c", f"echo {script}"], env=variables, text=True)
+            self.assertEqual(called.split()[-2:], ["--base", base])
 
 
 if __name__ == "__main__":
