@@ -15,14 +15,16 @@ TEST(Annotations, SitOnTheEditAndKeepUsersTextAsText) {
   entry.explanation.findings = {{.function = "f\n::error::x",
                                  .file = "f.c",
                                  .line = 1,
+                                 .certainty = Certainty::confirmed,
                                  .cause = Cause{"a,b.h", 7},
                                  .delta = 2e6,
                                  .share = 0.9,
                                  .evidence = {"more calls"}},
                                 {.function = "minor", .share = 0.02}};
-  EXPECT_EQ(github_annotations({.cases = {entry}}),
-            "::warning file=a%2Cb.h,line=7,title=a%3A%3Ab%2Cc is 50%25 slower::f ::error::x costs 2.00 ms more, 90%25 "
-            "of the change.%0Amore calls\n");
+  EXPECT_EQ(
+      github_annotations({.cases = {entry}}),
+      "::warning file=a%2Cb.h,line=7,title=a%3A%3Ab%2Cc is 50%25 slower::Confirmed cause: this edit costs 2.00 ms "
+      "more (f ::error::x), 90%25 of the change.%0Amore calls\n");
 }
 
 TEST(Annotations, NameTheHeadWhereThereAreSeveral) {

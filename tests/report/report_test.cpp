@@ -42,10 +42,14 @@ Result diagnosis() {
        .file = "src/lexer.cpp",
        .line = 84,
        .changed = Changed::source,
+       .certainty = Certainty::confirmed,
        .cause = Cause{"src/lexer.cpp", 86, "3f2a1c9000", "Copy", "@@ -1 +1 @@\n ```\n+b\n"},
+       .patch = "undo",
        .delta = 132e6,
+       .interval = {122e6, 142e6},
        .share = 0.88,
        .evidence = {"allocation: 2.1 M more allocations, through std::string::substr"}});
+  entry.explanation.undo_patch = "undo";
   return {.subcommand = "diagnose", .cases = {entry}};
 }
 
@@ -82,7 +86,8 @@ TEST(Wording, ChangesReadAsPeopleSayThem) {
 TEST(Headline, NamesTheChangeAndItsCause) {
   Result result = diagnosis();
   const std::string sentence =
-      "parse_large is 36% slower (33% to 39%); Lexer::next_token (changed in 3f2a1c9) accounts for 88% of the change.";
+      "parse_large is 36% slower (33% to 39%); the cause of 88% of it is the edit at src/lexer.cpp:86 in "
+      "Lexer::next_token, confirmed by undoing it.";
   EXPECT_EQ(headline({result}), sentence);
   result.cases.insert(result.cases.begin(), {changed_by(0, -0.01, 0.01), changed_by(0.4, 0.3, 0.5)});
   EXPECT_EQ(headline({result}), "3 cases: 1 regressed, 1 improved, 1 unchanged. " + sentence);
@@ -131,17 +136,41 @@ TEST(Headline, ClaimsNoMoreThanIsKnown) {
 }
 
 TEST(Terminal, ShowsTheVerdictTheRunsAndTheFindings) {
-  EXPECT_EQ(on_screen({diagnosis()}, 120),
-            R"(parse_large   412 ms -> 560 ms   regressed: 36% slower (33% to 39%), 3 runs a side
+  EXPECT_THAT(
+      on_screen({diagnosis()}, 120),
+      ::testing::StartsWith(R"(parse_large   412 ms -> 560 ms   regressed: 36% slower (33% to 39%), 3 runs a side
   base  ∘∘∘·········································  ±1.0%
   head  ········································∘∘·∘  ±1.0%
         408 ms                                566 ms
 
-   +132 ms  88%  Lexer::next_token   src/lexer.cpp:84   changed in 3f2a1c9
+   +132 ms  88%  Lexer::next_token   src/lexer.cpp:86   confirmed, in 3f2a1c9
+                 + b
                  allocation: 2.1 M more allocations, through std::string::substr
   +18.0 ms  12%  unexplained
-report: out/report.html
-)");
+  undo it: git )"));
+}
+
+TEST(Findings, OnlyAConfirmedEditIsCalledTheCause) {
+  Result result = diagnosis();
+  Finding& finding = result.cases[0].explanation.findings[0];
+  result.cases[0].explanation.undo_patch.clear();
+  finding.certainty = Certainty::suspected;
+  for (const std::string& text : {headline({result}), on_screen({result}, 200), markdown_summary({result})})
+    EXPECT_THAT(text, AllOf(HasSubstr("suspect"), HasSubstr("not confirmed"), Not(HasSubstr("cause"))));
+  EXPECT_THAT(on_screen({result}, 200), HasSubstr("±10.0 ms"));
+  finding.certainty = Certainty::location;
+  finding.cause.reset();
+  EXPECT_THAT(headline({result}), HasSubstr("the cost shows in Lexer::next_token, and no cause is known"));
+}
+
+TEST(Findings, OneCauseOfManyCasesIsToldOnce) {
+  Result result = diagnosis();
+  result.cases.push_back(result.cases[0]);
+  result.cases[1].name = "parse_small";
+  for (const std::string& text : {on_screen({result}, 200), markdown_summary({result})}) {
+    EXPECT_EQ(text.find("2.1 M more"), text.rfind("2.1 M more"));
+    EXPECT_THAT(text, ::testing::ContainsRegex("same cause is confirmed for parse.?_small"));
+  }
 }
 
 TEST(Terminal, KeepsToANarrowScreenAndDropsControlCharacters) {

@@ -7,6 +7,7 @@
 
 #include "support/text.h"
 #include "workflows/report/change_wording.h"
+#include "workflows/report/finding_text.h"
 #include "workflows/report/table.h"
 #include "workflows/report/wording.h"
 
@@ -25,14 +26,15 @@ std::string property_text(std::string_view text) {
 }
 
 // The edit where it is known, or else the function. Files outside the repository cannot be annotated.
-std::string place_of(const Finding& finding) {
+std::string properties_of(const Finding& finding) {
   const std::string& file = finding.cause ? finding.cause->file : finding.file;
   const int line = finding.cause ? finding.cause->line : finding.line;
   if (file.empty() || file.starts_with('/')) return {};
   return fmt::format("file={},line={},", property_text(file), std::max(line, 1));
 }
 
-void annotate_case(const Case& entry, const std::string& head, std::vector<Annotation>& annotations) {
+void annotate_case(const Case& entry, const std::string& head, const std::string& others,
+                   std::vector<Annotation>& annotations) {
   constexpr double kLeastShare = 0.1;
   const double loss = -entry.improvement.value_or(0);
   const std::string title =
@@ -44,10 +46,16 @@ void annotate_case(const Case& entry, const std::string& head, std::vector<Annot
   const size_t before = annotations.size();
   for (const Finding& finding : entry.explanation.findings) {
     if (finding.share < kLeastShare) continue;
-    std::string message = message_text(fmt::format("{} costs {} more, {:.0f}% of the change.", finding.function,
-                                                   format_score(finding.delta, finding.unit), finding.share * 100));
+    const std::string_view lead = finding.certainty == Certainty::confirmed ? "Confirmed cause: this edit"
+                                  : finding.certainty == Certainty::suspected
+                                      ? "Suspect only, not confirmed: this edit may be why the head"
+                                      : "No cause is known: here the head";
+    std::string message = message_text(
+        fmt::format("{} costs {} more{}, {:.0f}% of the change.", lead, format_score(finding.delta, finding.unit),
+                    finding.function.empty() ? "" : " (" + finding.function + ")", finding.share * 100));
     for (const std::string& sentence : finding.evidence) message += "%0A" + message_text(sentence);
-    add(finding.share, place_of(finding), message);
+    if (!others.empty()) message += "%0A" + message_text(others);
+    add(finding.share, properties_of(finding), message);
   }
   if (annotations.size() == before) add(1, "", "See the job's summary.");
 }
@@ -60,8 +68,11 @@ std::string github_annotations(const Result& result) {
   const std::vector<std::string> heads = head_names(result);
   for (size_t at = 0; at < result.cases.size(); ++at) {
     const Case& entry = result.cases[at];
-    if (!entry.secondary && (entry.verdict == Verdict::regressed || has_failed(entry)))
-      annotate_case(entry, heads[at], annotations);
+    const size_t first = first_with_same_cause(result, at);
+    const bool is_told =
+        first != at && result.cases[first].verdict == Verdict::regressed && !result.cases[first].secondary;
+    if (!entry.secondary && !is_told && (entry.verdict == Verdict::regressed || has_failed(entry)))
+      annotate_case(entry, heads[at], others_with_same_cause(result, at), annotations);
   }
   std::ranges::stable_sort(annotations, std::greater(), &Annotation::weight);
   annotations.resize(std::min(annotations.size(), kMostWarnings));

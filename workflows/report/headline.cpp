@@ -7,6 +7,7 @@
 #include "flamegraph/names.h"
 #include "support/phrases.h"
 #include "workflows/report/change_wording.h"
+#include "workflows/report/finding_text.h"
 #include "workflows/report/hot_spots.h"
 #include "workflows/report/table.h"
 #include "workflows/report/wording.h"
@@ -23,15 +24,6 @@ int urgency(const Case& entry) {
   return std::array{3, 0, 4, 2, 0}[index(entry.verdict.value_or(Verdict::unchanged))];
 }
 
-std::string blame(const Case& entry) {
-  if (entry.explanation.findings.empty() || entry.explanation.findings.front().share <= 0) return "";
-  const Finding& top = entry.explanation.findings.front();
-  const std::string edit = describe_edit(top);
-  return fmt::format("; {}{} accounts for {}the change", name_in_sentence(top.function),
-                     edit.empty() ? "" : " (" + edit + ")",
-                     top.share >= 0.995 ? "" : format_percent(top.share) + " of ");
-}
-
 std::string compared_sentence(const Result& result, size_t at) {
   const Case& entry = result.cases[at];
   const std::string title =
@@ -43,14 +35,17 @@ std::string compared_sentence(const Result& result, size_t at) {
   const std::string estimate = describe_estimate(entry);
   if (entry.lower_bound) {
     const bool in_head = entry.head->status == Status::timeout;
-    return fmt::format("{} is {}, as the {} timed out{}.", title, estimate, in_head ? "head" : "base", blame(entry));
+    return fmt::format("{} is {}, as the {} timed out{}.", title, estimate, in_head ? "head" : "base",
+                       headline_clause(entry.explanation.findings));
   }
   if (entry.verdict == Verdict::unchanged) {
     return fmt::format("{} is unchanged: any difference is within {:g}%.", title, 100 * result.threshold);
   }
-  if (has_changed(entry)) return fmt::format("{} is {}{}.", title, estimate, blame(entry));
+  if (has_changed(entry))
+    return fmt::format("{} is {}{}.", title, estimate, headline_clause(entry.explanation.findings));
   if (entry.interval) return fmt::format("{} is inconclusive: it looks {}.", title, estimate);
-  return fmt::format("{} looks {}, which may be noise{}.", title, estimate, blame(entry));
+  return fmt::format("{} looks {}, which may be noise{}.", title, estimate,
+                     headline_clause(entry.explanation.findings));
 }
 
 std::string one_sided_sentence(const Run& run, size_t index) {
@@ -109,7 +104,7 @@ std::string headline(const Run& run) {
   if (count_main_cases(result) == 1) {
     if (compared) return culprit + compared_sentence(result, leading);
     if (chosen.explanation.findings.empty()) return culprit + one_sided_sentence(run, leading);
-    return culprit + name_in_sentence(case_title(chosen)) + blame(chosen) + ".";
+    return culprit + name_in_sentence(case_title(chosen)) + headline_clause(chosen.explanation.findings) + ".";
   }
   const std::string verdicts = count_verdicts(result);
   const size_t further = result.cases.size() - count_main_cases(result);

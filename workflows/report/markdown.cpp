@@ -6,6 +6,7 @@
 #include "flamegraph/escape.h"
 #include "flamegraph/names.h"
 #include "support/text.h"
+#include "workflows/report/finding_text.h"
 #include "workflows/report/headline.h"
 #include "workflows/report/hot_spots.h"
 #include "workflows/report/publish.h"
@@ -82,9 +83,9 @@ std::string markdown_table(const Result& result) {
 }
 
 // A source line of backticks would close the fence, so it gets an invisible character first.
-std::string folded_hunk(const Cause& cause) {
+std::string folded_hunk(const Cause& cause, bool is_open) {
   std::string text = fmt::format(
-      "\n<details><summary>{}</summary>\n\n```diff\n",
+      "\n<details{}><summary>{}</summary>\n\n```diff\n", is_open ? " open" : "",
       escape_html(flamegraph::shorten_to(describe_place(cause.file, cause.line) + " " + cause.subject, 200)));
   const std::vector<std::string_view> lines = split(cause.hunk, "\n");
   for (size_t at = 0; at < std::min(lines.size(), kMostHunkLines); ++at) {
@@ -105,13 +106,15 @@ void add_findings(std::vector<std::string>& blocks, const FindingGroup& group) {
     }
     std::string why;
     for (const std::string& sentence : finding->evidence) why += (why.empty() ? "" : "<br>") + prose(sentence);
-    blocks.push_back(fmt::format(
-        "| {} | {} | {} | {} {} | {} |\n", prose(delta), share, code(flamegraph::short_name(finding->function)),
-        code(describe_place(finding->file, finding->line)), prose(describe_edit(*finding)), why));
+    blocks.push_back(fmt::format("| {} | {} | {} | {} {} | {} |\n", prose(delta), share,
+                                 code(flamegraph::short_name(finding->function)), code(place_of(*finding)),
+                                 prose(describe_certainty(*finding)), why));
   }
-  const Finding* top = group.rows.front().finding;
-  if (group.heading.empty() && top != nullptr && top->cause && !top->cause->hunk.empty())
-    blocks.push_back(folded_hunk(*top->cause));
+  for (const FindingRow& row : group.rows) {
+    if (row.finding == nullptr || !row.finding->cause || row.finding->cause->hunk.empty()) continue;
+    const bool is_confirmed = row.finding->certainty == Certainty::confirmed;
+    if (is_confirmed || &row == &group.rows.front()) blocks.push_back(folded_hunk(*row.finding->cause, is_confirmed));
+  }
 }
 
 void add_hot_spots(std::vector<std::string>& blocks, const HotSpots& kind) {
@@ -129,12 +132,15 @@ std::vector<std::string> explanation_blocks(const Run& run) {
   const std::vector<std::string> heads = head_names(run.result);
   for (const size_t at : by_importance(run.result)) {
     const Case& entry = run.result.cases[at];
-
-    if (!has_own_section(entry)) continue;
+    if (!has_own_section(entry) || first_with_same_cause(run.result, at) != at) continue;
     blocks.push_back(fmt::format("\n### {} {}\n", code(case_title(entry)), code(heads[at])));
     for (const FindingGroup& group : finding_groups(entry.explanation)) add_findings(blocks, group);
     for (const HotSpots& kind : hot_spots(run, at)) add_hot_spots(blocks, kind);
     blocks.emplace_back("\n");
+    if (const std::string others = others_with_same_cause(run.result, at); !others.empty())
+      blocks.push_back("- " + prose(others) + "\n");
+    if (const fs::path patch = undo_patch_file(entry); !patch.empty())
+      blocks.push_back("- To undo it, give `git apply` the run folder's " + code(patch.native()) + "\n");
     for (const auto& sentences : {entry.base ? std::vector<std::string>() : describe_locks(entry),
                                   entry.explanation.remarks, what_was_not_seen(entry)}) {
       std::ranges::move(bullets(sentences), std::back_inserter(blocks));

@@ -7,6 +7,7 @@
 #include "flamegraph/escape.h"
 #include "flamegraph/names.h"
 #include "workflows/report/change_wording.h"
+#include "workflows/report/finding_text.h"
 #include "workflows/report/headline.h"
 #include "workflows/report/hot_spots.h"
 #include "workflows/report/table.h"
@@ -29,7 +30,7 @@ std::string json_strings(const std::vector<std::string>& texts) { return json_ar
 
 std::string finding_words(const Finding& finding) {
   return fmt::format(R"({{"name":{},"place":{},"edit":{}}})", json_string(flamegraph::short_name(finding.function)),
-                     json_string(describe_place(finding.file, finding.line)), json_string(describe_edit(finding)));
+                     json_string(describe_place(finding.file, finding.line)), json_string(describe_certainty(finding)));
 }
 
 std::string hot_spot_words(const HotSpots& kind) {

@@ -8,6 +8,7 @@
 
 #include "flamegraph/call_tree.h"
 #include "flamegraph/svg.h"
+#include "workflows/report/finding_text.h"
 #include "workflows/report/page.h"
 #include "workflows/report/wording.h"
 #include "workflows/run_folder/run.h"
@@ -100,6 +101,10 @@ void publish(RunFolderWriter& writer, Run& run) {
   auto page = std::async([&] { writer.write("report.html", report_page(run, graphs)); });
   const auto folders = case_folders(run);
   for (const Graph& graph : graphs) write_graph_files(writer, run.result, folders.at(graph.case_index), graph);
+  for (const Case& entry : run.result.cases) {
+    if (const fs::path patch = undo_patch_file(entry); !patch.empty())
+      writer.write(patch, entry.explanation.undo_patch);
+  }
   writer.write("summary.md", markdown_summary(run));
   writer.write("results.csv", csv_table(run.result));
   for (std::future<void>* written : {&profiles, &folded, &page}) written->get();

@@ -9,6 +9,7 @@
 
 #include "support/phrases.h"
 #include "workflows/report/change_wording.h"
+#include "workflows/report/finding_text.h"
 #include "workflows/report/wording.h"
 
 namespace whyslow {
@@ -43,8 +44,6 @@ std::string usage_change(const Case& entry, const std::string& key) {
                         {.unit = "", .direction_assumed = true, .improvement = 1 - entry.head->usage.at(key) / base})
                   : "";
 }
-
-std::string whole_percent(double share) { return fmt::format("{}%", std::lround(100 * share)); }
 
 }  // namespace
 
@@ -128,27 +127,6 @@ std::vector<std::string> table_notes(const Result& result, std::size_t first_cas
 bool has_own_section(const Case& entry) {
   if (entry.secondary) return !entry.explanation.findings.empty();
   return !entry.profiles.empty() || !finding_groups(entry.explanation).empty() || !entry.explanation.remarks.empty();
-}
-
-std::vector<FindingGroup> finding_groups(const Explanation& explanation) {
-  std::vector<FindingGroup> groups;
-  const auto add = [&](std::string_view heading, const std::vector<Finding>& findings) {
-    groups.push_back({heading, {}});
-    for (const Finding& finding : findings) {
-      groups.back().rows.push_back(
-          {&finding, format_signed_score(finding.delta, finding.unit), whole_percent(finding.share)});
-    }
-  };
-  add("", explanation.findings);
-  if (const std::optional<double> share = explanation.unexplained) {
-    const std::string unit = explanation.findings.empty() ? "ns/op" : explanation.findings.front().unit;
-    const double delta = *share * (explanation.head_mean - explanation.base_mean);
-    groups.back().rows.push_back({nullptr, format_signed_score(delta, unit), whole_percent(*share)});
-  }
-  add("memory", explanation.memory_findings);
-  add("slow runs against fast runs", explanation.mode_findings);
-  std::erase_if(groups, [](const FindingGroup& group) { return group.rows.empty(); });
-  return groups;
 }
 
 }  // namespace whyslow

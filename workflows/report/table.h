@@ -32,21 +32,7 @@ std::string title_at(const std::string& title, const std::string& head);
 // Each distinct note once, after the cases that it is about. Further metrics that did not change have none.
 std::vector<std::string> table_notes(const Result& result, std::size_t first_case = 0);
 
-struct FindingRow {
-  const Finding* finding = nullptr;  // None in the row "unexplained".
-  std::string delta;
-  std::string share;
-};
-
-struct FindingGroup {
-  std::string_view heading;  // Empty for the findings that explain the score.
-  std::vector<FindingRow> rows;
-};
-
 // Whether the terminal and the summary say more of a case than its row. The page always does.
 bool has_own_section(const Case& entry);
-
-// Only groups that have rows.
-std::vector<FindingGroup> finding_groups(const Explanation& explanation);
 
 }  // namespace whyslow

@@ -5,7 +5,9 @@
 
 #include "flamegraph/names.h"
 #include "support/phrases.h"
+#include "support/text.h"
 #include "workflows/report/change_wording.h"
+#include "workflows/report/finding_text.h"
 #include "workflows/report/headline.h"
 #include "workflows/report/hot_spots.h"
 #include "workflows/report/publish.h"
@@ -64,6 +66,18 @@ void print_verdict(Screen& screen, const Case& entry) {
                   {describe_verdict(entry), verdict_ink(entry)}});
 }
 
+void print_changed_lines(Screen& screen, std::size_t indent, const Cause& cause) {
+  constexpr size_t kMostLines = 6;
+  std::vector<std::string_view> lines = split(cause.hunk, "\n");
+  std::erase_if(lines, [](std::string_view line) { return line.front() != '+' && line.front() != '-'; });
+  for (const std::string_view line : std::span(lines).first(std::min(lines.size(), kMostLines))) {
+    const std::string text = fmt::format("{} {}", line.front(), trim(line.substr(1)));
+    screen.line(indent, {{flamegraph::shorten_to(text, 160), Ink::faint}});
+  }
+  if (lines.size() > kMostLines)
+    screen.line(indent, {{"and " + count_of(lines.size() - kMostLines, "more line"), Ink::faint}});
+}
+
 void print_findings(Screen& screen, const FindingGroup& group) {
   size_t delta_width = 0;
   size_t share_width = 0;
@@ -83,12 +97,16 @@ void print_findings(Screen& screen, const FindingGroup& group) {
       continue;
     }
     const Finding& finding = *row.finding;
-    screen.line(2,
-                {cost,
-                 {pad(screen_name(screen, finding.function), std::min(name_width, kLongestAlignedName) + 1), Ink::bold},
-                 {finding.file.empty() ? "" : describe_place(finding.file, finding.line) + " "},
-                 {describe_edit(finding), finding.cause ? Ink::yellow : Ink::faint}},
-                figures, 2);
+    const bool is_confirmed = finding.certainty == Certainty::confirmed;
+    screen.line(
+        2,
+        {cost,
+         {pad(screen_name(screen, finding.function), std::min(name_width, kLongestAlignedName) + 1), Ink::bold},
+         {place_of(finding).empty() ? "" : place_of(finding) + " "},
+         {describe_certainty(finding), is_confirmed ? Ink::bold : Ink::yellow},
+         {is_confirmed ? "" : "±" + format_score(finding.interval[1] - finding.delta, finding.unit), Ink::faint}},
+        figures, 2);
+    if (is_confirmed && finding.cause) print_changed_lines(screen, 2 + figures, *finding.cause);
     for (const std::string& sentence : finding.evidence) screen.line(2 + figures, {{sentence}});
   }
 }
@@ -109,8 +127,20 @@ void print_hot_spots(Screen& screen, const HotSpots& kind, const Case& entry) {
   for (const std::string& lock : describe_locks(entry)) screen.line(4, {{lock}});
 }
 
-void print_explanation(Screen& screen, const Case& entry, const std::vector<HotSpots>& spots) {
+// Below the repository's root, git would skip the files outside the current folder without a word.
+std::string undo_command(const fs::path& patch) {
+  if (fs::exists(".git")) return shell_line({{"git", "apply", patch}});
+  return "git -C \"$(git rev-parse --show-toplevel)\" " +
+         shell_line({{"apply", fs::absolute(patch).lexically_normal()}});
+}
+
+void print_explanation(Screen& screen, const Result& result, size_t at, const std::vector<HotSpots>& spots,
+                       const fs::path& folder) {
+  const Case& entry = result.cases[at];
   for (const FindingGroup& group : finding_groups(entry.explanation)) print_findings(screen, group);
+  screen.line(2, {{others_with_same_cause(result, at)}});
+  if (const fs::path patch = undo_patch_file(entry); !patch.empty() && !folder.empty())
+    screen.line(2, {{"undo it: " + undo_command(folder / patch)}});
   for (const HotSpots& kind : spots) print_hot_spots(screen, kind, entry);
   if (entry.secondary) return;  // Its profiles are parts of those of the main entry.
   const std::vector<std::string> gaps = what_was_not_seen(entry, kLeastCutShare);
@@ -151,7 +181,7 @@ std::string render(const Result& result, const Run* run, const fs::path& folder)
   for (size_t at = 0; at < result.cases.size(); ++at) {
     const Case& entry = result.cases[at];
     const bool in_full = !tabulated && at == 0;
-    if (!in_full && !has_own_section(entry)) continue;
+    if (!in_full && (!has_own_section(entry) || first_with_same_cause(result, at) != at)) continue;
     screen.blank_line();
     screen.line(0, {{heads[at], Ink::faint}});
     print_verdict(screen, entry);
@@ -160,7 +190,7 @@ std::string render(const Result& result, const Run* run, const fs::path& folder)
       screen.line(2, {{describe_usage(entry), Ink::faint}});
       for (const std::string& note : case_notes(entry)) screen.line(2, {{note}});
     }
-    print_explanation(screen, entry, run != nullptr ? hot_spots(*run, at) : std::vector<HotSpots>());
+    print_explanation(screen, result, at, run != nullptr ? hot_spots(*run, at) : std::vector<HotSpots>(), folder);
   }
   if (!tabulated && result.cases.size() > 1) print_table(screen, result, 1);
   if (!result.growth.empty()) screen.blank_line();

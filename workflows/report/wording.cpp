@@ -122,15 +122,6 @@ std::string describe_place(std::string_view file, int line) {
   return line > 0 && !file.empty() ? fmt::format("{}:{}", file, line) : std::string(file);
 }
 
-std::string describe_edit(const Finding& finding) {
-  const std::optional<Cause>& cause = finding.cause;
-  const std::string commit = cause && !cause->commit.empty() ? " in " + short_commit(cause->commit) : "";
-  if (finding.changed == Changed::source) return "changed" + commit;
-  if (cause) return "cause: " + describe_place(cause->file, cause->line) + commit;
-  if (finding.changed == Changed::code) return "only its machine code changed";
-  return finding.changed == Changed::no ? "not changed" : "";
-}
-
 std::string describe_side(const SideDescription& side) {
   if (side.revision.empty()) return side.commit.empty() ? side.command : short_commit(side.commit);
   if (side.commit.empty() || side.commit.starts_with(side.revision))

@@ -28,8 +28,6 @@ std::vector<std::string> what_was_not_seen(const Case& entry, double least_cut_s
 
 // "src/lexer.cpp:84"
 std::string describe_place(std::string_view file, int line);
-// "changed in 3f2a1c9", "not changed", "cause: config.h:3 in 3f2a1c9"
-std::string describe_edit(const Finding& finding);
 // "main (3f2a1c9)", or the command where there is no revision.
 std::string describe_side(const SideDescription& side);
 

@@ -80,10 +80,13 @@ struct Explanation {
   std::vector<Finding> findings;
   double base_mean = 0;  // In ns/op; shares are parts of the difference of these two.
   double head_mean = 0;
-  std::optional<double> unexplained;     // Unset where there was no change to explain.
-  std::vector<Finding> memory_findings;  // In bytes.
-  std::vector<Finding> mode_findings;    // The slow mode against the fast one, in one revision.
+  std::optional<double> unexplained;                  // Unset where there was no change to explain.
+  std::vector<Finding> memory_findings;               // In bytes.
+  std::vector<Finding> mode_findings;                 // The slow mode against the fast one, in one revision.
+  std::string mode_side;                              // "base" or "head", where its modes were compared.
+  std::array<std::vector<std::size_t>, 2> mode_runs;  // That side's fast and slow profiled runs, by their "run" label.
   std::vector<Experiment> experiments;
+  std::string undo_patch;  // Undoes all the confirmed regressions at once.
   std::vector<std::string> remarks;
   std::map<std::string, std::string> renames;  // A function's name in the base, and in the head.
 };

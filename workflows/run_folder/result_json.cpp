@@ -150,7 +150,11 @@ void fields(Case& entry, auto&& field) {
   field("head_mean", entry.explanation.head_mean);
   field("memory_findings", entry.explanation.memory_findings);
   field("mode_findings", entry.explanation.mode_findings);
+  field("mode_side", entry.explanation.mode_side);
+  field("fast_runs", entry.explanation.mode_runs[0]);
+  field("slow_runs", entry.explanation.mode_runs[1]);
   field("experiments", entry.explanation.experiments);
+  field("undo_patch", entry.explanation.undo_patch);
   field("remarks", entry.explanation.remarks);
   field("renames", entry.explanation.renames);
   field("profiles", entry.profiles);

@@ -40,7 +40,7 @@ Descriptor create_and_lock(const fs::path& folder) {
 
 // The names that are known before the run.
 std::vector<fs::path> usual_files() {
-  std::vector<fs::path> files{kResultFile, "summary.md", "report.html", "results.csv", "changes.json"};
+  std::vector<fs::path> files{kResultFile, "summary.md", "report.html", "results.csv", "changes.json", "undo.patch"};
   for (const char* side : {"", "base/", "head/"}) {
     for (const ProfileKind kind : kProfileKinds) {
       for (const char* ending : {"svg", "diff.svg", "reversed.svg", "folded", "pb.gz", "timeline.json"}) {

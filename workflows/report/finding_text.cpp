@@ -1,0 +1,112 @@
+#include "workflows/report/finding_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "flamegraph/names.h"
+#include "support/phrases.h"
+#include "workflows/report/wording.h"
+
+namespace whyslow {
+namespace {
+
+constexpr double kLeastShownShare = 0.005;  // Less would be printed as 0%.
+
+std::string whole_percent(double share) { return fmt::format("{}%", std::lround(100 * share)); }
+
+// Empty unless all the findings are confirmed.
+std::vector<std::string_view> confirmed_patches(const Case& entry) {
+  std::vector<std::string_view> patches;
+  for (const auto* findings : {&entry.explanation.findings, &entry.explanation.memory_findings}) {
+    for (const Finding& finding : *findings) {
+      if (finding.certainty != Certainty::confirmed) return {};
+      patches.push_back(finding.patch);
+    }
+  }
+  std::ranges::sort(patches);
+  return patches;
+}
+
+}  // namespace
+
+std::vector<FindingGroup> finding_groups(const Explanation& explanation) {
+  std::vector<FindingGroup> groups;
+  const auto add = [&](std::string_view heading, const std::vector<Finding>& findings) {
+    groups.push_back({heading, {}});
+    for (const Finding& finding : findings) {
+      groups.back().rows.push_back(
+          {&finding, format_signed_score(finding.delta, finding.unit), whole_percent(finding.share)});
+    }
+  };
+  add("", explanation.findings);
+  if (const double share = explanation.unexplained.value_or(0); std::abs(share) >= kLeastShownShare) {
+    const std::string unit = explanation.findings.empty() ? "ns/op" : explanation.findings.front().unit;
+    const double delta = share * (explanation.head_mean - explanation.base_mean);
+    groups.back().rows.push_back({nullptr, format_signed_score(delta, unit), whole_percent(share)});
+  }
+  add("memory", explanation.memory_findings);
+  add("slow runs against fast runs", explanation.mode_findings);
+  std::erase_if(groups, [](const FindingGroup& group) { return group.rows.empty(); });
+  return groups;
+}
+
+std::string place_of(const Finding& finding) {
+  return finding.cause ? describe_place(finding.cause->file, finding.cause->line)
+                       : describe_place(finding.file, finding.line);
+}
+
+std::string describe_certainty(const Finding& finding) {
+  const std::string commit =
+      finding.cause && !finding.cause->commit.empty() ? " in " + short_commit(finding.cause->commit) : "";
+  if (finding.certainty == Certainty::confirmed) return commit.empty() ? "confirmed" : "confirmed," + commit;
+  if (finding.certainty == Certainty::suspected)
+    return "suspect only, not confirmed" + (commit.empty() ? "" : "; changed" + commit);
+  const std::string_view state = finding.changed == Changed::code ? "; only its machine code changed"
+                                 : finding.changed == Changed::no ? "; not changed"
+                                                                  : "";
+  return fmt::format("where the cost shows{}", state);
+}
+
+std::string headline_clause(const std::vector<Finding>& findings) {
+  if (findings.empty() || findings.front().share <= 0) return "";
+  const Finding& top = findings.front();
+  const std::string function = flamegraph::shorten_to(flamegraph::short_name(top.function), 100);
+  if (top.certainty == Certainty::location)
+    return fmt::format("; the cost shows in {}, and no cause is known", function);
+  const std::string edit = "the edit at " + place_of(top) + (top.changed == Changed::source ? " in " + function : "");
+  if (top.certainty == Certainty::suspected) return fmt::format("; {} is a suspect, not confirmed", edit);
+  const auto causes = std::ranges::count(findings, Certainty::confirmed, &Finding::certainty);
+  constexpr double kNearlyAll = 0.9;
+  const std::string role = causes > 1               ? fmt::format("the largest of {} causes", causes)
+                           : top.share < kNearlyAll ? fmt::format("the cause of {} of it", whole_percent(top.share))
+                                                    : "the cause";
+  return fmt::format("; {} is {}, confirmed by undoing it", role, edit);
+}
+
+std::size_t first_with_same_cause(const Result& result, std::size_t at) {
+  const auto patches = confirmed_patches(result.cases[at]);
+  return patches.empty() ? at : std::ranges::find(result.cases, patches, confirmed_patches) - result.cases.begin();
+}
+
+std::string others_with_same_cause(const Result& result, std::size_t at) {
+  const auto patches = confirmed_patches(result.cases[at]);
+  std::vector<std::string> others;
+  for (std::size_t other = at + 1; !patches.empty() && other < result.cases.size(); ++other) {
+    if (confirmed_patches(result.cases[other]) != patches) continue;
+    const FindingRow row = finding_groups(result.cases[other].explanation).front().rows.front();
+    others.push_back(fmt::format("{} ({}, {})", case_title(result.cases[other]), row.delta, row.share));
+  }
+  return others.empty() ? "" : fmt::format("the same cause is confirmed for {}", fmt::join(others, ", "));
+}
+
+fs::path undo_patch_file(const Case& entry) {
+  const auto profile =
+      std::ranges::find_if(entry.profiles, [](const ProfileSummary& one) { return !one.file.empty(); });
+  if (entry.explanation.undo_patch.empty()) return {};
+  return (profile == entry.profiles.end() ? fs::path() : fs::path(profile->file).parent_path().parent_path()) /
+         "undo.patch";
+}
+
+}  // namespace whyslow
