@@ -73,6 +73,30 @@ TEST_F(Steps, ASmallStepIsFoundBesideALargeOneAndAmongModes) {
   EXPECT_GE(with_steps(80, [&](int at) { return noise(0.01) * (chance(0.2) ? 1.3 : 1) * (at < 40 ? 1 : 1.15); }), 140);
 }
 
+TEST_F(Steps, AStepBetweenTwoModesIsFoundWithItsDirectionAndSize) {
+  for (const double slow_share : {0.2, 0.5, 0.8}) {
+    for (const double step : {1.1, 0.9}) {
+      SCOPED_TRACE(::testing::Message() << slow_share << " slow, step " << step);
+      int right = 0;
+      int reversed = 0;
+      for (int series = 0; series < 200; ++series) {
+        const auto steps =
+            steps_of(38, [&](int at) { return noise(0.01) * (chance(slow_share) ? 1.22 : 1) * (at < 30 ? 1 : step); });
+        for (const Step& found : steps) {
+          right += found.earliest <= 30 && 30 <= found.latest && std::abs(found.after / found.before - step) < 0.03;
+          reversed += found.confirmed && (found.after > found.before) != (step > 1);
+        }
+      }
+      EXPECT_GE(right, 185);
+      EXPECT_LE(reversed, 4);
+    }
+  }
+}
+
+TEST_F(Steps, ASlowModeThatBecomesTheRuleIsAStep) {
+  EXPECT_GE(with_steps(80, [&](int at) { return noise(0.01) * (chance(at < 40 ? 0.15 : 0.9) ? 1.2 : 1); }), 180);
+}
+
 TEST_F(Steps, AClearStepOnABusyMachineIsFound) {
   // hyperfine's medians of `sleep 0.02`, then of `sleep 0.03`, in milliseconds.
   const std::vector scores{25.97, 28.47, 23.94, 25.54, 24.55, 22.92, 22.64,

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "workflows/history/flips.h"
 #include "workflows/stats/summary.h"
 
 // Binary segmentation over windows of every scale proposes cuts generously. Each must then pass four tests against the
@@ -252,11 +253,49 @@ class StepFinder {
   std::vector<std::size_t> cuts_;  // With both ends.
 };
 
+// A step that is smaller than the gap between two modes shows once all scores are moved to the usual mode.
+std::vector<Step> steps_of_both_modes(std::span<const double> scores, const Flips& flips, double threshold) {
+  std::vector<double> usual(scores.begin(), scores.end());
+  for (std::size_t at = 0; at < usual.size(); ++at) usual[at] /= flips.is_rare[at] ? flips.ratio : 1;
+  std::vector<Step> steps = StepFinder(usual, threshold).find();
+  // A short last level that has shown one mode alone may have shown only the rare one, and then the direction is open.
+  const double rare_share = std::ranges::count(flips.is_rare, true) / static_cast<double>(scores.size());
+  std::erase_if(steps, [&](const Step& step) {
+    const bool shows_both =
+        std::find(flips.is_rare.begin() + step.at, flips.is_rare.end(), true) != flips.is_rare.end();
+    const bool may_reverse = (step.after > step.before) == (flips.ratio > 1) &&
+                             std::abs(std::log(step.after / step.before)) < std::abs(std::log(flips.ratio));
+    return may_reverse && !shows_both && std::pow(rare_share, scores.size() - step.at) > kModeErrorRate;
+  });
+  return steps;
+}
+
+// What is left without the `known` steps: a change in how often each mode comes, or a step as large as their gap.
+std::vector<Step> further_steps(std::span<const double> scores, const std::vector<Step>& known, double threshold) {
+  std::vector<double> rest(scores.begin(), scores.end());
+  for (const Step& step : known) {
+    for (std::size_t at = step.at; at < rest.size(); ++at) rest[at] *= step.before / step.after;
+  }
+  std::vector<Step> steps = StepFinder(rest, threshold).find();
+  std::erase_if(steps,
+                [&](const Step& step) { return !step.confirmed || std::ranges::count(known, step.at, &Step::at) > 0; });
+  for (Step& step : steps) {
+    step.before *= scores[step.at] / rest[step.at];
+    step.after *= scores[step.at] / rest[step.at];
+  }
+  return steps;
+}
+
 }  // namespace
 
 std::vector<Step> find_steps(std::span<const double> scores, double threshold) {
   if (scores.size() < 2 * kShortestLevel) return {};
-  return StepFinder(scores, threshold).find();
+  const auto flips = find_flips(scores);
+  if (!flips) return StepFinder(scores, threshold).find();
+  std::vector<Step> steps = steps_of_both_modes(scores, *flips, threshold);
+  std::ranges::copy(further_steps(scores, steps, threshold), std::back_inserter(steps));
+  std::ranges::sort(steps, {}, &Step::at);
+  return steps;
 }
 
 }  // namespace whyslow::history
