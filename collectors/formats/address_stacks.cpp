@@ -80,6 +80,13 @@ void AddressStacks::add(const std::vector<std::uint64_t>& leaf_first, const std:
   unnamed_.add({stack}, values);
 }
 
+void AddressStacks::add_named(const std::vector<FrameId>& leaf_first, const std::vector<double>& values) {
+  StackId stack = StackId::root;
+  for (auto frame = leaf_first.rbegin(); frame != leaf_first.rend(); ++frame)
+    stack = reading_.profile.push(stack, *frame);
+  reading_.add({stack}, values);
+}
+
 void AddressStacks::name(const std::vector<MappedCode>& mappings,
                          bool (*is_profiler_frame)(const Profile&, const Frame&)) {
   Profile& profile = reading_.profile;

@@ -15,6 +15,8 @@ class AddressStacks {
   explicit AddressStacks(Reading& reading) : reading_(reading), unnamed_(reading.profile.types()) {}
 
   void add(const std::vector<std::uint64_t>& leaf_first, const std::vector<double>& values);
+  // For a stack that the file itself names, with frames of the reading's profile.
+  void add_named(const std::vector<FrameId>& leaf_first, const std::vector<double>& values);
   // Fills the reading's profile. Frames of the profiler itself are taken off the leaf end.
   void name(const std::vector<MappedCode>& mappings, bool (*is_profiler_frame)(const Profile&, const Frame&) = nullptr);
 

@@ -220,6 +220,7 @@ void read_folded(Reading& reading) {
       input.fail(fmt::format("the comma in '{}' may mark decimals or thousands. Write 1.234 or 1234.",
                              trim(line->substr(first->text.size()))));
     }
+    reading.check_line_end();
     const double counts[] = {first->count, last->count};
     reading.add({stacks.intern(first->text)}, std::span(counts, reading.two_columns ? 2 : 1));
   }

@@ -31,6 +31,7 @@ constexpr std::array kFormats{
     Format{"cpuprofile", is_cpuprofile, read_cpuprofile},
     Format{"gperftools heap", is_gperftools_heap, read_gperftools_heap},
     Format{"gperftools contention", is_gperftools_contention, read_gperftools_contention},
+    Format{"Go text", is_go_counts, read_go_counts},
     Format{"perf script", is_perf_script, read_perf_script},
     Format{"folded", is_folded, read_folded},
 };

@@ -1,4 +1,5 @@
-// The CPU, heap and contention profiles of gperftools: stacks of addresses, then the process's memory map.
+// The CPU, heap and contention profiles of gperftools: stacks of addresses, then the process's memory map. Go's text
+// profiles (debug=1) have the same form, with names after each stack in place of the map.
 
 #include <fmt/core.h>
 
@@ -38,6 +39,8 @@ std::optional<WordLayout> layout_of(std::string_view head) {
   }
   return std::nullopt;
 }
+
+constexpr std::string_view kCountsMark = " profile: total ";
 
 bool starts_memory_map(std::string_view line) {
   return line.starts_with("--- Memory map") || line.starts_with("MAPPED_LIBRARIES");
@@ -80,19 +83,80 @@ std::optional<TextSample> parse_text_sample(std::string_view line, std::size_t c
   return sample;
 }
 
-// Calls `handle` with each line before the memory map; it returns false for a line that it does not understand.
-// Returns whether there is a map.
-template <typename Handler>
-bool read_until_memory_map(Reading& reading, Handler handle) {
-  while (const auto whole = reading.input.next_line()) {
-    const std::string_view line = trim(*whole);
-    if (starts_memory_map(line)) return true;
-    if (line.empty() || line.starts_with('#') || handle(line)) continue;
-    if (!reading.input.line_was_ended()) reading.input.fail_cut_short("a sample");
-    reading.skip_line();
+// The samples of a text profile, each with the frames that Go lists below it.
+class TextSamples {
+ public:
+  explicit TextSamples(Reading& reading) : reading_(reading), stacks_(reading) {}
+
+  // Calls `handle` with each line before the memory map; it returns false for a line that it does not understand.
+  // Returns whether there is a map.
+  template <typename Handler>
+  bool read(Handler handle) {
+    bool is_closed = true;  // Go ends a sample's frames with an empty line.
+    while (const auto whole = reading_.input.next_line()) {
+      const std::string_view line = trim(*whole);
+      if (starts_memory_map(line)) return true;
+      is_closed = line.empty();
+      if (line.starts_with('#')) read_frame(trim(line.substr(1)));
+      if (line.empty() || line.starts_with('#') || handle(line)) continue;
+      if (!reading_.input.line_was_ended()) reading_.input.fail_cut_short("a sample");
+      reading_.skip_line();
+    }
+    // It hides only the outermost frame, runtime.goexit.
+    if (has_names_ && !is_closed && unnamed_callers_ > 1) reading_.input.fail_cut_short("a stack");
+    return false;
   }
-  return false;
-}
+
+  void add(std::vector<std::uint64_t> calls, std::vector<double> values) {
+    finish_sample();
+    reading_.check_line_end();
+    sample_ = {std::move(values), std::move(calls)};
+    unnamed_callers_ = sample_->calls.size();
+  }
+
+  void name(bool (*is_profiler_frame)(const Profile&, const Frame&) = nullptr) {
+    finish_sample();
+    stacks_.name(read_memory_map(reading_), is_profiler_frame);
+  }
+
+ private:
+  // "0x4b2e5c  main.load+0x3c  /src/main.go:12", or the address alone.
+  void read_frame(std::string_view text) {
+    const std::string_view word = text.substr(0, text.find_first_of(" \t"));
+    const std::uint64_t address = parse_address(word).value_or(0);
+    if (text.starts_with("runtime.MemStats")) unnamed_callers_ = 0;
+    if (!sample_ || !word.starts_with("0x")) return;
+    text = trim(text.substr(word.size()));
+    const std::size_t offset = std::min(text.find("+0x"), text.size());
+    const std::string_view place = trim(text.substr(std::min(text.find_first_of(" \t", offset), text.size())));
+    const std::size_t colon = place.rfind(':');
+    if (colon == std::string_view::npos && !reading_.input.line_was_ended()) reading_.input.fail_cut_short("a stack");
+    Profile& profile = reading_.profile;
+    frames_.push_back(profile.intern(
+        Frame{.function = profile.intern(text.empty() ? fmt::format("[{}]", word) : text.substr(0, offset)),
+              .file = profile.intern(place.substr(0, colon)),
+              .line = parse_number<std::uint32_t>(place.substr(colon + 1)).value_or(0)}));
+    reading_.check_depth(frames_.size());
+    has_names_ = true;
+    const auto& calls = sample_->calls;
+    const auto call = std::find(calls.end() - static_cast<std::ptrdiff_t>(unnamed_callers_), calls.end(), address);
+    if (call != calls.end()) unnamed_callers_ = calls.end() - call - 1;
+  }
+
+  void finish_sample() {
+    if (!sample_) return;
+    frames_.empty() ? stacks_.add(sample_->calls, sample_->numbers) : stacks_.add_named(frames_, sample_->numbers);
+    frames_.clear();
+    sample_.reset();
+  }
+
+  Reading& reading_;
+  AddressStacks stacks_;
+  std::optional<TextSample> sample_;
+  std::vector<FrameId> frames_;
+  std::size_t unnamed_callers_ = 0;  // Of the sample's addresses, those beyond the last one that was named.
+  bool has_names_ = false;
+};
 
 // An allocation of S bytes is sampled with probability 1 - exp(-S / rate). Whole numbers, as pprof gives them.
 void undo_sampling(double& count, double& bytes, double rate) {
@@ -162,31 +226,34 @@ void read_gperftools_heap(Reading& reading) {
   if (has_allocated) types.insert(types.end(), {{"alloc_objects", "count"}, {"alloc_space", "bytes"}});
   reading.profile = Profile(types, 1);
 
-  AddressStacks stacks(reading);
+  TextSamples samples(reading);
   double live_bytes = 0;
-  const bool has_map = read_until_memory_map(reading, [&](std::string_view line) {
+  double allocated_bytes = 0;
+  const bool has_map = samples.read([&](std::string_view line) {
     auto sample = parse_text_sample(line, 4);
     if (!sample) return false;
     std::vector<double>& numbers = sample->numbers;
     live_bytes += numbers[1];
+    allocated_bytes += numbers[3];
     undo_sampling(numbers[0], numbers[1], rate);
     undo_sampling(numbers[2], numbers[3], rate);
     numbers.resize(types.size());
-    stacks.add(sample->calls, numbers);
+    samples.add(std::move(sample->calls), std::move(numbers));
     return true;
   });
-  if (!has_map && live_bytes < (*totals)[1]) reading.input.fail_cut_short("the samples");
-  stacks.name(read_memory_map(reading), is_allocator_frame);
+  if (!has_map && (live_bytes < (*totals)[1] || (has_allocated && allocated_bytes < (*totals)[3])))
+    reading.input.fail_cut_short("the samples");
+  samples.name(is_allocator_frame);
 }
 
 bool is_gperftools_contention(std::string_view head) { return has_header(head, {"--- contention", "--- mutex"}); }
 
 void read_gperftools_contention(Reading& reading) {
   reading.profile = Profile({{"contentions", "count"}, {"delay", "nanoseconds"}}, 1);
-  AddressStacks stacks(reading);
+  TextSamples samples(reading);
   double cycles_per_second = 0;
   double period = 1;
-  read_until_memory_map(reading, [&](std::string_view line) {
+  samples.read([&](std::string_view line) {
     if (const std::size_t equals = line.find('='); equals != std::string_view::npos) {
       const double value = parse_number<double>(trim(line.substr(equals + 1))).value_or(0);
       if (line.starts_with("cycles/second")) cycles_per_second = value;
@@ -200,10 +267,33 @@ void read_gperftools_contention(Reading& reading) {
     if (!sample) return line.starts_with("---");
     if (cycles_per_second <= 0) reading.input.fail("no 'cycles/second = N' stands above the samples");
     const double delay_ns = std::trunc(sample->numbers[0] * period / (cycles_per_second / 1e9));
-    stacks.add(sample->calls, {sample->numbers[1] * period, delay_ns});
+    samples.add(sample->calls, {sample->numbers[1] * period, delay_ns});
     return true;
   });
-  stacks.name(read_memory_map(reading));
+  samples.name();
+}
+
+// "goroutine profile: total 12", and the same for any profile that only counts.
+bool is_go_counts(std::string_view head) {
+  const auto lines = first_lines(head.substr(0, 1024));
+  return !lines.empty() && contains(lines.front(), kCountsMark);
+}
+
+void read_go_counts(Reading& reading) {
+  const std::string_view header = first_lines(reading.input.peek(1024)).front();
+  const std::size_t mark = header.find(kCountsMark);
+  double missing = parse_number<double>(header.substr(mark + kCountsMark.size())).value_or(0);
+  reading.profile = Profile({SampleType{std::string(trim(header.substr(0, mark))), "count"}});
+  TextSamples samples(reading);
+  samples.read([&](std::string_view line) {
+    auto sample = parse_text_sample(line, 1);
+    if (!sample) return contains(line, kCountsMark);
+    missing -= sample->numbers.front();
+    samples.add(std::move(sample->calls), std::move(sample->numbers));
+    return true;
+  });
+  if (missing > 0) reading.input.fail_cut_short("the samples");
+  samples.name();
 }
 
 }  // namespace whyslow::formats

@@ -100,9 +100,9 @@ class PerfDataReader {
   void start_profile() {
     std::vector<SampleType> types;
     for (const perf::Event& event : file_.events()) {
-      const SampleType type = perf_sample_type(event.name, true);
+      const SampleType type = perf_sample_type(event_on_any_core(event.name, reading_.options.sample_type), true);
       // The dummy event carries only mappings.
-      const bool has_own_type = !event.name.starts_with("dummy") && std::ranges::count(types, type) == 0;
+      const bool has_own_type = !type.name.starts_with("dummy") && std::ranges::count(types, type) == 0;
       if (has_own_type || file_.events().size() == 1) types.push_back(type);
       type_of_event_.push_back(std::ranges::find(types, type) - types.begin());
     }

@@ -35,11 +35,14 @@ std::string_view take_string(Fields& fields) { return Fields(fields.take(fields.
 
 // For a file without names.
 std::string default_name(const perf_event_attr& event) {
+  // The upper half of a generic hardware event says which kind of core counts it.
+  const bool is_generic = event.type == PERF_TYPE_HARDWARE || event.type == PERF_TYPE_HW_CACHE;
+  const std::uint64_t config = is_generic ? event.config & PERF_HW_EVENT_MASK : event.config;
   const bool is_software = event.type == PERF_TYPE_SOFTWARE;
   if (is_software && event.config == PERF_COUNT_SW_CPU_CLOCK) return "cpu-clock";
   if (is_software && event.config == PERF_COUNT_SW_TASK_CLOCK) return "task-clock";
-  if (event.type == PERF_TYPE_HARDWARE && event.config == PERF_COUNT_HW_CPU_CYCLES) return "cycles";
-  return fmt::format("event-{}-{:#x}", event.type, event.config);
+  if (event.type == PERF_TYPE_HARDWARE && config == PERF_COUNT_HW_CPU_CYCLES) return "cycles";
+  return fmt::format("event-{}-{:#x}", event.type, config);
 }
 
 }  // namespace

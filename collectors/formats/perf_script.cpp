@@ -25,12 +25,18 @@ class PerfScriptReader {
   explicit PerfScriptReader(Reading& reading) : reading_(reading), profile_(reading.profile), roots_(reading) {}
 
   void read() {
+    bool ends_in_blank = false;
+    bool has_blank_lines = false;
     while (const auto line = reading_.input.next_line()) {
-      if (line->empty()) continue;
+      ends_in_blank = line->empty();
+      has_blank_lines |= ends_in_blank && in_sample_;
+      if (ends_in_blank) continue;
       const bool is_leaf = in_sample_ && wanted_ && frames_.empty();
       read_line(*line);
       if (is_leaf && frames_.size() == 1) recall_callers();
+      if (frames_.size() > limit::kStackDepth) reading_.check_depth(frames_.size());
     }
+    if (has_blank_lines && !ends_in_blank && in_sample_ && wanted_) check_last_stack();
     finish_sample();
     std::vector<std::string> others;
     for (const auto& [event, count] : left_out_) {
@@ -97,6 +103,22 @@ class PerfScriptReader {
     if (!is_whole) reading_.input.fail_cut_short("a sample");
   }
 
+  // perf ends each stack with an empty line, which an editor may drop. But a stack that stops at a frame that always
+  // had callers was cut.
+  void check_last_stack() {
+    bool is_outermost = false;
+    bool has_caller = frames_.empty() && only_frame_.empty() && profile_.stack_count() > 2;
+    for (std::size_t id = 1; id < profile_.stack_count() && !frames_.empty(); ++id) {
+      const StackNode& node = profile_.node(static_cast<StackId>(id));
+      if (profile_.frame(node.frame).function != profile_.frame(frames_.back()).function) continue;
+      const bool is_below_thread =
+          node.parent == StackId::root ||
+          profile_.text(profile_.frame(profile_.node(node.parent).frame).module) == kThreadModule;
+      (is_below_thread ? is_outermost : has_caller) = true;
+    }
+    if (has_caller && !is_outermost) reading_.input.fail_cut_short("a stack");
+  }
+
   void start_sample(const SampleLine& line) {
     finish_sample();
     in_sample_ = true;
@@ -110,15 +132,14 @@ class PerfScriptReader {
 
   // Events do not add up, so one is read: the first, unless the user names another.
   bool is_wanted(const SampleLine& line) {
-    const std::string_view event = line.event.empty() ? "samples" : line.event;
+    if (!profile_.types().empty() && line.event == profile_.types().front().name) return true;
     const std::string& asked = reading_.options.sample_type;
+    const std::string event = line.event.empty() ? "samples" : event_on_any_core(line.event, asked);
     if (profile_.types().empty() && (asked.empty() || names_type(asked, event))) {
       profile_ = Profile({perf_sample_type(event, line.period.has_value())});
     }
     if (!profile_.types().empty() && event == profile_.types().front().name) return true;
-    auto counted = left_out_.find(event);
-    if (counted == left_out_.end()) counted = left_out_.emplace(event, 0).first;
-    ++counted->second;
+    ++left_out_[event];
     if (left_out_.size() > limit::kSampleTypes) {
       reading_.input.fail(fmt::format("there are more events than the limit of {}", limit::kSampleTypes));
     }
@@ -207,7 +228,7 @@ class PerfScriptReader {
   KnownLines known_lines_;
   KnownLines known_rests_;
   StackMemo known_callers_;
-  std::map<std::string, std::uint64_t, std::less<>> left_out_;
+  std::map<std::string, std::uint64_t> left_out_;
   bool has_certain_lines_ = false;
   bool has_modules_ = false;
   bool has_source_lines_ = false;

@@ -46,8 +46,29 @@ bool is_cpu(std::string_view word) {
 }
 
 bool is_time(std::string_view word) {
-  return word.size() > 3 && word.back() == ':' &&
-         std::all_of(word.begin(), word.end() - 1, [](char c) { return is_digit(c) || c == '.' || c == ','; });
+  const auto is_mark = [](char c) { return c == '.' || c == ','; };
+  return word.size() > 3 && word.back() == ':' && std::ranges::count_if(word, is_mark) <= 1 &&
+         std::all_of(word.begin(), word.end() - 1, [&](char c) { return is_digit(c) || is_mark(c); });
+}
+
+// With the six or nine decimals that perf prints.
+bool is_exact_time(std::string_view word) {
+  constexpr std::size_t kLeastTail = std::string_view(".000000:").size();
+  const std::size_t mark = word.find_first_of(".,");
+  return mark != std::string_view::npos && word.size() - mark >= kLeastTail && is_time(word);
+}
+
+// Whether a word that ends in a colon is still part of the thread's name, as in "db 2 main: w". It is if the time
+// follows, or if a name of 15 characters has room for it and an id and an event follow.
+bool is_in_thread_name(std::string_view word, std::string_view rest, std::size_t end) {
+  constexpr std::size_t kLongestName = 15;
+  if (is_exact_time(word)) return false;
+  const bool has_room = end <= kLongestName && !is_time(word);
+  for (std::string_view previous, next; !(next = next_word(rest)).empty(); previous = next) {
+    if (next.back() != ':' || !(is_thread_id(previous) || is_cpu(previous))) continue;
+    if (has_room || is_exact_time(next)) return true;
+  }
+  return false;
 }
 
 // "2025-03-01"
@@ -88,10 +109,11 @@ class LeadingWords {
 std::optional<SampleLine> parse_sample_line(std::string_view line) {
   SampleLine sample;
   LeadingWords words;
+  const char* const start = without_blanks(line).data();
   std::string_view word;
   while (!(word = next_word(line)).empty()) {
     const bool after_ids = words.count() >= 2 && (is_thread_id(words.from_end(0)) || is_cpu(words.from_end(0)));
-    if (word.back() == ':' && (after_ids || is_time(word))) break;
+    if (word.back() == ':' && (after_ids || is_time(word)) && !is_in_thread_name(word, line, word.end() - start)) break;
     if (!words.add(word)) return std::nullopt;
   }
   sample.is_certain = !word.empty();

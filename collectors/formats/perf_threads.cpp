@@ -1,8 +1,21 @@
 #include "collectors/formats/perf_threads.h"
 
 #include "collectors/profile/capture.h"
+#include "support/words.h"
 
 namespace whyslow::formats {
+
+std::string event_on_any_core(std::string_view event, std::string_view asked) {
+  const std::size_t start = event.find('/') + 1;
+  const std::size_t end = event.rfind('/');
+  const bool names_core =
+      starts_with_any(event, {"cpu_core/", "cpu_atom/", "cpu_lowpower/", "armv7_", "armv8_", "armv9_", "apple_"});
+  if (!names_core || start == 0 || end < start || (!asked.empty() && names_type(asked, event)))
+    return std::string(event);
+  std::string plain(event.substr(start, end - start));
+  if (end + 1 < event.size()) plain.append(":").append(event.substr(end + 1));
+  return plain;
+}
 
 SampleType perf_sample_type(std::string_view event, bool has_periods) {
   const bool is_clock = event.starts_with("cpu-clock") || event.starts_with("task-clock");

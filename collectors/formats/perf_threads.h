@@ -10,6 +10,10 @@
 // What perf's text and binary formats share.
 namespace whyslow::formats {
 
+// A processor with several kinds of core counts one event apart on each: "cpu_atom/cycles/u" and "cpu_core/cycles/u"
+// are both "cycles:u". An event keeps its whole name where the user `asked` for it by that.
+std::string event_on_any_core(std::string_view event, std::string_view asked);
+
 // The periods of the clock events are nanoseconds.
 SampleType perf_sample_type(std::string_view event, bool has_periods);
 

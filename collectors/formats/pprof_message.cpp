@@ -112,6 +112,9 @@ class MessageReader {
                         numbers[function::id]));
       }
     }
+    if (message_.mappings.size() > limit::kMappings) {
+      input_.fail(fmt::format("there are more mappings than the limit of {}", limit::kMappings));
+    }
     if (message_.sample_types.size() > limit::kSampleTypes) {
       input_.fail(fmt::format("there are more sample types than the limit of {}", limit::kSampleTypes));
     }

@@ -4,7 +4,6 @@
 #include <protozero/varint.hpp>
 
 #include "collectors/formats/binaries.h"
-#include "collectors/formats/limits.h"
 #include "collectors/formats/pprof_fields.h"
 #include "collectors/formats/pprof_message.h"
 #include "collectors/formats/pprof_pruning.h"
@@ -114,9 +113,6 @@ class PprofReader {
   }
 
   void name_bare_locations(const std::vector<const pprof::Location*>& bare) {
-    if (message_.mappings.size() > limit::kMappings) {
-      reading_.input.fail(fmt::format("there are more mappings than the limit of {}", limit::kMappings));
-    }
     // Profiles of several processes may use one address twice, so each mapping moves to a range of its own.
     constexpr int kRangeBits = 40;
     std::vector<MappedCode> mappings;

@@ -48,6 +48,14 @@ void Reading::skip_line() {
   }
 }
 
+void Reading::check_line_end() {
+  constexpr std::uint64_t kBlockBytes = 4096;  // A full disk, or a writer that is killed, stops at the end of one.
+  if (input.line_was_ended() || input.line_number() == 1) return;
+  if (input.offset() % kBlockBytes == 0) input.fail_cut_short("its last line");
+  notes.push_back(fmt::format("line {} has no line end. If the file was cut there, its last number is wrong too",
+                              input.line_number()));
+}
+
 void Reading::note_skipped_lines() {
   if (skipped_lines_ == 0) return;
   notes.push_back(skipped_lines_ == 1
@@ -77,7 +85,8 @@ std::vector<std::string_view> first_lines(std::string_view head) {
 
 bool names_type(std::string_view wanted, std::string_view type) {
   if (wanted.size() > type.size() || strncasecmp(wanted.data(), type.data(), wanted.size()) != 0) return false;
-  return wanted.size() == type.size() || type[wanted.size()] == ':' || type[wanted.size()] == '/';
+  return wanted.size() == type.size() || wanted.ends_with('/') || type[wanted.size()] == ':' ||
+         type[wanted.size()] == '/';
 }
 
 void fail_unknown_type(const Reading& reading, std::span<const std::string> present) {

@@ -34,6 +34,8 @@ class Reading : public ProfileFile {
   // Counts the line just read as one that could not be understood.
   void skip_line();
   void note_skipped_lines();
+  // For a last line that would read as whole if its number had lost digits.
+  void check_line_end();
 
   Input& input;
   const ReadOptions& options;
@@ -83,6 +85,8 @@ bool is_gperftools_heap(std::string_view head);
 void read_gperftools_heap(Reading& reading);
 bool is_gperftools_contention(std::string_view head);
 void read_gperftools_contention(Reading& reading);
+bool is_go_counts(std::string_view head);
+void read_go_counts(Reading& reading);
 bool is_speedscope(std::string_view head);
 void read_speedscope(Reading& reading);
 bool is_cpuprofile(std::string_view head);

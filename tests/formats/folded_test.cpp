@@ -96,6 +96,11 @@ TEST(Folded, WritesPlainDecimals) {
   EXPECT_EQ(folded_with_leaf("a", 1234.6, "nanoseconds"), "a 1235\n");
 }
 
+TEST(Folded, ALastCountWithoutALineEndIsNotTakenOnTrust) {
+  EXPECT_THAT(parse("a;b 10\na;c 12").notes, ElementsAre(HasSubstr("line 2 has no line end")));
+  EXPECT_THAT(refusal(repeated("a;b 12345\n", 500).substr(0, 4096)), HasSubstr("cut short"));
+}
+
 TEST(Folded, SaysWhereItWasCut) {
   EXPECT_THAT(refusal("a;b 1\na;b;c"), AllOf(HasSubstr("input, line 2"), HasSubstr("cut short")));
 }

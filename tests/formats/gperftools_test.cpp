@@ -42,6 +42,29 @@ TEST(Gperftools, AFullHeapProfileHasLiveAndAllocatedBytes) {
               HasSubstr("cut short"));
 }
 
+constexpr std::string_view kGoStack =
+    " @ 0x4b2e5d 0x4b2f11 0x46b2c1\n#\t0x4b2e5c\tmain.load+0x3c\t/my src/main.go:12\n#\t0x4b2f10\tmain.main+0x30\t/my "
+    "src/main.go:22\n\n";
+
+TEST(GoText, ProfilesNameTheirOwnFrames) {
+  for (const std::string start : {"heap profile: 1: 8 [1: 8] @ heap/2\n1: 8 [1: 8]",
+                                  "--- mutex:\ncycles/second=1000000000\n8 1", "goroutine profile: total 8\n8"}) {
+    const std::string text = start + std::string(kGoStack);
+    EXPECT_EQ(as_folded(text), "main.main;main.load 8\n");
+    const ProfileFile file = parse(text);
+    EXPECT_THAT(file.notes, ElementsAre());
+    const Frame leaf = file.profile.frame(file.profile.node(file.profile.samples().at(0).stack).frame);
+    EXPECT_EQ(file.profile.text(leaf.file), "/my src/main.go");
+    EXPECT_EQ(leaf.line, 12);
+    EXPECT_THAT(refusal(text.substr(0, text.rfind('#'))), HasSubstr("cut short"));
+  }
+}
+
+TEST(GoText, SamplesMustAddUpToTheHeader) {
+  for (const std::string start : {"heap profile: 1: 8 [2: 99] @ heap/2\n1: 8 [1: 8]", "goroutine profile: total 9\n8"})
+    EXPECT_THAT(refusal(start + std::string(kGoStack)), HasSubstr("cut short"));
+}
+
 TEST(Gperftools, ContentionCyclesBecomeNanoseconds) {
   constexpr std::string_view kText =
       "--- contentionz 1 ---\ncycles/second = 2000000000\nsampling period = 10\n 600 3 @ 0x401001\n"

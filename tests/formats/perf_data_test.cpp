@@ -54,6 +54,23 @@ TEST(PerfData, AClockWithoutPeriodsWeighsItsInterval) {
   EXPECT_EQ(parse(stream + perf_record(PERF_RECORD_SAMPLE, bytes_of(uint64_t{0x1800}))).profile.total(), 250'000);
 }
 
+TEST(PerfData, OneEventOnSeveralKindsOfCoreAddsUp) {
+  std::string events = "PERFILE2" + bytes_of(uint64_t{16});
+  std::string names = bytes_of(uint64_t{12}, uint32_t{2}, uint32_t{0});
+  std::string samples;
+  for (const uint64_t core : {4, 8}) {
+    perf_event_attr event{.type = PERF_TYPE_HARDWARE, .size = sizeof event, .config = core << PERF_PMU_TYPE_SHIFT};
+    event.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD;
+    events += perf_record(64, bytes_of(event, core));
+    names += bytes_of(uint32_t{0}, uint32_t{16}) + (core == 4 ? "cpu_core/cycles/" : "cpu_atom/cycles/");
+    samples += perf_record(PERF_RECORD_SAMPLE, bytes_of(core, uint64_t{0x1800}, core * 10));
+  }
+  const std::string named = events + perf_record(80, names) + samples;
+  EXPECT_EQ(parse(events + samples).profile.total(), 120);
+  EXPECT_EQ(parse(named, {.sample_type = "cycles"}).profile.total(), 120);
+  EXPECT_EQ(parse(named, {.sample_type = "cpu_atom"}).profile.total(), 80);
+}
+
 TEST(PerfData, AShortBuildIdHasNoPadding) {
   constexpr std::uint16_t kHasSize = 1 << 15;
   const std::string id = "\x01\x02\x03\x04\x05\x06\x07\x08" + std::string(12, '\0') + bytes_of(uint32_t{8});

@@ -104,6 +104,39 @@ TEST(PerfScript, FramesUnderADamagedLineJoinNoOtherSample) {
   EXPECT_THAT(file.notes, ElementsAre(HasSubstr("skipped 2 lines")));
 }
 
+TEST(PerfScript, OneEventOnSeveralKindsOfCoreAddsUp) {
+  for (const auto& [small, big] : {std::pair("cpu_atom/cycles/Pu", "cpu_core/cycles/Pu"),
+                                   {"cpu_atom/cycles:Pu/", "cpu_core/cycles:Pu/"},
+                                   {"armv8_cortex_a55/cycles/Pu", "armv8_cortex_a76/cycles/Pu"}}) {
+    const std::string text =
+        std::string("app 1 5.000100: 1 ") + small + ": 10 f (/a)\napp 1 5.000200: 20 " + big + ": 10 g (/a)\n";
+    EXPECT_EQ(parse(text).profile.types().at(0).name, "cycles:Pu");
+    EXPECT_EQ(parse(text).profile.total(), 21);
+    EXPECT_EQ(parse(text, {.sample_type = "cycles"}).profile.total(), 21);
+    EXPECT_EQ(parse(text, {.sample_type = big}).profile.total(), 20);
+  }
+}
+
+TEST(PerfScript, AThreadsNameMayHoldColons) {
+  for (const std::string name : {"conn 127.0.0.1:", "db 2 main: w", "job 12.5:", "io 1 [2] x:"}) {
+    EXPECT_EQ(as_folded(name + "  41  500.000100:       7 cpu-clock: \n\t1234 f+0x1 (/app)\n"), name + ";f 7\n");
+  }
+  EXPECT_EQ(as_folded("db 2 main: w  41 cycles: \n\t1234 f+0x1 (/app)\n"), "db 2 main: w;f 1\n");
+}
+
+TEST(PerfScript, AStackCutAtALineEndIsRefused) {
+  const std::string start = "app 1 5.000100: 1 cycles: \n";
+  const std::string whole = start + "\t10 leaf (/a)\n\t20 main (/a)\n";
+  EXPECT_EQ(as_folded(whole + "\n" + whole), "app;main;leaf 2\n");
+  EXPECT_THAT(refusal(whole + "\n" + start + "\t10 leaf (/a)\n"), HasSubstr("cut short"));
+  EXPECT_THAT(refusal(whole + "\n" + start), HasSubstr("cut short"));
+}
+
+TEST(PerfScript, AnEndlessStackIsRefusedAtTheLimit) {
+  EXPECT_THAT(refusal("app 1 5.000100: 1 cycles: \n" + repeated("\t10 f (/a)\n", 200'000)),
+              HasSubstr("line 100002: a stack is deeper"));
+}
+
 TEST(PerfScript, SaysWhereItWasCut) {
   EXPECT_THAT(refusal(kTwoEvents.substr(0, kTwoEvents.size() - 8)),
               AllOf(HasSubstr("line 12"), HasSubstr("cut short")));
