@@ -3,18 +3,26 @@
 #include <map>
 #include <tuple>
 
+#include "collectors/results/input.h"
 #include "collectors/results/results.h"
 
 namespace whyslow::results {
 
-// Gathers a format's rows into a report. Rows with the same name, scope, params and metric become one score.
+// Gathers a format's rows into a report.
 class ReportBuilder {
  public:
+  // A benchmark, or a further metric of the one before. A second one with the same name, scope, params and metric in
+  // one process becomes "NAME #2".
   void add(Score row);
-  // For formats in which a repeated name is another benchmark: the second becomes "NAME #2".
-  void add_distinct(Score row);
+  // Where the format says that the row is the last benchmark of that name, run again.
+  void add_repetition(Score row);
   // The rows that follow come from another process.
-  void start_process() { ++process_; }
+  void start_process();
+
+  // Tells the user of a line that looks like a result and is not read as one.
+  void leave_out(const Input& input, std::string_view line);
+  // The same for a log that lacks the line with which its harness ends a run.
+  void note_early_end(const Input& input, std::string_view missing);
 
   bool empty() const { return entries_.empty(); }
   // Everything but the scores.
@@ -24,16 +32,21 @@ class ReportBuilder {
  private:
   struct Entry {
     Score score;
+    int number = 1;  // Among its namesakes.
     std::map<int, std::vector<double>> values_by_process;
   };
-  using Key = std::tuple<std::string, std::map<std::string, std::string>, std::string, std::string>;
-  static Key key_of(const Score& score) { return {score.name, score.params, score.scope, score.metric}; }
+  using Name = std::tuple<std::string, std::map<std::string, std::string>, std::string>;
+  static Name name_of(const Score& score) { return {score.name, score.params, score.scope}; }
+  void number_namesakes();
 
   Report report_;
   std::vector<Entry> entries_;
-  std::map<Key, std::size_t> entry_numbers_;
-  std::map<Key, std::pair<int, int>> occurrences_;  // The last process, and how often in it.
+  std::map<std::tuple<Name, std::string, int>, std::size_t> entry_indices_;  // By metric and number.
+  std::map<std::pair<Name, std::string>, int> occurrences_;                  // In this process, by metric.
+  std::map<Name, int> last_numbers_;
   int process_ = 0;
+  std::size_t lines_left_out_ = 0;
+  std::string first_left_out_;
 };
 
 // A further metric of the same benchmark as `main`, with the values and unit of `measured`.

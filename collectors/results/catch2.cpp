@@ -2,6 +2,7 @@
 
 #include <pugixml.hpp>
 
+#include "collectors/results/catch2_wrapping.h"
 #include "collectors/results/quantity.h"
 #include "collectors/results/readers.h"
 #include "support/text.h"
@@ -11,6 +12,12 @@ namespace whyslow::results {
 namespace {
 
 constexpr int kDeepestSection = 100;
+
+// The console's wrapping does not always show whether a long name had a space.
+Score with_short_name(Score score) {
+  score.short_name = replace_all(score.name, " ", "");
+  return score;
+}
 
 struct Catch2Document {
   const Input& input;
@@ -39,7 +46,7 @@ struct Catch2Document {
       if (element == "BenchmarkResults") {
         Score score = read_benchmark(node);
         score.scope = scope;
-        builder.add_distinct(std::move(score));
+        builder.add(with_short_name(std::move(score)));
       } else if (element == "TestCase" || element == "Section") {
         read_below(node, (scope.empty() ? "" : scope + "/") + node.attribute("name").value(), depth + 1);
       } else {
@@ -54,69 +61,127 @@ class Catch2Console {
   Catch2Console(const Input& input, ReportBuilder& builder) : input_(input), builder_(builder) {}
 
   void read(std::string_view line) {
-    static const Pattern header(R"(benchmark name\s+samples\s+iterations\s)");
-    static const Pattern counts(R"((.*?)\s+(\d+)\s+(\d+)\s+(\S+) (\w+)$)");
-    static const Pattern means(R"(\s+(\S+) (\w+)\s+\S+ \w+\s+\S+ \w+$)");
-    std::string_view name, samples, iterations, number, unit;
-    if (header.match(line)) {
+    static const Pattern header(R"((benchmark name\s+)samples\s+iterations\s)");
+    if (std::string_view name_column; header.match(line, name_column)) {
       in_table_ = true;
       has_analysis_ = !line.ends_with("mean");
+      // Without analysis, the heading stands five places into its column.
+      name_width_ = name_column.size() - kColumnGap - (has_analysis_ ? 0 : 5);
       rules_ = 0;
     } else if (line.starts_with("-----") || line.starts_with("=====")) {
+      finish_row();
       // The first rule closes the table's header. Two more enclose the titles of the next test and its sections.
       in_table_ = in_table_ && ++rules_ == 1;
-      in_titles_ = !in_table_ && !in_titles_;
+      has_totals_ = line.starts_with("=====");
+      if (has_totals_) builder_.start_process();
+      in_titles_ = !in_table_ && !in_titles_ && !has_totals_;
       if (in_titles_) scope_.clear();
     } else if (in_titles_) {
       scope_ += fmt::format("{}{}", scope_.empty() ? "" : "/", trim(line));
-    } else if (!in_table_ || rules_ == 0) {
-      return;
-    } else if (counts.match(line, name, samples, iterations, number, unit)) {
-      name_ = join(name);
-      name_part_ = {};
-      operations_ = read_printed(input_, line, samples).value * read_printed(input_, line, iterations).value;
-      if (!has_analysis_) add(read_time(input_, name_, number, unit));
-    } else if (!name_.empty() && means.match(line, number, unit)) {
-      add(read_time(input_, name_, number, unit));
-    } else if (contains(line, "Benchmark failed (")) {
-      const std::size_t start = line.find("Benchmark failed (");
-      add({.name = name_.empty() ? join(trim(line.substr(0, start))) : name_,
-           .error = std::string(line.substr(start))});
-    } else if (!line.starts_with(' ')) {
-      name_part_ = line.empty() ? "" : join(line);
+    } else if (in_table_ && rules_ > 0) {
+      read_in_table(line);
     }
   }
 
-  void finish() const {
-    if (!name_.empty())
-      throw input_.damaged(input_.lines().back(), fmt::format("'{}' has no result; the text is cut short", name_));
+  void finish() {
+    if (row_ && row_->values.empty()) {
+      throw input_.damaged(input_.lines().back(), fmt::format("'{}' has no result; the text is cut short", name()));
+    }
+    finish_row();
+    if (!has_totals_ && !scope_.empty()) builder_.note_early_end(input_, "Catch2's totals");
   }
 
  private:
-  // A long name is wrapped at a space, at punctuation, or else with a hyphen.
-  std::string join(std::string_view rest) const {
-    const bool at_space = !name_part_.empty() && std::isalnum(static_cast<unsigned char>(name_part_.back())) != 0;
-    return fmt::format("{}{}{}", name_part_, at_space ? " " : "", rest);
+  static constexpr std::size_t kColumnGap = 2;
+
+  // A row is its name's lines, the last with the counts; then a line of means and one of deviations. The benchmark's
+  // own output may come after the name and after the counts.
+  void read_in_table(std::string_view line) {
+    static const Pattern counts(R"((.*?)\s+(\d+)\s+(\d+)\s+([\d.,]\S*) ([num]s|s|m)(?:\s.*)?$)");
+    static const Pattern estimates(R"((.*?)\s+([\d.,]\S*) ([num]s|s|m)(?:\s+[\d.,]\S* (?:[num]s|s|m)){2}$)");
+    static const Pattern late_figures(R"(.*\s\s[\d.,]+ (?:[num]s|s|m)$)");
+    std::string_view text, samples, iterations, number, unit;
+    if (estimates.match(line, text, number, unit)) {
+      if (!row_) return builder_.leave_out(input_, line);
+      // The name may go on beside the figures. Other output would have pushed them out of their columns.
+      if (!text.empty() && line.size() <= counts_length_) pieces_.push_back(text);
+      if (row_->values.empty()) return set_time(number, unit);
+      finish_row();
+    } else if (counts.match(line, text, samples, iterations, number, unit)) {
+      finish_row();
+      add_piece(text.empty() ? interrupted_ : in_name_column(text));
+      if (pieces_.empty()) return builder_.leave_out(input_, line);
+      row_ =
+          Score{.operations = read_printed(input_, line, samples).value * read_printed(input_, line, iterations).value};
+      counts_length_ = line.size();
+      if (has_analysis_) return;
+      set_time(number, unit);
+      finish_row();
+    } else if (const std::size_t failure = line.find("Benchmark failed ("); failure != std::string_view::npos) {
+      text = in_name_column(line.substr(0, failure));
+      if (!row_) add_piece(text.empty() ? interrupted_ : text);
+      row_ = Score{.error = std::string(line.substr(failure))};
+      finish_row();
+    } else if (late_figures.match(line)) {
+      interrupted_ = {};
+      builder_.leave_out(input_, line);
+    } else if (line.empty() && row_ && !row_->values.empty()) {
+      finish_row();
+    } else if (row_ || line.empty() || line.starts_with(' ')) {
+      return;
+    } else if (in_name_column(line).size() < line.size()) {
+      interrupted_ = in_name_column(line);
+    } else if (interrupted_.empty()) {
+      add_piece(line);
+    }
   }
 
-  void add(Score score) {
-    score.scope = scope_;
-    score.operations = operations_;
-    builder_.add_distinct(std::move(score));
-    name_.clear();
-    name_part_.clear();
+  // Without what the benchmark printed after the column's padding.
+  std::string_view in_name_column(std::string_view text) const {
+    const bool has_more = text.size() > name_width_ && text.substr(name_width_).starts_with("  ");
+    return trim(has_more ? text.substr(0, name_width_) : text);
+  }
+
+  // Lines before it that Catch2 would not have wrapped there are other output.
+  void add_piece(std::string_view piece) {
+    if (piece.empty()) return;
+    if (!pieces_.empty() && !catch2::wraps_before(pieces_.back(), piece, name_width_)) pieces_.clear();
+    pieces_.push_back(piece);
+  }
+
+  void set_time(std::string_view number, std::string_view unit) {
+    if (unit == "m" && input_.may_be_cut(unit)) throw input_.damaged(number, "this row is cut short");
+    const Score time = read_time(input_, "", number, unit == "m" ? "min" : unit);
+    row_->values = time.values;
+    row_->resolution = time.resolution;
+  }
+
+  std::string name() const { return catch2::unwrap(pieces_, name_width_); }
+
+  void finish_row() {
+    if (!row_) return;
+    row_->name = name();
+    row_->scope = scope_;
+    if (row_->values.empty() && row_->error.empty()) row_->error = "it ended without a result";
+    builder_.add(with_short_name(std::move(*row_)));
+    row_.reset();
+    pieces_.clear();
+    interrupted_ = {};
   }
 
   const Input& input_;
   ReportBuilder& builder_;
   std::string scope_;
-  std::string name_part_;
-  std::string name_;
-  double operations_ = 0;
+  std::vector<std::string_view> pieces_;  // Of the name.
+  std::string_view interrupted_;          // Its last piece, where other output followed on the line.
+  std::optional<Score> row_;              // From its counts on.
+  std::size_t name_width_ = 0;
+  std::size_t counts_length_ = 0;
   int rules_ = 0;
   bool in_titles_ = false;
   bool in_table_ = false;
   bool has_analysis_ = true;
+  bool has_totals_ = false;
 };
 
 }  // namespace

@@ -12,6 +12,7 @@ namespace {
 
 struct Record {
   std::vector<std::string> cells{""};
+  std::size_t written_cells = 0;  // With the empty ones at its end.
   std::size_t length = 0;
   bool quoted = false;  // At its end: a quote was left open.
 };
@@ -32,6 +33,7 @@ Record read_record(std::string_view text, char separator) {
     }
   }
   for (std::string& cell : record.cells) cell = std::string(trim(cell));
+  record.written_cells = record.cells.size();
   while (!record.cells.empty() && record.cells.back().empty()) record.cells.pop_back();
   return record;
 }
@@ -68,6 +70,7 @@ std::string_view CsvTable::cell(const Row& row, std::string_view column) const {
 std::vector<CsvTable> read_csv(const Input& input, std::initializer_list<std::string_view> needed) {
   std::vector<CsvTable> tables;
   char separator = ',';
+  std::size_t fewest_cells = SIZE_MAX;  // Some spreadsheets leave off a row's last empty cells.
   const char* read_up_to = input.text().data();
   for (const std::string_view line : input.lines()) {
     if (line.data() < read_up_to) continue;
@@ -84,12 +87,17 @@ std::vector<CsvTable> read_csv(const Input& input, std::initializer_list<std::st
     if (record.cells.empty()) continue;
     const std::size_t columns = tables.back().columns.size();
     if (record.quoted) throw input.damaged(line, "a quote is never closed; the file is cut short");
+    const bool may_be_cut = input.may_be_cut({line.data(), record.length});
+    if (may_be_cut && record.written_cells < std::min(columns, fewest_cells))
+      throw input.damaged(line, "this row is cut short");
+    fewest_cells = std::min(fewest_cells, record.written_cells);
+    const bool last_cell_may_be_cut = may_be_cut && record.cells.size() == columns && !line.ends_with('"');
     if (record.cells.size() > columns) {
       throw input.damaged(line, fmt::format("{} cells under {} headings. Numbers with decimal commas need quotes.",
                                             record.cells.size(), columns));
     }
     record.cells.resize(columns);
-    tables.back().rows.push_back({line, std::move(record.cells)});
+    tables.back().rows.push_back({line, std::move(record.cells), last_cell_may_be_cut});
   }
   return tables;
 }

@@ -13,6 +13,7 @@ struct CsvTable {
   struct Row {
     std::string_view line;           // Its first, for messages.
     std::vector<std::string> cells;  // One for each column.
+    bool may_be_cut = false;         // Inside its last cell.
   };
   std::vector<std::string> columns;
   std::vector<Row> rows;

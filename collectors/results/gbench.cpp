@@ -1,6 +1,8 @@
 #include "collectors/results/gbench.h"
 
-#include <set>
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 
 #include "collectors/results/csv.h"
 #include "collectors/results/quantity.h"
@@ -12,6 +14,8 @@ namespace whyslow::results {
 namespace gbench {
 namespace {
 
+constexpr std::size_t kCsvColumns = 10;  // Before those of the counters.
+
 Unit unit_of_counter(std::string_view counter) {
   if (counter == "bytes_per_second") return {"B/s", 1, Direction::higher};
   if (counter == "items_per_second") return {"ops/s", 1, Direction::higher};
@@ -19,21 +23,63 @@ Unit unit_of_counter(std::string_view counter) {
   return {};
 }
 
-// The number of repetitions of each benchmark that has statistics. These are the rows NAME_mean, NAME_median,
-// NAME_stddev and so on, which give that number as their iterations.
-std::map<std::string, double> repetitions_in(const std::vector<Row>& rows) {
-  std::map<std::string, double> repetitions;
-  for (std::size_t at = 0; at + 2 < rows.size(); ++at) {
-    const std::string& name = rows[at].time.name;
-    if (!name.ends_with("_mean")) continue;
-    const std::string benchmark = name.substr(0, name.rfind('_'));
-    for (const Row* later : {&rows[at + 1], &rows[at + 2]}) {
-      if (later->time.name == benchmark + "_stddev" && later->time.operations == rows[at].time.operations) {
-        repetitions[benchmark] = later->time.operations;
-      }
-    }
+// The benchmark whose statistics begin at this row, or nothing. They are the rows NAME_mean, NAME_median, NAME_stddev
+// and so on, which give the number of repetitions as their iterations.
+std::string subject_of_statistics(const std::vector<Row>& rows, std::size_t at) {
+  const Score& mean = rows[at].time;
+  if (!mean.name.ends_with("_mean")) return {};
+  std::string benchmark = mean.name.substr(0, mean.name.rfind('_'));
+  if (at >= 2 && rows[at - 1].time.name == benchmark && rows[at - 2].time.name == benchmark) return benchmark;
+  for (std::size_t later = at + 1; later < std::min(at + 3, rows.size()); ++later) {
+    const Score& row = rows[later].time;
+    if (row.name == benchmark + "_stddev" && row.operations == mean.operations) return benchmark;
   }
-  return repetitions;
+  return {};
+}
+
+std::size_t end_of_statistics(const std::vector<Row>& rows, std::size_t mean, const std::string& benchmark) {
+  std::size_t end = mean + 1;
+  for (; end < rows.size(); ++end) {
+    const Score& row = rows[end].time;
+    const bool is_standard = row.name == benchmark + "_median" || row.name == benchmark + "_stddev";
+    // The user's own statistics have any name, and so has the next benchmark.
+    const bool starts_next =
+        row.name.ends_with("_mean") || (end + 1 < rows.size() && rows[end + 1].time.name == row.name);
+    if (starts_next ||
+        !(is_standard || (row.name.starts_with(benchmark + "_") && row.operations == rows[mean].time.operations)))
+      break;
+  }
+  return end;
+}
+
+// Marks the repetitions that end at `mean`. False if they were not saved.
+bool mark_repetitions(std::vector<Row>& rows, std::size_t mean, const std::string& benchmark) {
+  constexpr double kFewest = 2;
+  std::size_t first = mean;
+  for (double left = std::max(rows[mean].time.operations, kFewest);
+       first > 0 && left > 0 && rows[first - 1].time.name == benchmark;) {
+    if (rows[--first].time.error.empty()) --left;
+  }
+  for (std::size_t at = first + 1; at < mean; ++at) rows[at].is_repetition = rows[at].is_repetition.value_or(true);
+  return mean - first >= kFewest;
+}
+
+std::vector<Row> without_statistics(std::vector<Row> rows) {
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    const std::string benchmark = subject_of_statistics(rows, at);
+    if (benchmark.empty()) continue;
+    const std::size_t end = end_of_statistics(rows, at, benchmark);
+    const bool has_repetitions = mark_repetitions(rows, at, benchmark);
+    if (!has_repetitions) {
+      if (at + 1 < end && rows[at + 1].time.name.ends_with("_median")) rows[at] = rows[at + 1];
+      rows[at].time.name = benchmark;
+      rows[at].time.operations = 0;
+    }
+    for (std::size_t row = has_repetitions ? at : at + 1; row < end; ++row) rows[row].time.name.clear();
+    at = end - 1;
+  }
+  std::erase_if(rows, [](const Row& row) { return row.time.name.empty(); });
+  return rows;
 }
 
 // The fit of a complexity, which is no benchmark. A benchmark may have such a name too.
@@ -75,9 +121,9 @@ Row csv_row(const Input& input, const CsvTable& table, const CsvTable::Row& cell
   const auto cell = [&](std::string_view column) { return table.cell(cells, column); };
   const auto number = [&](std::string_view column) { return read_printed(input, cells.line, cell(column)).value; };
   if (!cell("error_occurred").empty()) {
-    return failed_row(cell("name"), cell("error_message"), contains("false FALSE", cell("error_occurred")));
+    return failed_row(cell("name"), cell("error_message"), boost::iequals(cell("error_occurred"), "false"));
   }
-  const auto factor = nanoseconds_in(cell("time_unit"));
+  const auto factor = nanoseconds_in(boost::to_lower_copy(std::string(cell("time_unit"))));
   if (!factor)
     throw input.damaged(cells.line,
                         "expected ns, us, ms or s as the time_unit, found '" + std::string(cell("time_unit")) + "'");
@@ -85,8 +131,9 @@ Row csv_row(const Input& input, const CsvTable& table, const CsvTable::Row& cell
            .values = {number("real_time") * *factor},
            .operations = number("iterations"),
            .usage = {{"cpu_time", number("cpu_time") * *factor}}}};
-  for (std::size_t column = 0; column < table.columns.size(); ++column) {
-    const std::string& heading = table.columns[column];
+  for (std::size_t column = 0; column < table.columns.size() - (cells.may_be_cut ? 1 : 0); ++column) {
+    std::string heading = boost::to_lower_copy(table.columns[column]);
+    if (unit_of_counter(heading).name.empty()) heading = table.columns[column];
     const bool is_timing = column == table.find("iterations") || column == table.find("real_time") ||
                            column == table.find("cpu_time") || column == table.find("label");
     const auto counter = parse_printed(cells.cells[column]);
@@ -103,20 +150,16 @@ Row failed_row(std::string_view name, std::string_view message, bool skipped) {
            .skipped = skipped}};
 }
 
-void add_rows(const std::vector<Row>& rows, ReportBuilder& builder) {
-  const std::map<std::string, double> repetitions = repetitions_in(rows);
-  std::set<std::string> added;
+void add_rows(std::vector<Row> rows, ReportBuilder& builder) {
+  rows = without_statistics(std::move(rows));
   builder.start_process();
-  for (const Row& row : rows) {
-    Score time = row.time;
-    const auto repeated = repetitions.find(time.name.substr(0, time.name.rfind('_')));
-    if (repeated != repetitions.end() && repeated->first != time.name && repeated->second == time.operations) {
-      if (!time.name.ends_with("_median") || added.contains(repeated->first)) continue;
-      time.name = repeated->first;
-      time.operations = 0;
-    }
-    added.insert(time.name);
-    builder.add(time);
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    const Row& row = rows[at];
+    const Score& time = row.time;
+    // Repetitions that all fail have no statistics.
+    const bool seems_repeated = contains(time.name, "/repeats:") || !time.error.empty();
+    const bool has_same_name = at > 0 && rows[at - 1].time.name == time.name;
+    has_same_name&& row.is_repetition.value_or(seems_repeated) ? builder.add_repetition(time) : builder.add(time);
     for (const auto& [counter, value] : row.counters) {
       // A counter may be called "time" too.
       const std::string metric = counter == time.metric ? "time counter" : counter;
@@ -141,10 +184,16 @@ bool read_gbench_json(const JsonValue& root, ReportBuilder& builder) {
   report.machine["caches"] = caches;
   const bool sums_threads = gbench::sums_real_time_of_threads(context["library_version"].display());
   std::vector<gbench::Row> rows;
-  for (const JsonValue& row : root["benchmarks"].items()) {
+  // Random interleaving shuffles the benchmarks, and namesakes are told apart by their order.
+  std::vector<JsonValue> items = root["benchmarks"].items();
+  std::ranges::stable_sort(items, {}, [](const JsonValue& row) {
+    return std::pair(row["family_index"].number_or(0), row["per_family_instance_index"].number_or(0));
+  });
+  for (const JsonValue& row : items) {
     const bool is_percentage = row["aggregate_unit"].display() == "percentage";
     if (is_percentage || gbench::is_fit(row["name"].text(), row["iterations"] || row["error_message"])) continue;
     gbench::Row& added = rows.emplace_back(gbench::json_row(row));
+    if (row["repetition_index"]) added.is_repetition = row["repetition_index"].number() > 0;
     if (sums_threads && row["threads"].number_or(1) > 1) added.time.settings["real time"] = "summed over threads";
   }
   gbench::add_rows(rows, builder);
@@ -159,6 +208,8 @@ bool read_gbench_csv(const Input& input, ReportBuilder& builder) {
       const std::string_view name = table.cell(row, "name");
       const bool is_percentage = !rows.empty() && table.cell(row, "time_unit").empty() && name.ends_with("_cv");
       const bool has_run = !table.cell(row, "iterations").empty() || !table.cell(row, "error_occurred").empty();
+      if (row.may_be_cut && table.columns.size() > gbench::kCsvColumns)
+        builder.note_early_end(input, "the end of its last line");
       if (!is_percentage && !gbench::is_fit(name, has_run)) rows.push_back(gbench::csv_row(input, table, row));
     }
     gbench::add_rows(rows, builder);

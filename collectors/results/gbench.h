@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,12 +12,13 @@ namespace whyslow::results::gbench {
 struct Row {
   Score time;  // Under the row's whole name, with the iterations as its operations.
   std::vector<std::pair<std::string, double>> counters;
+  std::optional<bool> is_repetition;  // Of the row before. Only JSON says so.
 };
 
 Row failed_row(std::string_view name, std::string_view message, bool skipped);
 
 // Adds the rows of one process. Statistics over repetitions are left out, unless the repetitions themselves are: then
 // their median stands for them.
-void add_rows(const std::vector<Row>& rows, ReportBuilder& builder);
+void add_rows(std::vector<Row> rows, ReportBuilder& builder);
 
 }  // namespace whyslow::results::gbench

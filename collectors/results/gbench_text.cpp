@@ -37,7 +37,7 @@ void read_counters(std::string_view rest, const std::vector<std::string_view>& h
 }
 
 std::optional<gbench::Row> read_console_row(const Input& input, std::string_view line,
-                                            const std::vector<std::string_view>& headings) {
+                                            const std::vector<std::string_view>& headings, ReportBuilder& builder) {
   static const Pattern timed(R"(\s*(\S.*?)\s+(\S+)\s+([num]?s)\s+(\S+)\s+[num]?s\s+([\d,.]+)(\s.*)?$)");
   static const Pattern failed(R"(\s*(\S.*?)\s+(ERROR OCCURRED|SKIPPED): '(.*?)'?$)");
   std::string_view name, real_time, unit, cpu_time, iterations, rest;
@@ -49,6 +49,12 @@ std::optional<gbench::Row> read_console_row(const Input& input, std::string_view
   gbench::Row row{read_time(input, name, real_time, unit, kConvention)};
   row.time.usage["cpu_time"] = read_time(input, name, cpu_time, unit, kConvention).values.front();
   row.time.operations = read_printed(input, line, iterations, kConvention).value;
+  // A counter that may have lost its last digits is no value.
+  const std::string_view last_word = rest.substr(rest.rfind(' ') + 1);
+  if (input.may_be_cut(line) && !rest.ends_with("/s") && (contains(last_word, "=") || !headings.empty())) {
+    builder.note_early_end(input, "the end of its last line");
+    rest.remove_suffix(last_word.size());
+  }
   read_counters(rest, headings, row);
   return row;
 }
@@ -61,21 +67,32 @@ bool read_gbench_text(const Input& input, ReportBuilder& builder) {
   static const Pattern cores(R"(Run on \((\d+) X )");
   // A padded name and a time, with no more than a part of the rest.
   static const Pattern cut_row(R"(\S.*\s\s[\d.,]+ [num]?s(?:\s+[\d.,]+(?: [num]?s?)?)?$)");
-  std::optional<std::vector<std::string_view>> headings;
-  std::vector<gbench::Row> rows;
+  static const Pattern part_of_row(R"(.*\s\s[\d.,]+ [num]?s\s+[\d.,]+ [num]?s)");
+  using Headings = std::vector<std::string_view>;
+  std::optional<Headings> headings;
+  Headings first_headings;
+  std::vector<gbench::Row> rows;  // Of one process.
+  bool after_header = false;
   for (const std::string_view line : input.lines()) {
     if (std::string_view found; header.match(line, found)) {
-      // A table with counters in columns repeats its header, but never among the rows of one benchmark.
-      gbench::add_rows(std::exchange(rows, {}), builder);
+      // Within a process, the header is repeated only where the counters in its columns change.
+      if (headings == split(found)) gbench::add_rows(std::exchange(rows, {}), builder);
       headings = split(found);
+      after_header = true;
     } else if (cores.match(line, found)) {
       builder.report().machine["cores"] = found;
     } else if (!headings) {
       continue;
-    } else if (auto row = read_console_row(input, line, *headings)) {
+    } else if (auto row = read_console_row(input, line, *headings, builder)) {
+      const bool starts_again =
+          !rows.empty() && *headings == first_headings && row->time.name == rows.front().time.name;
+      if (std::exchange(after_header, false) && starts_again) gbench::add_rows(std::exchange(rows, {}), builder);
+      if (rows.empty()) first_headings = *headings;
       rows.push_back(std::move(*row));
     } else if (line.data() == input.lines().back().data() && cut_row.match(line)) {
       throw input.damaged(line, "this row is cut short");
+    } else if (cut_row.match(line) || part_of_row.match(line)) {
+      builder.leave_out(input, line);
     }
   }
   gbench::add_rows(rows, builder);

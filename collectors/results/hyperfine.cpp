@@ -1,12 +1,17 @@
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "collectors/results/csv.h"
+#include "collectors/results/quantity.h"
 #include "collectors/results/readers.h"
 
 namespace whyslow::results {
 namespace {
 
+constexpr double kSecond = 1e9;
+
 Score read_hyperfine_command(const JsonValue& json, Report& report) {
-  constexpr double kSecond = 1e9;
   Score score{.name = json["command"].text(), .within_process = false};
   for (const auto& [name, value] : json["parameters"].members()) score.params[name] = value.display();
   for (const JsonValue& time : json["times"].items()) score.values.push_back(time.number() * kSecond);
@@ -39,8 +44,33 @@ bool read_hyperfine_json(const JsonValue& root, ReportBuilder& builder) {
   const std::vector<JsonValue> commands = root["results"].items();
   if (commands.empty() || !commands[0].is_object()) return false;
   if (!commands[0]["times"] && !(commands[0]["command"] && commands[0]["mean"])) return false;
-  for (const JsonValue& command : commands) builder.add_distinct(read_hyperfine_command(command, builder.report()));
+  for (const JsonValue& command : commands) builder.add(read_hyperfine_command(command, builder.report()));
   return true;
+}
+
+bool read_hyperfine_csv(const Input& input, ReportBuilder& builder) {
+  constexpr std::string_view kParameter = "parameter_";
+  const auto tables = read_csv(input, {"command", "mean", "stddev", "median", "user", "system", "min", "max"});
+  for (const CsvTable& table : tables) {
+    builder.start_process();
+    for (const CsvTable::Row& row : table.rows) {
+      const auto time = [&](std::string_view column) {
+        return read_printed(input, row.line, table.cell(row, column)).value * kSecond;
+      };
+      Score score{.name = std::string(table.cell(row, "command")),
+                  .values = {time("mean")},
+                  .usage = {{"user_time", time("user")},
+                            {"system_time", time("system")},
+                            {"cpu_time", time("user") + time("system")}}};
+      for (std::size_t column = 0; column < table.columns.size(); ++column) {
+        const std::string& heading = table.columns[column];
+        if (!boost::istarts_with(heading, kParameter) || row.cells[column].empty()) continue;
+        score.params[heading.substr(kParameter.size())] = row.cells[column];
+      }
+      builder.add(std::move(score));
+    }
+  }
+  return !tables.empty();
 }
 
 }  // namespace whyslow::results

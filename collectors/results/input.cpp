@@ -17,7 +17,9 @@ std::string without_colours(std::string_view raw) {
   std::string text;
   text.reserve(raw.size());
   for (std::size_t at = raw.starts_with("\xef\xbb\xbf") ? 3 : 0; at < raw.size(); ++at) {
-    if (raw.substr(at).starts_with("\x1b[")) {
+    if (raw[at] != '\x1b' && raw[at] != '\xc2' && raw[at] != '\r') {
+      text += raw[at];
+    } else if (raw.substr(at).starts_with("\x1b[")) {
       at = std::min(raw.find_first_not_of("0123456789;?", at + 2), raw.size());
     } else if (raw.substr(at).starts_with("\xc2\xa0")) {  // A web page's no-break space.
       text += ' ';
@@ -40,7 +42,8 @@ void for_each_line(std::string_view text, const Visit& visit) {
 
 }  // namespace
 
-Input::Input(std::string_view raw, std::string_view source) : source_(source) {
+Input::Input(std::string_view raw, std::string_view source)
+    : source_(source), ends_in_word_(!raw.empty() && !contains(kSpaces, raw.substr(raw.size() - 1))) {
   static const Pattern log_prefix(kLinePrefix);
   for_each_line(without_colours(raw), [&](std::string_view line) {
     std::string_view prefix;

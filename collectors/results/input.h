@@ -22,11 +22,15 @@ class Input {
   // Views into text(), with empty lines.
   const std::vector<std::string_view>& lines() const { return lines_; }
 
+  // Whether `part`, a view into text(), ends where the file does, with no line end or blank after it.
+  bool may_be_cut(std::string_view part) const { return ends_in_word_ && part.end() + 1 == text().end(); }
+
   // `place` is a view into text().
   Failure damaged(std::string_view place, std::string_view cause) const;
 
  private:
   std::string_view source_;
+  bool ends_in_word_;
   std::string text_;
   std::vector<std::string_view> lines_;
 };

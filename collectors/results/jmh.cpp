@@ -95,7 +95,7 @@ void read_csv_row(const Input& input, const CsvTable& table, const CsvTable::Row
   const bool is_finite = number != "NaN" && !number.ends_with("Infinity");
   Score score = score_of("", is_finite ? read_printed(input, row.line, number) : Printed(), unit);
   name_score(score, table.cell(row, "Benchmark"), table.cell(row, "Mode"));
-  if (!score.secondary && unit.better == Direction::unknown) {
+  if (!score.secondary && !is_score_unit(unit.name)) {
     throw input.damaged(row.line, fmt::format("expected a unit such as ns/op or ops/s, found '{}'", unit.name));
   }
   if (!is_finite) score.error = kNoScore;
@@ -105,6 +105,7 @@ void read_csv_row(const Input& input, const CsvTable& table, const CsvTable::Row
     if (!contains(heading, ":") || row.cells[column].empty()) continue;  // "Param: size"
     score.params.emplace(trim(heading.substr(heading.find(':') + 1)), row.cells[column]);
   }
+  if (row.may_be_cut && !score.params.empty()) builder.note_early_end(input, "the end of its last line");
   if (is_finite || !score.secondary) builder.add(std::move(score));
 }
 
@@ -117,6 +118,8 @@ std::string_view without_package(std::string_view benchmark) {
   }
   return benchmark;
 }
+
+bool is_score_unit(std::string_view unit) { return unit == "ns/op" || unit == "ops/s"; }
 
 void name_score(Score& score, std::string_view label, std::string_view mode) {
   score.name = label.substr(0, label.find(':'));

@@ -12,6 +12,9 @@ namespace whyslow::results::jmh {
 // rows.
 std::string_view without_package(std::string_view benchmark);
 
+// After normalise().
+bool is_score_unit(std::string_view unit);
+
 // Names a score. `label` is "BENCHMARK" or "BENCHMARK:METRIC"; `mode` is thrpt, avgt, sample or ss.
 void name_score(Score& score, std::string_view label, std::string_view mode);
 

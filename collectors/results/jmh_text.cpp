@@ -172,7 +172,7 @@ std::optional<Score> read_table_row(const Input& input, std::string_view line, s
   Score score = score_of("", printed.value_or(Printed()), normalise(unit));
   jmh::name_score(score, leading[0], mode);
   if (score.secondary && !printed) return std::nullopt;
-  if (!whole || (!score.secondary && score.better == Direction::unknown)) {
+  if (!whole || (!score.secondary && !jmh::is_score_unit(score.unit))) {
     throw input.damaged(line, "expected a score and its unit after the mode. Is the row cut short?");
   }
   if (number == "NaN" || contains(number, " ")) {
@@ -192,6 +192,8 @@ bool read_jmh_text(const Input& input, ReportBuilder& builder) {
   if (!input.has("Units") && !input.has("# Benchmark mode: ")) return false;
   static const Pattern table_header(
       R"((\s*Benchmark(?:\s+\(\S+\))*)\s+Mode\s+(?:Cnt|Samples)\s+Score\s+(?:Score error|Error)\s+Units$)");
+  // A further metric, which has a colon in its name, often has no finite score.
+  static const Pattern main_row(R"(\s*(?:[^:\s]+\s.*)?\b(?:thrpt|avgt|sample|ss)\s+\d+\s+\d)");
   JmhLog log;
   std::string_view header;
   bool has_table = false;
@@ -208,11 +210,12 @@ bool read_jmh_text(const Input& input, ReportBuilder& builder) {
     } else if (auto score = read_table_row(input, line, header)) {
       log.complete(*score);
       builder.add(std::move(*score));
+    } else if (main_row.match(line)) {
+      builder.leave_out(input, line);
     }
   }
   log.add_remaining(builder);
-  if (!has_table)
-    builder.report().warnings.push_back(fmt::format("{} ends before JMH's table of results.", input.source()));
+  if (!has_table) builder.note_early_end(input, "JMH's table of results");
   return has_table || !builder.empty();
 }
 

@@ -28,7 +28,7 @@ bool read_nanobench_json(const JsonValue& root, ReportBuilder& builder) {
       score.operations += epoch["iterations"].number_or(0) * batch;
     }
     if (score.values.size() != json["epochs"].number_or(-1)) score.values = {json["median(elapsed)"].number() * factor};
-    builder.add_distinct(std::move(score));
+    builder.add(std::move(score));
   }
   return true;
 }
@@ -36,18 +36,23 @@ bool read_nanobench_json(const JsonValue& root, ReportBuilder& builder) {
 bool read_nanobench_text(const Input& input, ReportBuilder& builder) {
   if (!input.has("err% |")) return false;
   static const Pattern quoted_name(R"(.*?\| (?::wavy_dash: )?`(.*)`(?: \(Unstable .*)?$)");
+  static const Pattern figures(R"(.*\|\s+[\d.,]+%? \|)");
   std::vector<std::string_view> headings;
   std::size_t time_column = 0;
   for (const std::string_view line : input.lines()) {
-    if (!trim(line).starts_with('|')) continue;
-    const std::vector<std::string_view> cells = markdown_cells(line);
+    if (!contains(line, "|")) continue;
+    // The benchmark's own output may stand before a row.
+    const std::vector<std::string_view> cells = markdown_cells(line.substr(line.find('|')));
     // The columns run "ns/op", "op/s", "err%".
     if (const auto error = std::ranges::find(cells, "err%"); error != cells.end() && error - cells.begin() >= 2) {
       headings = cells;
       time_column = error - cells.begin() - 2;
     }
     std::string_view name;
-    if (headings.empty() || cells.size() < headings.size() || !quoted_name.match(line, name)) continue;
+    if (headings.empty() || cells.size() < headings.size() || !quoted_name.match(line, name)) {
+      if (figures.match(line)) builder.leave_out(input, line);
+      continue;
+    }
     const std::string_view unit = headings[time_column].substr(0, headings[time_column].find('/'));
     Score score =
         read_time(input, replace_all(std::string(name), "``", "`"), cells[time_column], unit, ThreeDigits::thousands);
@@ -55,7 +60,7 @@ bool read_nanobench_text(const Input& input, ReportBuilder& builder) {
     if (const auto size = std::ranges::find(headings, "complexityN"); size != headings.end()) {
       score.params["N"] = replace_all(std::string(cells[size - headings.begin()]), ",", "");
     }
-    builder.add_distinct(std::move(score));
+    builder.add(std::move(score));
   }
   return !builder.empty();
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "collectors/results/quantity.h"
 #include "collectors/results/readers.h"
@@ -6,6 +7,28 @@
 
 // pytest-benchmark's JSON and its console table. The score is the mean of the rounds.
 namespace whyslow::results {
+namespace {
+
+// --benchmark-columns may leave out the mean. The next best column then stands in.
+Score read_pytest_row(const Input& input, std::string_view line, const std::vector<std::string_view>& headings,
+                      std::string_view unit) {
+  static const Pattern figure(R"(([\d.,]+)(?: \(.*\))?$)");  // With its ratio to the best.
+  const std::vector<std::string_view> cells = split_columns(line);
+  for (const std::string_view statistic : {"Mean", "Median", "Min", "Max"}) {
+    const std::size_t column = std::ranges::find(headings, statistic) - headings.begin();
+    if (column == headings.size()) continue;
+    std::string_view number;
+    if (cells.size() != headings.size() || !figure.match(cells[column], number) || input.may_be_cut(number)) {
+      throw input.damaged(line, "this row does not fit its header. Is it cut short?");
+    }
+    Score score = read_time(input, cells[0], number, unit);
+    if (statistic != "Mean") score.settings[kStatistic] = statistic;
+    return score;
+  }
+  throw input.damaged(headings.front(), "this table has no times. Add 'mean' to --benchmark-columns.");
+}
+
+}  // namespace
 
 bool read_pytest_json(const JsonValue& root, ReportBuilder& builder) {
   if (!root.is_object() || !root["benchmarks"].is_list()) return false;
@@ -37,27 +60,33 @@ bool read_pytest_json(const JsonValue& root, ReportBuilder& builder) {
 
 bool read_pytest_text(const Input& input, ReportBuilder& builder) {
   if (!input.has("Name (time in ")) return false;
+  static const Pattern title(R"(.*- (benchmark.*): \d+ tests -)");
   static const Pattern header(R"(Name \(time in (\S+)\)\s)");
-  static const Pattern figure(R"(([\d.,]+)(?: \(.*\))?$)");  // With its ratio to the best.
-  std::string_view unit, number;
+  std::string_view unit, group;
+  std::set<std::string_view> groups;  // Of this run.
   std::vector<std::string_view> headings;
   int rules = 0;  // The rows lie between two.
   for (const std::string_view line : input.lines()) {
-    if (header.match(line, unit)) {
+    if (title.match(line, group)) {
+      if (groups.contains(group)) {
+        builder.start_process();
+        groups.clear();
+      }
+      groups.insert(group);
+      headings.clear();
+    } else if (header.match(line, unit)) {
+      if (groups.empty()) builder.start_process();
       headings = split_columns(line);
       rules = 0;
     } else if (line.starts_with("-----")) {
       ++rules;
-    } else if (const auto mean = std::ranges::find(headings, "Mean");
-               mean != headings.end() && rules == 1 && !line.empty()) {
-      const std::vector<std::string_view> cells = split_columns(line);
-      if (cells.size() != headings.size() || !figure.match(cells[mean - headings.begin()], number)) {
-        throw input.damaged(line, "this row does not fit its header. Is it cut short?");
-      }
-      // Rows are sorted by speed, so the order cannot tell two tests of one name apart.
-      builder.add(read_time(input, cells[0], number, unit));
+    } else if (!headings.empty() && rules == 1 && !line.empty()) {
+      Score score = read_pytest_row(input, line, headings, unit);
+      score.scope = group;
+      builder.add(std::move(score));
     }
   }
+  if (rules < 2) builder.note_early_end(input, "the end of its table");
   return !builder.empty();
 }
 

@@ -60,8 +60,8 @@ Printed read_printed(const Input& input, std::string_view place, std::string_vie
 std::optional<double> nanoseconds_in(std::string_view unit) {
   // The micro sign, Greek mu, and the micro sign in Latin-1.
   constexpr std::pair<std::string_view, double> kUnits[] = {
-      {"ps", 1e-3}, {"ns", 1},    {"us", 1e3}, {"\u00b5s", 1e3}, {"\u03bcs", 1e3}, {"\xb5s", 1e3},  {"ms", 1e6},
-      {"s", 1e9},   {"sec", 1e9}, {"m", 60e9}, {"min", 60e9},    {"hr", 3600e9},   {"day", 86400e9}};
+      {"ps", 1e-3}, {"ns", 1},  {"us", 1e3},  {"\u00b5s", 1e3}, {"\u03bcs", 1e3}, {"\xb5s", 1e3},
+      {"ms", 1e6},  {"s", 1e9}, {"sec", 1e9}, {"min", 60e9},    {"hr", 3600e9},   {"day", 86400e9}};
   for (const auto& [name, nanoseconds] : kUnits) {
     if (name == unit) return nanoseconds;
   }
@@ -90,11 +90,17 @@ Score score_of(std::string_view name, Printed number, const Unit& unit) {
           .resolution = number.resolution * unit.factor};
 }
 
+Score cost_of(std::string_view name, Printed number, std::string_view unit) {
+  if (const auto factor = nanoseconds_in(unit)) return score_of(name, number, {"ns/op", *factor, Direction::lower});
+  Score score = score_of(name, number, {fmt::format("{}/op", unit), 1, Direction::lower});
+  score.metric = unit;
+  return score;
+}
+
 Score read_time(const Input& input, std::string_view name, std::string_view number, std::string_view unit,
                 ThreeDigits convention) {
-  const auto factor = nanoseconds_in(unit);
-  if (!factor) throw input.damaged(number, fmt::format("expected a unit of time, found '{}'", unit));
-  return score_of(name, read_printed(input, number, number, convention), {"ns/op", *factor, Direction::lower});
+  if (!nanoseconds_in(unit)) throw input.damaged(number, fmt::format("expected a unit of time, found '{}'", unit));
+  return cost_of(name, read_printed(input, number, number, convention), unit);
 }
 
 }  // namespace whyslow::results

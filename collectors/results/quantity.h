@@ -36,6 +36,8 @@ Unit normalise(std::string_view printed_unit);
 
 // A score of one value.
 Score score_of(std::string_view name, Printed number, const Unit& unit);
+// What one operation costs, in "ms" or in a unit that is not time, such as "cycles".
+Score cost_of(std::string_view name, Printed number, std::string_view unit);
 // A time for one operation, from a number and a unit such as "ms" that are views into the input.
 Score read_time(const Input& input, std::string_view name, std::string_view number, std::string_view unit,
                 ThreeDigits convention = ThreeDigits::decimals);

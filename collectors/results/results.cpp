@@ -36,11 +36,18 @@ struct TextFormat {
 
 // Where a log holds one run in two formats, the more exact one comes first.
 constexpr TextFormat kTextFormats[] = {
-    {"catch2-xml", read_catch2_xml},   {"gbench-csv", read_gbench_csv},
-    {"jmh-csv", read_jmh_csv},         {"gbench-text", read_gbench_text},
-    {"jmh-text", read_jmh_text},       {"gobench-text", read_go_text},
-    {"libtest-text", read_cargo_text}, {"nanobench-text", read_nanobench_text},
-    {"catch2-text", read_catch2_text}, {"pytest-text", read_pytest_text},
+    {"catch2-xml", read_catch2_xml},
+    {"gbench-csv", read_gbench_csv},
+    {"hyperfine-csv", read_hyperfine_csv},
+    {"gobench-json", read_go_json},
+    {"jmh-csv", read_jmh_csv},
+    {"gbench-text", read_gbench_text},
+    {"jmh-text", read_jmh_text},
+    {"gobench-text", read_go_text},
+    {"libtest-text", read_cargo_text},
+    {"nanobench-text", read_nanobench_text},
+    {"catch2-text", read_catch2_text},
+    {"pytest-text", read_pytest_text},
 };
 
 bool has_mark(std::string_view text, const JsonFormat& format) {
@@ -100,6 +107,25 @@ bool read_json_documents(const Input& input, ReportBuilder& builder) {
   return !found.empty();
 }
 
+std::string_view harness_of(std::string_view format) {
+  return format.starts_with("criterion") ? "libtest" : format.substr(0, format.find('-'));
+}
+
+// A log may hold the output of several harnesses, whose cases are not mixed.
+void note_other_harnesses(const Input& input, Report& report) {
+  for (const TextFormat& format : kTextFormats) {
+    if (harness_of(format.name) == harness_of(report.format)) continue;
+    try {
+      if (ReportBuilder other; !format.read(input, other) || other.empty()) continue;
+    } catch (const Failure&) {
+      continue;
+    }
+    report.warnings.push_back(
+        fmt::format("{} is read as {}. Its results in the format {} are left out; save them apart.", input.source(),
+                    report.format, format.name));
+  }
+}
+
 bool read_any_format(const Input& input, ReportBuilder& builder) {
   if (read_json_documents(input, builder)) return true;
   for (const TextFormat& format : kTextFormats) {
@@ -117,9 +143,10 @@ std::optional<Report> parse(std::string_view text, std::string_view source) {
   ReportBuilder builder;
   if (!read_any_format(input, builder)) return std::nullopt;
   Report report = std::move(builder).finish();
+  note_other_harnesses(input, report);
   if (report.scores.empty()) {
-    throw Failure(fmt::format("{} is in the format {} but holds no results. Did any benchmark run to its end?", source,
-                              report.format));
+    throw Failure(fmt::format("{} is in the format {} but holds no results. {}", source, report.format,
+                              report.warnings.empty() ? "Did any benchmark run to its end?" : report.warnings.back()));
   }
   for (const Score& score : report.scores) {
     for (const double value : score.values) {
@@ -132,8 +159,8 @@ std::optional<Report> parse(std::string_view text, std::string_view source) {
 }
 
 std::string_view known_formats() {
-  return "Google Benchmark and JMH (JSON, CSV, console), hyperfine (JSON), Catch2 (XML, console), nanobench and "
-         "pytest-benchmark (JSON, console), and the output of 'go test -bench' and 'cargo bench'";
+  return "Google Benchmark and JMH (JSON, CSV, console), hyperfine (JSON, CSV), Catch2 (XML, console), nanobench and "
+         "pytest-benchmark (JSON, console), and the output of 'go test -bench' and 'cargo bench', also as JSON";
 }
 
 }  // namespace whyslow::results

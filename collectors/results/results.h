@@ -11,6 +11,13 @@ namespace whyslow::results {
 
 enum class Direction { lower, higher, unknown };  // Which way is better.
 
+// Settings in which two scores must agree to be of the same thing. They are absent in the usual case.
+inline constexpr const char* kNamesakes = "benchmarks with this name";
+inline constexpr const char* kStatistic = "statistic";
+
+// The name of the second and later benchmarks that share one: "lookup #2".
+std::string numbered_name(std::string_view name, int number);
+
 // One metric of one benchmark. Name, params and metric together are unique within a report.
 struct Score {
   std::string name;

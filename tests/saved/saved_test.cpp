@@ -41,6 +41,25 @@ TEST_F(Saved, OneValueGivesNoInterval) {
   EXPECT_THAT(entry.notes, Contains(HasSubstr("no interval")));
 }
 
+TEST_F(Saved, ASizeIsNotTakenForGosSuffix) {
+  write_file(folder / "one", "BenchmarkAdd/size-64 9 10 ns/op\nBenchmarkAdd/size-128 9 20 ns/op\n");
+  write_file(folder / "two", "BenchmarkAdd/size-64-2 9 15 ns/op\nBenchmarkAdd/size-256-2 9 40 ns/op\n");
+  const auto cases = compare("one", "two").cases;
+  ASSERT_EQ(cases.size(), 3);
+  EXPECT_NEAR(cases[0].improvement.value_or(0), -0.5, 1e-9);
+  EXPECT_EQ(cases[1].base->status, Status::missing);
+}
+
+TEST_F(Saved, RowsThatMayBeOfDifferentThingsAreNotCompared) {
+  const std::string header = "name,iterations,real_time,cpu_time,time_unit\n";
+  write_file(folder / "two", header + "a,9,1,1,ns\na,9,50,50,ns\n");
+  write_file(folder / "one", header + "a,9,50,50,ns\n");
+  EXPECT_EQ(compare("two", "two").cases.at(1).improvement, 0);
+  EXPECT_EQ(compare("two", "one").cases.at(0).improvement, std::nullopt);
+  write_file(folder / "medians", "Name (time in ns)   Median\n-----\ntest_sum[10]   320.9998\n-----\n");
+  EXPECT_THAT(compare("pytest.json", "medians").cases.at(0).notes, Contains(HasSubstr("different statistics")));
+}
+
 TEST_F(Saved, OnlySeparateProcessesTripTheGate) {
   for (int run = 0; run < 8; ++run) {
     write_go(fmt::format("base/{}.txt", run), 100 + run * 0.3, 10);

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "collectors/results/parameter.h"
+#include "collectors/results/results.h"
 #include "support/failure.h"
 #include "support/lists.h"
 #include "support/text.h"
@@ -15,6 +17,8 @@
 
 namespace whyslow {
 namespace {
+
+constexpr std::string_view kNotSet = "not set";
 
 struct CasePair {
   const SavedCase* base = nullptr;
@@ -30,7 +34,9 @@ std::string matching_key(const SavedCase& saved, int looseness) {
            .phase = saved.entry.phase};
   if (looseness > 0 && !saved.scope.empty()) key.params.erase("in");
   if (looseness > 3) {
-    for (auto& [name, value] : key.params) value = results::canonical_parameter(value);
+    key.metric = results::canonical_parameter(key.metric);
+    for (const auto& [name, value] : std::exchange(key.params, {}))
+      key.params[results::canonical_parameter(name)] = results::canonical_parameter(value);
   }
   return case_title(key) + (looseness == 1 || looseness == 2 ? '\n' + saved.scope : "");
 }
@@ -87,7 +93,7 @@ void fill_absent_settings(SavedSide& side, const SavedSide& other) {
   if (side.format != other.format) return;
   Facts absent;
   for (const SavedCase& saved : other.cases) {
-    for (const auto& [name, value] : saved.settings) absent[name] = "not set";
+    for (const auto& [name, value] : saved.settings) absent[name] = kNotSet;
   }
   for (SavedCase& saved : side.cases) saved.settings.insert(absent.begin(), absent.end());
 }
@@ -97,6 +103,13 @@ bool is_hidden_by_rounding(const CasePair& pair, const Case& compared, double th
   const double step = std::max(pair.base->resolution, pair.head->resolution);
   return !compared.secondary && step > threshold * compared.base->median &&
          std::abs(compared.head->median - compared.base->median) <= step * 1.001;
+}
+
+bool differ_in(const CasePair& pair, const std::string& setting) {
+  const auto value_in = [&](const SavedCase* side) {
+    return side->settings.contains(setting) ? side->settings.at(setting) : std::string(kNotSet);
+  };
+  return value_in(pair.base) != value_in(pair.head);
 }
 
 void withhold_verdict(Case& compared, std::string reason) {
@@ -116,6 +129,12 @@ Case judge_pair(const CasePair& pair, const stats::Criteria& criteria) {
   if (pair.base->entry.unit != compared.unit || pair.base->entry.better != compared.better) {
     withhold_verdict(compared, fmt::format("The base is in '{}' and {} is better, so the sides cannot be compared.",
                                            pair.base->entry.unit, name_of(pair.base->entry.better)));
+  } else if (differ_in(pair, results::kNamesakes)) {
+    withhold_verdict(
+        compared,
+        "The sides have different numbers of benchmarks with this name, so their order does not tell which is which.");
+  } else if (differ_in(pair, results::kStatistic)) {
+    withhold_verdict(compared, "The sides' scores are different statistics. Save the mean on both.");
   } else if (is_hidden_by_rounding(pair, compared, criteria.threshold)) {
     withhold_verdict(
         compared,
