@@ -2,6 +2,7 @@ import { loading } from "./model/loading";
 import { page } from "./model/report";
 import { fill, html } from "./shared/dom";
 import { change, linkTo, parameter, parameters } from "./ui/address";
+import { applyTheme, onSystemTheme, themeButton } from "./ui/theme";
 import { hideTooltip } from "./ui/tooltip";
 import { type View, still } from "./ui/view";
 import { answerView } from "./views/answer";
@@ -12,8 +13,11 @@ import { methodView } from "./views/method";
 import { locksView, memoryView } from "./views/pairs";
 import { timelineView } from "./views/timeline";
 
+// In the order of their keys, which are the same for every case.
+const VIEWS = ["answer", "cases", "graphs", "timeline", "locks", "memory", "method"] as const;
+
 interface Tab {
-  id: string;
+  id: (typeof VIEWS)[number];
   label: string;
   build(): View;
 }
@@ -21,7 +25,7 @@ interface Tab {
 /** The views that have something to show for the current case. */
 function availableTabs(): Tab[] {
   const tab = <Input>(
-    id: string,
+    id: Tab["id"],
     label: string,
     input: Input | null | undefined | false,
     view: (input: Input) => View,
@@ -44,76 +48,88 @@ function availableTabs(): Tab[] {
   ];
 }
 
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-const isDark = () => (parameter("theme") ? parameter("theme") === "dark" : prefersDark.matches);
-
 const header = html("header", { class: "top" });
 const main = html("main");
 document.body.prepend(header, main);
 let view = still();
 let shown = parameters();
+/** How each view was left, so that its tab leads back there. */
+const visited = new Map<string, URLSearchParams>();
+
+const redraw = () => show(true);
 
 function drawHeader(tabs: Tab[], current: Tab): void {
-  const links = tabs.map(({ id, label }, at) => {
-    const href = linkTo({ view: id });
-    return html(
-      "a",
-      { id: `tab-${id}`, href, title: `Key ${at + 1}`, "aria-current": id === current.id && "page" },
-      label,
-    );
+  const links = tabs.map(({ id, label }) => {
+    const title = `Key ${VIEWS.indexOf(id) + 1}`;
+    return html("a", { id: `tab-${id}`, title, "aria-current": id === current.id && "page" }, label);
   });
-  const other = isDark() ? "light" : "dark";
-  const onclick = () => change({ theme: other }, "replace");
   fill(
     header,
     html("b", { class: "brand" }, "whyslow"),
     html("nav", {}, tabs.length > 1 && links),
     current.id !== "cases" && caseMenu(),
-    html(
-      "button",
-      { id: "theme", "aria-label": `Use the ${other} theme`, title: `Use the ${other} theme`, onclick },
-      "◐",
-    ),
+    themeButton(redraw),
   );
 }
 
+/** Gives a function that puts the focus and the scrolled lists back as they are now. */
+function rememberPlace(): () => void {
+  const focused = document.activeElement?.id ?? "";
+  const lists = [...main.querySelectorAll(".keeps-scroll")].map(({ id, scrollTop }) => ({ id, scrollTop }));
+  return () => {
+    for (const { id, scrollTop } of lists) document.getElementById(id)?.scrollTo(0, scrollTop);
+    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  };
+}
+
 function show(rebuild: boolean): void {
+  applyTheme();
   const now = parameters();
   const changed = [...now.keys(), ...shown.keys()].filter((name) => now.get(name) !== shown.get(name));
   shown = now;
-  const focused = document.activeElement?.id ?? "";
+  const restorePlace = rememberPlace();
   const tabs = availableTabs();
   const tab = tabs.find(({ id }) => id === parameter("view")) ?? tabs[0];
+  const isElsewhere = changed.includes("view") || (tab.id === "answer" && changed.includes("case"));
   const anew = rebuild || changed.some((name) => !view.follows.includes(name));
   if (anew || changed.includes("case")) drawHeader(tabs, tab);
+  visited.set(tab.id, now);
+  for (const { id } of tabs) {
+    document.getElementById(`tab-${id}`)?.setAttribute("href", linkTo({ view: id }, visited.get(id)));
+  }
+  hideTooltip();
+  // Canvases get their height a moment later; without this the page would shrink and lose its place.
+  main.style.minHeight = isElsewhere ? "" : `${scrollY + innerHeight - main.offsetTop}px`;
   if (anew) {
-    document.documentElement.dataset.theme = isDark() ? "dark" : "light";
-    hideTooltip();
-    // Canvases get their height a moment later; without this the page would shrink and lose its place.
-    main.style.minHeight = changed.includes("view") ? "" : `${scrollY + innerHeight - main.offsetTop}px`;
     view = tab.build();
     main.className = `${tab.id}-view`;
     fill(main, view.content);
   }
   view.update();
-  if (changed.includes("view")) scrollTo(0, 0);
-  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  if (isElsewhere) scrollTo(0, 0);
+  restorePlace();
 }
 
-addEventListener("popstate", () => show(false));
-loading.addEventListener("load", () => show(true));
-prefersDark.addEventListener("change", () => show(true));
-addEventListener("keydown", (event) => {
+function press(event: KeyboardEvent): void {
+  if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
   const search = document.getElementById("search");
   if (event.key === "Enter" && event.target === search) {
-    document.getElementById(event.shiftKey ? "previous-match" : "next-match")?.click();
+    main.querySelector<HTMLElement>(`.matches:not([hidden]) .${event.shiftKey ? "previous" : "next"}:enabled`)?.click();
   }
-  if (event.altKey || event.ctrlKey || event.metaKey) return;
+  if (event.key === "Escape" && (parameter("zoom") || parameter("second-zoom"))) {
+    event.preventDefault(); // It would clear the search too.
+    change({ zoom: "", "second-zoom": "" });
+  }
   if (event.target instanceof Element && event.target.matches("input:not([type=checkbox]), select")) return;
-  if (/^[1-9]$/.test(event.key)) header.querySelectorAll("a")[Number(event.key) - 1]?.click();
+  document.getElementById(`tab-${VIEWS[Number(event.key) - 1]}`)?.click();
   if (event.key === "/" && search) {
     event.preventDefault();
     search.focus();
   }
-});
-show(true);
+}
+
+addEventListener("popstate", () => show(false));
+addEventListener("keydown", press);
+loading.addEventListener("load", redraw);
+onSystemTheme(redraw);
+redraw();

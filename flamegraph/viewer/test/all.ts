@@ -1,12 +1,11 @@
-// One process and one browser for all tests.
-import { testCases } from "./cases";
-import { testDiagnosis } from "./diagnosis";
-import { testGraphs } from "./graphs";
-import { cleanUp } from "./support";
-import { testSvg } from "./svg";
+// One process for all tests. Each runs in every browser, on files that are made once.
+import "./graphs";
+import "./search";
+import "./svg";
+import "./cases";
+import "./findings";
+import "./diagnosis";
+import "./history";
+import { runVisits } from "./support";
 
-await testGraphs();
-await testSvg();
-await testCases();
-await testDiagnosis();
-await cleanUp();
+await runVisits(new RegExp(process.argv[2] ?? ""));

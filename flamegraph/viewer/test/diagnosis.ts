@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { statSync } from "node:fs";
-import { join } from "node:path";
-import { MARKUP, clickFrame, folder, painted, shell, shows, visit, write } from "./support";
+import { boxOf, clickFrame, clickText, enter, fitsTheWindow, goBack, painted, press, shows, texts } from "./actions";
+import { COMMIT, MARKUP, made, shell, visit, write } from "./support";
 
 const program = (pause: string) => `#include <unistd.h>
 #include <mutex>
@@ -23,69 +23,101 @@ int main() {
 }
 `;
 
-function prepare(): void {
-  const commit = (subject: string) => `git -c user.name=test -c user.email=test@localhost commit -qam ${subject}`;
+const report = made("repo/whyslow-out/report.html", () => {
   write("repo/bench.cpp", program("usleep(500);"));
-  shell(`cd repo; git init -q; git add .; ${commit("base")}`);
+  shell(`cd repo; git init -q; git add .; ${COMMIT} -am base`);
   write("repo/bench.cpp", program(`usleep(20000);  // ${MARKUP}`));
-  shell(`cd repo; ${commit('"$MARKUP"')}
+  shell(`cd repo; ${COMMIT} -am "$MARKUP"
     "$WHYSLOW" diagnose --base HEAD~ --head HEAD --build 'g++ -std=c++20 -O2 -pthread bench.cpp -o bench' -- ./bench`);
-}
+});
 
-const REPORT = "repo/whyslow-out/report.html";
+visit("a finding leads to its edit and into the graph, and Back", report, {}, async (page) => {
+  assert.ok(statSync(report()).size < 1e6);
+  await shows(page, "h1", /slower.*add_row/);
+  await shows(page, ".source header", MARKUP);
+  await shows(page, ".added", MARKUP);
+  await clickText(page, "a", "Show in the flame graph");
+  await shows(page, "#function h2", "add_row");
+  await shows(page, "#function .status", /add_row.*→.*\+/);
+  await goBack(page);
+  await page.focus("summary");
+  await press(page, "Enter");
+  assert.deepEqual(await texts(page, "details[open]"), []);
+});
 
-export async function testDiagnosis(): Promise<void> {
-  await visit("a finding leads to its edit and into the graph, and Back", REPORT, { prepare }, async (page) => {
-    assert.ok(statSync(join(folder, REPORT)).size < 1e6);
-    await shows(page, "h1", /slower.*add_row/);
-    await shows(page, ".waterfall", "unexplained");
-    await shows(page, ".source header", MARKUP);
-    await shows(page, ".added", MARKUP);
-    await page.click("text=Show in the flame graph");
-    await shows(page, "#function h2", "add_row");
-    await shows(page, "#function .status", /add_row.*→.*\+/);
-    await page.goBack();
-    await page.press("summary", "Enter");
-    assert.equal(await page.locator("details[open]").count(), 0);
-  });
+visit("a span of the timeline can be typed", report, { at: "view=timeline&from=10&to=50" }, async (page) => {
+  await painted(page, "#graph");
+  await enter(page, "#from", "100");
+  await press(page, "Tab", "1", "2", "0", "Enter");
+  assert.match(page.url(), /view=timeline&from=100&to=120$/);
+  await shows(page, ".status b", /^[2-6]\d\.\d ms/);
+});
 
-  await visit("a range of the timeline filters the graph", `${REPORT}#view=timeline`, {}, async (page) => {
-    await painted(page, "#graph");
-    assert.equal(await page.locator(".tracks canvas").count(), 3);
-    const whole = await page.textContent(".status b");
-    const tracks = page.locator(".tracks");
-    await tracks.dragTo(tracks, { sourcePosition: { x: 300, y: 9 }, targetPosition: { x: 500, y: 9 } });
-    await shows(page, ".range", "Whole run");
-    assert.notEqual(await page.textContent(".status b"), whole);
-    await page.goBack();
-    await shows(page, ".status b", whole ?? "");
-  });
+visit("locks have waiters and holders, and memory a peak", report, { at: "view=locks" }, async (page) => {
+  await shows(page, "table", "table_lock");
+  assert.deepEqual(await texts(page, "#menu-only-lock"), [], "there is one lock");
+  await clickFrame(page, "#held", 1, 0.1);
+  await shows(page, ".pane:has(#held)", "Reset zoom");
+  await enter(page, "#search", "add_row");
+  await shows(page, ".matches div", "Who held the lock. Matched");
+  await press(page, "Enter");
+  await shows(page, ".pane:has(#wait) .status", "add_row");
+  await page.click("#side-base");
+  assert.doesNotMatch((await texts(page, "table")).join(), /head|\d{3} ms/);
+  await page.click("#tab-memory");
+  await clickText(page, "button", "Head");
+  await shows(page, ".pane:has(#peak_space) .status", /all \d.\d\d MB/);
+  await enter(page, "#search", "absent");
+  await shows(page, ".matches", "No match");
+});
 
-  await visit("locks have waiters and holders, and memory a peak", `${REPORT}#view=locks`, {}, async (page) => {
-    await shows(page, "table", "table_lock");
-    await clickFrame(page, "#held", 1, 0.1);
-    await shows(page, ".pane:has(#held)", "Reset zoom");
-    await page.click("#tab-memory");
-    await page.click("#side-head");
-    await shows(page, ".pane:has(#peak_space) .status", /all \d.\d\d MB/);
-  });
+visit("the method gives one slowdown for the kinds of one run", report, { at: "view=method" }, async (page) => {
+  await shows(page, "main ul", /head: a run that profiles lock and alloc takes \d+\.\d\d×/);
+  assert.equal((await texts(page, "li")).filter((text) => text.includes("profiles cpu and wall takes")).length, 2);
+});
 
-  await visit("the method gives one slowdown for the kinds of one run", `${REPORT}#view=method`, {}, async (page) => {
-    await shows(page, "main ul", /head: a run that profiles lock and alloc takes \d+\.\d\d×/);
-    assert.equal(await page.locator("li", { hasText: "a run that profiles cpu and wall takes" }).count(), 2);
-  });
-
-  for (const colorScheme of ["light", "dark"] as const) {
-    const phone = { colorScheme, viewport: { width: 375, height: 700 } };
-    await visit(`every view fits a phone, in the ${colorScheme} theme`, REPORT, phone, async (page) => {
-      assert.equal(await page.getAttribute("html", "data-theme"), colorScheme);
-      assert.equal(await page.locator("nav a").count(), 7);
-      for (const tab of await page.locator("nav a").all()) {
-        await tab.click();
-        await page.locator("main h1").waitFor();
-        assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), page.url());
-      }
-      await shows(page, "pre", "whyslow diagnose --base");
-    });
+visit("every view fits a phone", report, { phone: true, at: "theme=dark" }, async (page) => {
+  for (const key of ["2", "3", "4", "5", "6", "1", "7"] as const) {
+    await press(page, key);
+    await page.waitForSelector(`nav a:nth-child(${key})[aria-current]`);
+    await page.waitForSelector("[data-theme=dark] main h1");
+    await fitsTheWindow(page);
   }
-}
+  await shows(page, "pre", "whyslow diagnose --base");
+});
+
+const crowd = made("crowd/report.html", () => {
+  write(
+    "crowd.c",
+    `#define _GNU_SOURCE
+    #include <pthread.h>
+    #include <unistd.h>
+    static void* nap(void* name) { pthread_setname_np(pthread_self(), name); usleep(200000); return 0; }
+    int main(void) {
+      pthread_t threads[60];
+      for (int at = 0; at < 60; ++at) pthread_create(threads + at, 0, nap, at == 7 ? "lone" : "worker");
+      for (int at = 0; at < 60; ++at) pthread_join(threads[at], 0);
+    }`,
+  );
+  shell(`gcc -pthread crowd.c -o napping; "$WHYSLOW" profile -o crowd -- ./napping`);
+});
+
+visit("many lanes of the timeline keep their place and their axis", crowd, { at: "view=timeline" }, async (page) => {
+  await painted(page, "#graph");
+  const [whole] = await texts(page, ".status b");
+  await page.$eval("#lanes", (lanes) => lanes.scrollTo(0, 500));
+  const { x, y } = await boxOf(page, "#lanes");
+  await page.mouse.move(x + 400, y + 100);
+  await page.mouse.down();
+  await page.mouse.move(x + 600, y + 100);
+  await page.mouse.up();
+  await shows(page, ".range button:not([hidden])", "Whole run");
+  assert.notEqual((await texts(page, ".status b"))[0], whole);
+  await goBack(page);
+  await shows(page, ".status b", whole);
+  await page.click("#fold-libraries");
+  assert.equal(await page.$eval("#lanes", (lanes) => lanes.scrollTop), 500);
+  assert.equal((await boxOf(page, ".axis")).top, (await boxOf(page, "#lanes")).top);
+  await page.select("#menu-only-thread", "lone");
+  assert.equal((await texts(page, ".tracks .lane")).length, 1);
+});

@@ -1,6 +1,7 @@
 // For benchmarks/viewer: opens one page once, and prints its times in milliseconds as JSON.
-import type { Page } from "playwright-core";
-import { launchChromium } from "./chromium";
+import { setTimeout as pause } from "node:timers/promises";
+import type { Page } from "puppeteer-core";
+import { launch } from "./browsers";
 
 interface Contender {
   /** True in the page once the graph is there to be painted. */
@@ -38,22 +39,22 @@ const watch = (name: string, condition: string) => `window.${name} = new Promise
 async function timeEach(page: Page, actions: string[]): Promise<number[]> {
   const times: number[] = [];
   for (const action of actions) {
-    await page.waitForTimeout(100);
+    await pause(100);
     const script = `(async () => { const start = performance.now(); ${action}; await ${AFTER_FRAME};
       return performance.now() - start })()`;
-    times.push(await page.evaluate<number>(script));
+    times.push(Number(await page.evaluate(script)));
   }
   return times;
 }
 
 const [kind, address] = process.argv.slice(2);
 const { drawn, ready, zoom, search } = CONTENDERS[kind];
-const browser = await launchChromium();
+const browser = await launch("chromium");
 setTimeout(() => browser.close(), 60_000).unref();
 try {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-  await page.addInitScript(watch("drawnAt", drawn) + watch("readyAt", ready));
-  await page.goto(address, { waitUntil: "commit" });
+  const page = await browser.newPage();
+  await page.evaluateOnNewDocument(watch("drawnAt", drawn) + watch("readyAt", ready));
+  await page.goto(address, { timeout: 0 });
   const times = {
     paint: [await page.evaluate("drawnAt")],
     ready: [await page.evaluate("readyAt")],

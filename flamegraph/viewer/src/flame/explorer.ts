@@ -5,6 +5,7 @@ import type { Graph } from "../model/report";
 import type { Stacks } from "../model/unpack";
 import type { Weights } from "../model/weights";
 import { type Child, html } from "../shared/dom";
+import { formatPercent } from "../shared/format";
 import { choice, parameter } from "../ui/address";
 import { buttons, checkbox, searchBox } from "../ui/controls";
 import { type View, still, together, wrapped } from "../ui/view";
@@ -12,7 +13,7 @@ import { functionDetail, functionTable } from "./functions";
 import type { Measure } from "./layout";
 import { legendFor } from "./paint";
 import { Pane } from "./pane";
-import { searchResults } from "./search";
+import { searchBar } from "./search";
 
 export function withStacks(graph: Graph, build: (stacks: Stacks) => View): View {
   const stacks = stacksOf(graph);
@@ -22,18 +23,22 @@ export function withStacks(graph: Graph, build: (stacks: Stacks) => View): View 
   return stacks ? build(stacks) : still(html("p", { class: "quiet loading" }, "Reading the profile…"));
 }
 
-const SIDE_LABELS = { diff: "Difference", both: "Side by side", base: "Base", head: "Head" };
-type SideChoice = keyof typeof SIDE_LABELS;
+export type SideChoice = "diff" | "both" | "base" | "head";
+
+function labelOf({ sideNames }: Stacks, side: SideChoice): string {
+  const label = { diff: "difference", both: "side by side", ...sideNames }[side];
+  return label[0].toUpperCase() + label.slice(1);
+}
 
 export function chooseSide(stacks: Stacks, offered: SideChoice[]): { side: SideChoice; control: Child } {
   const sides: SideChoice[] = stacks.base && stacks.head ? offered : [stacks.head ? "head" : "base"];
-  const options = sides.map((side) => [side, SIDE_LABELS[side]] as const);
+  const options = sides.map((side) => [side, labelOf(stacks, side)] as const);
   return { side: choice("side", sides), control: buttons("side", "Side", options) };
 }
 
 export const measureOf = (side: SideChoice): Measure => (side === "base" || side === "head" ? side : "width");
 
-const folding = (): Folding => ({
+export const folding = (): Folding => ({
   libraries: parameter("fold-libraries") !== "",
   recursion: parameter("fold-recursion") !== "",
 });
@@ -56,11 +61,21 @@ export function toolbar(...controls: Child[]): View {
   return wrapped("toolbar", together(still(...controls), shape, searchBox("Search")));
 }
 
+function leftOutNote({ leftOut }: Stacks): Child {
+  const share = leftOut < 0.0001 ? "under 0.01%" : formatPercent(leftOut);
+  const text = `This profile is too large for a page. Stacks with ${share} of its cost have “[left out]” in place of
+    their narrowest frames, and then the function that they end in. Searches and callers miss those frames.`;
+  return leftOut > 0 && html("p", { class: "warning" }, text);
+}
+
 /** How to read the graphs below it. */
-export function guide(measure: Measure): View {
+export function guide(stacks: Stacks, measure: Measure): View {
   const widths = measure === "width" ? "The strong part of a frame is its change." : "Width is cost.";
   const rows = `Below a function are ${isBottomUp() ? "its callers" : "those that it calls"}.`;
-  return still(html("p", { class: "guide" }, legendFor(measure), `${widths} ${rows} Select one to zoom.`));
+  return still(
+    leftOutNote(stacks),
+    html("p", { class: "guide" }, legendFor(stacks, measure), `${widths} ${rows} Select one to zoom.`),
+  );
 }
 
 /** The graph, one function's callers and callees, and the table of functions. */
@@ -68,10 +83,10 @@ export function explorer(weights: Weights, side: SideChoice): View {
   const measure = measureOf(side);
   const shared = { weights, root: treeOf(weights), zoom: "zoom", selects: true };
   const half = (id: "base" | "head") =>
-    new Pane({ ...shared, id, title: SIDE_LABELS[id], measure: id, sharedScale: true });
+    new Pane({ ...shared, id, title: labelOf(weights.stacks, id), measure: id, sharedScale: true });
   return together(
-    guide(side === "both" ? "head" : measure),
-    searchResults(weights, measure, folding()),
+    guide(weights.stacks, side === "both" ? "head" : measure),
+    searchBar([{ weights, measure, zoom: "zoom" }], folding()),
     side === "both"
       ? wrapped("pair", together(half("base"), half("head")))
       : new Pane({ ...shared, id: "graph", title: "", measure }),

@@ -1,16 +1,20 @@
 import { type Folding, callersAndCallees } from "../model/frames";
 import { type Cost, type FunctionCost, type Weights, functionCosts } from "../model/weights";
 import { fill, html } from "../shared/dom";
-import { formatDelta, formatPercent, formatValue } from "../shared/format";
+import { difference, formatDelta, formatPercent, formatValue } from "../shared/format";
 import { parameter } from "../ui/address";
 import { type Column, sortableTable } from "../ui/table";
 import { type View, cssPercent, section, still, together, wrapped } from "../ui/view";
 import type { Measure } from "./layout";
 import { Pane, selectFunction } from "./pane";
 
+// A total misses the stacks that lost the function. Beyond this share of the cost, totals would mislead.
+const MOST_LEFT_OUT_OF_TOTALS = 0.01;
+
 function costColumns(weights: Weights, measure: Measure): Column<FunctionCost>[] {
-  const column = (heading: string, key: (row: FunctionCost) => number, cell: Column<FunctionCost>["cell"]) => ({
-    heading,
+  const column = (id: string, key: (row: FunctionCost) => number, cell: Column<FunctionCost>["cell"]) => ({
+    id,
+    heading: id,
     style: "figure",
     key,
     cell,
@@ -31,28 +35,26 @@ function costColumns(weights: Weights, measure: Measure): Column<FunctionCost>[]
   }
   const delta = (cost: Cost) => {
     const style = !weights.standsOut(cost) ? "quiet" : cost.head > cost.base ? "regressed" : "improved";
-    return html(
-      "span",
-      { class: style },
-      cost.head === cost.base ? "–" : formatDelta(cost.head - cost.base, weights.unit),
-    );
+    const change = difference(cost.base, cost.head);
+    return html("span", { class: style }, change === 0 ? "–" : formatDelta(change, weights.unit));
   };
   return [
     ...(["base", "head"] as const).map((side) => ({
       ...column(
-        `total in ${side}`,
+        `total in ${weights.stacks.sideNames[side]}`,
         (row) => row.total[side],
         (row) => value(row.total[side]),
       ),
       style: "figure wide-only",
     })),
-    ...(["total", "self"] as const).map((part) =>
-      column(
-        `${part} change`,
+    ...(["total", "self"] as const).map((part) => ({
+      ...column(
+        part,
         (row) => Math.abs(row[part].head - row[part].base),
         (row) => delta(row[part]),
       ),
-    ),
+      heading: `${part} change`,
+    })),
   ];
 }
 
@@ -68,14 +70,19 @@ export function functionTable(weights: Weights, measure: Measure): View {
         html("code", {}, func.label),
       ),
   };
+  const knowsTotals = weights.stacks.leftOut < MOST_LEFT_OUT_OF_TOTALS;
   const table = sortableTable({
-    columns: [name, ...costColumns(weights, measure)],
+    columns: [name, ...costColumns(weights, measure).filter(({ id }) => knowsTotals || id === "self")],
     rows: functionCosts(weights).filter((row) => measure === "width" || row.total[measure] > 0),
     text: ({ func }) => func.name,
-    firstSort: measure === "width" ? "self change" : "self",
+    firstSort: "self",
     pageSize: 25,
   });
-  const explanation = html("p", { class: "quiet" }, "Self is a function's own cost; total includes what it calls.");
+  const explanation = html(
+    "p",
+    { class: "quiet" },
+    `Self is a function's own cost${knowsTotals ? "; total includes what it calls" : ""}.`,
+  );
   return { ...table, content: section("Functions", explanation, table.content) };
 }
 

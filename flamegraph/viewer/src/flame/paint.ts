@@ -1,8 +1,9 @@
 import { type Frame, hashOf } from "../model/frames";
 import { page } from "../model/report";
-import { type Func, Origin } from "../model/unpack";
+import { type Func, Origin, type Stacks } from "../model/unpack";
 import type { Weights } from "../model/weights";
-import { fitLabel, formatDelta, formatValue } from "../shared/format";
+import { formatDelta, formatValue } from "../shared/format";
+import { fitLabel } from "../shared/label";
 import { legend } from "../ui/view";
 import type { Measure, Placed } from "./layout";
 
@@ -24,11 +25,11 @@ const SHADES = page.colors.length / 4;
 const [withinNoise, paleMore, strongMore, paleLess, strongLess] = page.diffColors;
 const colorOf = (func: Func) => page.colors[func.origin * SHADES + (hashOf(func) % SHADES)];
 
-export function legendFor(measure: Measure): HTMLElement {
+export function legendFor({ sideNames }: Stacks, measure: Measure): HTMLElement {
   if (measure === "width") {
     return legend([
-      [strongMore, "more in head"],
-      [strongLess, "less in head"],
+      [strongMore, `more in ${sideNames.head}`],
+      [strongLess, `less in ${sideNames.head}`],
       [withinNoise, "within noise"],
     ]);
   }
@@ -66,7 +67,7 @@ export function paint(context: CanvasRenderingContext2D, scene: Scene, top: numb
     });
     context.globalAlpha = faint ? 0.7 : 1;
     context.fillStyle = faint ? ink : "#16181d";
-    if (label) context.fillText(label, x + 4, y + 14);
+    if (label) context.fillText(label, x + 4, y + 14, width - 6);
     context.globalAlpha = 1;
     if (frame === scene.cursor || frame.func.name === scene.selected) {
       context.lineWidth = frame === scene.cursor ? 3 : 2;

@@ -10,7 +10,7 @@ import { type Measure, type Placed, layOut, placedAt } from "./layout";
 import { ROW, paint } from "./paint";
 import { searchMatches } from "./search";
 
-const KEYS = "Arrow keys move, Enter zooms in, Escape zooms out, X leaves a function out.";
+const KEYS = "Arrow keys move, Enter zooms in, Escape zooms out, x leaves a function out.";
 
 export interface PaneOptions {
   id: string;
@@ -33,6 +33,8 @@ export class Pane implements View {
   private readonly canvas: HTMLCanvasElement;
   private readonly sheet = html("div");
   private readonly scroller = html("div", { class: "flame", onscroll: () => this.paint() }, this.sheet);
+  /** Lies on the zoomed frame's row, for others to scroll to. */
+  private readonly mark = html("div", { class: "mark" });
   private readonly status = html("div", { class: "status", "aria-live": "polite" });
   private rows: Placed[][] = [];
   private zoomed: Frame;
@@ -52,9 +54,10 @@ export class Pane implements View {
       onpointerleave: hideTooltip,
       onkeydown: (event: KeyboardEvent) => this.press(event),
     });
-    this.sheet.append(this.canvas);
+    this.mark.dataset.zoom = options.zoom;
+    this.sheet.append(this.canvas, this.mark);
     const heading = options.title !== "" && html("h3", {}, options.title);
-    const keys = html("small", { class: "keys" }, KEYS, options.selects && " C shows callers and callees.");
+    const keys = html("small", { class: "keys" }, KEYS, options.selects && " c shows callers and callees.");
     this.content = html("div", { class: "pane" }, heading, this.status, this.scroller, keys);
     onWidth(this.scroller, (width) => {
       this.width = width;
@@ -81,6 +84,8 @@ export class Pane implements View {
     const full = sharedScale ? Math.max(this.zoomed.base, this.zoomed.head) : this.zoomed[measure];
     this.rows = layOut(this.zoomed, measure, full, this.width);
     this.sheet.style.height = `${this.rows.length * ROW}px`;
+    this.mark.style.top = `${this.zoomed.depth * ROW}px`;
+    this.mark.hidden = this.zoomed[measure] === 0;
   }
 
   private reveal(depth: number): void {
@@ -155,8 +160,9 @@ export class Pane implements View {
       x: () => this.leaveOut(at),
       c: () => this.options.selects && at.parent && selectFunction(at.func.name),
     };
-    if (actions[event.key]) event.preventDefault();
-    actions[event.key]?.();
+    const action = actions[event.key] ?? actions[event.key.toLowerCase()];
+    if (action) event.preventDefault();
+    action?.();
   }
 }
 

@@ -1,10 +1,11 @@
-import { type Folding, pathToNode } from "../model/frames";
+import { type Folding, drawnMatches, groupByFrame, pathToNode } from "../model/frames";
 import type { Stacks } from "../model/unpack";
 import { type Weights, outermostNodes, sumOf } from "../model/weights";
 import { html } from "../shared/dom";
+import { formatPercent } from "../shared/format";
 import { matcherFor } from "../shared/pattern";
 import { change, parameter } from "../ui/address";
-import type { View } from "../ui/view";
+import { type View, together } from "../ui/view";
 import { describeCost } from "./describe";
 import type { Measure } from "./layout";
 
@@ -15,67 +16,95 @@ export function searchMatches(stacks: Stacks): Uint8Array | undefined {
   const query = parameter("q");
   if (query === "") return undefined;
   if (latest?.stacks !== stacks || latest.query !== query) {
-    const matcher = matcherFor(query);
-    const matches = new Uint8Array(stacks.functions.length);
-    for (const { index, name } of stacks.functions) if (index > 0 && matcher(name)) matches[index] = 1;
+    const names = stacks.functions.map(({ name }) => name);
+    const matcher = matcherFor(query, names.slice(1));
+    const matches = Uint8Array.from(names, (name, index) => Number(index > 0 && matcher(name)));
     latest = { stacks, query, matches };
   }
   return latest.matches;
 }
 
+export interface Searched {
+  /** Tells several graphs of one view apart. */
+  title?: string;
+  weights: Weights;
+  measure: Measure;
+  /** The parameter that holds the graph's zoom. */
+  zoom: string;
+}
+
 /** The cost of all stacks that hold a match, drawn or not, and a way to zoom to each match, the costliest first. */
-export function searchResults(weights: Weights, measure: Measure, folding: Folding): View {
-  const output = html("output", { id: "matched" });
-  const position = html("span", { class: "quiet" });
-  const button = (id: string, label: string, title: string, by: number) =>
-    html("button", { id, class: "link", title, onclick: () => step(by) }, label);
-  const steps = html(
-    "span",
-    {},
-    position,
-    button("previous-match", "Previous", "Shift-Enter", -1),
-    button("next-match", "Next", "Enter", 1),
-  );
-  const bar = html("div", { class: "matches", hidden: true }, output, steps);
-  const costs = weights.total[measure];
+function resultsOf({ title, weights, measure, zoom }: Searched, folding: Folding): View {
+  const { stacks, total } = weights;
+  const place = `${zoom}-match`;
+  const output = html("output");
+  const position = html("span", { class: "position quiet" });
+  const button = (name: string, label: string, key: string, by: number) =>
+    html("button", { id: `${zoom}-${name}`, class: `link ${name}`, title: key, onclick: () => step(by) }, label);
+  const buttons = [button("previous", "Previous", "Shift-Enter", -1), button("next", "Next", "Enter", 1)];
   let shown: Uint8Array | undefined;
   let nodes: number[] = [];
   let ranked: number[] | undefined;
 
-  function pathAt(at: number): string {
-    ranked ??= [...nodes].sort((left, right) => costs[right] - costs[left]);
-    return pathToNode(weights.stacks, folding, ranked[at]);
+  /** One node for each frame that draws a match. */
+  function stops(): number[] {
+    ranked ??= groupByFrame(stacks, folding, nodes)
+      .map((group) => ({ node: group[0], cost: sumOf(total, group)[measure] }))
+      .sort((left, right) => right.cost - left.cost)
+      .map(({ node }) => node);
+    return ranked;
   }
+
+  const pathAt = (at: number) => pathToNode(stacks, folding, stops()[at]);
 
   // The position in the address holds only as long as the zoom is still there.
   function current(): number | undefined {
-    const at = Number(parameter("match")) - 1;
-    return at in nodes && pathAt(at) === parameter("zoom") ? at : undefined;
+    const at = Number(parameter(place)) - 1;
+    return at >= 0 && at in stops() && pathAt(at) === parameter(zoom) ? at : undefined;
   }
 
   function step(by: number): void {
-    if (nodes.length === 0) return;
-    const at = ((current() ?? (by > 0 ? -1 : 0)) + by + nodes.length) % nodes.length;
-    change({ direction: "", zoom: pathAt(at), match: at + 1 });
+    const count = stops().length;
+    const at = ((current() ?? (by > 0 ? -1 : 0)) + by + count) % count;
+    change({ direction: "", [zoom]: pathAt(at), [place]: at + 1 });
+    document.querySelector(`[data-zoom=${zoom}]:not([hidden])`)?.scrollIntoView({ block: "nearest" });
+  }
+
+  function search(matches: Uint8Array): string {
+    const cost = sumOf(total, outermostNodes(stacks, matches));
+    nodes = drawnMatches(stacks, folding, matches).filter((node) => total[measure][node] > 0);
+    ranked = undefined;
+    if (cost[measure] === 0) return "No match";
+    const hidden = formatPercent(1 - sumOf(total, nodes)[measure] / cost[measure]);
+    const folded = hidden === "0%" ? "" : `; ${nodes.length === 0 ? "all" : hidden} of it is folded away`;
+    return `Matched: ${describeCost(weights, measure, cost)}${folded}`;
   }
 
   return {
-    content: bar,
-    follows: ["q", "match"],
+    content: html("div", {}, html("span", {}, title && `${title}. `, output), position, buttons),
+    follows: ["q", place],
     update() {
-      const matches = searchMatches(weights.stacks);
-      if (matches !== shown) {
-        shown = matches;
-        const found = matches ? outermostNodes(weights.stacks, matches) : [];
-        const cost = sumOf(weights.total, found);
-        nodes = found.filter((node) => costs[node] > 0);
-        ranked = undefined;
-        output.textContent = cost.width > 0 ? `Matched: ${describeCost(weights, measure, cost)}` : "No match";
-        bar.hidden = !matches;
-        steps.hidden = nodes.length === 0;
-      }
+      const matches = searchMatches(stacks);
+      if (!matches) return;
+      if (matches !== shown) output.textContent = search(matches);
+      shown = matches;
+      for (const each of buttons) each.disabled = nodes.length === 0;
       const at = current();
-      position.textContent = at === undefined ? "" : `${at + 1} of ${nodes.length}`;
+      position.textContent = at === undefined ? "" : `${at + 1} of ${stops().length}`;
+    },
+  };
+}
+
+/** A bar at the window's edge, so that its buttons stay under the finger while the page scrolls to each match. */
+export function searchBar(graphs: Searched[], folding: Folding): View {
+  const results = together(...graphs.map((graph) => resultsOf(graph, folding)));
+  const bar = html("div", { class: "matches" }, results.content);
+  return {
+    ...results,
+    content: bar,
+    update() {
+      bar.hidden = parameter("q") === "";
+      results.update();
     },
   };
 }

@@ -131,6 +131,28 @@ export function callersAndCallees(weights: Weights, folding: Folding, func: Func
   ];
 }
 
+/** The outermost nodes of the marked functions that the top-down tree draws under their own names. */
+export const drawnMatches = (stacks: Stacks, folding: Folding, marked: Uint8Array) =>
+  outermostNodes(stacks, marked, folder(stacks, folding));
+
+/** Folding lets one frame of the top-down tree draw several nodes. Gives those of each frame. */
+export function groupByFrame(stacks: Stacks, folding: Folding, nodes: number[]): number[][] {
+  if (!folding.libraries && !folding.recursion) return nodes.map((node) => [node]);
+  const isFolded = folder(stacks, folding);
+  // A frame goes by the first node that it draws.
+  const frameOf = new Uint32Array(stacks.func.length);
+  const frames = new Map<number, number>();
+  for (let node = 1; node < frameOf.length; node++) {
+    const caller = frameOf[stacks.parent[node]];
+    const key = caller * stacks.functions.length + stacks.func[node];
+    frameOf[node] = isFolded(node) ? caller : (frames.get(key) ?? node);
+    if (frameOf[node] === node) frames.set(key, node);
+  }
+  const groups = new Map<number, number[]>(nodes.map((node) => [frameOf[node], []]));
+  for (const node of nodes) groups.get(frameOf[node])?.push(node);
+  return [...groups.values()];
+}
+
 /** FNV-1a. It depends on the name alone, so a colour or a link holds for every graph. */
 export function hashOf({ name }: Func): number {
   let hash = 0x811c9dc5;

@@ -1,5 +1,6 @@
 import { byId } from "../shared/dom";
 import { type Graph, page } from "./report";
+import { sideNames } from "./result";
 import { type Stacks, unpack } from "./unpack";
 
 const loaded = new Map<Graph, Stacks | Error | undefined>();
@@ -14,13 +15,14 @@ function arrive(graph: Graph, stacks: Stacks | Error): void {
 
 async function load(graph: Graph): Promise<void> {
   const number = page.graphs.indexOf(graph);
+  const read = (text: string, isPreview: boolean) => unpack(text, { sideNames: sideNames(graph.modes), isPreview });
   const preview = document.getElementById(`preview-${number}`)?.textContent;
   if (preview) {
-    arrive(graph, await unpack(preview, true));
+    arrive(graph, await read(preview, true));
     await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
   }
   if (document.readyState === "loading") await new Promise((parsed) => addEventListener("DOMContentLoaded", parsed));
-  arrive(graph, await unpack(byId(`graph-${number}`).textContent ?? "", false));
+  arrive(graph, await read(byId(`graph-${number}`).textContent ?? "", false));
 }
 
 /** A graph is unpacked only when a view first asks for it; until then there is nothing. */

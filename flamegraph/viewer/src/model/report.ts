@@ -17,6 +17,7 @@ export interface HotSpots {
 export interface CaseWords extends Record<FindingList, FindingWords[]> {
   title: string;
   revision: string;
+  sentence: string;
   verdict: string;
   usage: string;
   notes: string[];
@@ -27,7 +28,8 @@ export interface CaseWords extends Record<FindingList, FindingWords[]> {
 /** Written by workflows/report/page.cpp: the result, and beside it the words that every report uses. */
 export interface Report {
   result: Result;
-  leadingCase: number;
+  /** The indices of the cases, the most urgent first. */
+  ranking: number[];
   sides: string[];
   columns: { heading: string; isFigure: boolean; dispensable: number; cells: string[] }[];
   cases: CaseWords[];
@@ -38,6 +40,8 @@ export interface Graph {
   kind: string;
   per: string;
   timeline: boolean;
+  /** Its sides are the fast and the slow runs of one revision. */
+  modes: boolean;
 }
 
 /** Written by flamegraph/html.cpp. */
@@ -62,5 +66,7 @@ export const cases: ReportedCase[] = (page.report?.cases ?? []).map((words, inde
   entry: (page.report as Report).result.cases[index],
   words,
 }));
+
+export const rankedCases = (page.report?.ranking ?? []).map((index) => cases[index]);
 
 export const graphsOf = (caseIndex: number) => page.graphs.filter((graph) => graph.case === caseIndex);

@@ -3,12 +3,17 @@
 export type SideName = "base" | "head";
 export const SIDES: readonly SideName[] = ["base", "head"];
 
+/** What the sides are called. Where modes are compared, the fast runs stand in the place of the base. */
+export const sideNames = (areModes: boolean): Record<SideName, string> =>
+  areModes ? { base: "fast runs", head: "slow runs" } : { base: "base", head: "head" };
+
 export interface Scores {
   status: string;
   median: number | null;
   samples: number[];
   order: number[];
   outliers: number[];
+  modes: { median: number; share: number }[];
   within_process: boolean;
 }
 
@@ -19,9 +24,20 @@ export interface HotLine {
   cost: number;
 }
 
+export interface Hunk {
+  file: string;
+  line: number;
+  commit: string;
+  subject: string;
+  hunk: string;
+}
+
 export interface Finding {
   function: string;
-  cause: { file: string; line: number; commit: string; subject: string; hunk: string } | null;
+  certainty: "confirmed" | "suspected" | "location";
+  cause: Hunk | null;
+  tied: Hunk[];
+  patch: string;
   kind: "cpu" | "kernel" | "blocked" | "lock" | "alloc" | "gc";
   unit: string;
   delta: number;
@@ -33,7 +49,17 @@ export interface Finding {
   head_lines: HotLine[];
 }
 
-export type FindingList = "findings" | "memory_findings" | "mode_findings";
+export const FINDING_LISTS = ["findings", "mode_findings", "memory_findings"] as const;
+export type FindingList = (typeof FINDING_LISTS)[number];
+
+export interface Experiment {
+  variant: string;
+  outcome: "as_base" | "as_head" | "between" | "unclear" | "unusable";
+  detail: string;
+  score: number | null;
+  unit: string;
+  runs: number;
+}
 
 export interface ProfileSummary {
   kind: string;
@@ -54,6 +80,7 @@ export interface Case extends Record<FindingList, Finding[]>, Record<SideName, S
   metric: string;
   phase: string | null;
   unit: string;
+  better: "lower" | "higher";
   secondary: boolean;
   improvement: number | null;
   interval: [number, number] | null;
@@ -61,6 +88,7 @@ export interface Case extends Record<FindingList, Finding[]>, Record<SideName, S
   unexplained: number | null;
   base_mean: number;
   head_mean: number;
+  experiments: Experiment[];
   remarks: string[];
   profiles: ProfileSummary[];
 }

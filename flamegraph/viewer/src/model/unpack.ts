@@ -44,11 +44,15 @@ export interface Stacks extends Record<SideName, Side | null> {
   /** The default first. */
   types: { name: string; unit: string }[];
   labels: Map<string, string>[];
+  sideNames: Record<SideName, string>;
+  /** The share of the cost whose stacks lost their narrow frames, in a profile too large for a page. */
+  leftOut: number;
   isPreview: boolean;
 }
 
 interface Header extends Record<SideName, { samples: number; noise: Noise[]; threads: Thread[] } | null> {
   nodes: number;
+  leftOut: number;
   types: Stacks["types"];
   labels: [string, string][][];
   functions: [name: string, origin: Origin, label: string, place: string][];
@@ -116,7 +120,7 @@ function readSide(header: Header, name: SideName, columns: Columns): Side | null
 }
 
 /** Reads what flamegraph/packing.cpp wrote. */
-export async function unpack(base64: string, isPreview: boolean): Promise<Stacks> {
+export async function unpack(base64: string, known: Pick<Stacks, "sideNames" | "isPreview">): Promise<Stacks> {
   const bytes = await inflate(base64);
   const headerEnd = bytes.indexOf("\n".charCodeAt(0));
   const header: Header = JSON.parse(new TextDecoder().decode(bytes.subarray(0, headerEnd)));
@@ -135,6 +139,7 @@ export async function unpack(base64: string, isPreview: boolean): Promise<Stacks
     })),
     types: header.types,
     labels: header.labels.map((pairs) => new Map(pairs)),
-    isPreview,
+    leftOut: header.leftOut,
+    ...known,
   };
 }

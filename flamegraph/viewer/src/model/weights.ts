@@ -1,3 +1,4 @@
+import { difference } from "../shared/format";
 import type { Func, Noise, Side, Stacks } from "./unpack";
 
 export interface Cost {
@@ -30,9 +31,13 @@ export interface Selection extends Filter {
   range?: [from: number, to: number] | undefined;
 }
 
+/** For each set of labels, whether the filter lets its samples through. */
+export const wantedLabels = (stacks: Stacks, filter: Filter) =>
+  stacks.labels.map((labels) => filter.labels.every(([key, value]) => labels.get(key) === value));
+
 function selfCosts(stacks: Stacks, side: Side | null, selection: Selection): Float64Array {
   const costs = new Float64Array(stacks.func.length);
-  const wanted = stacks.labels.map((labels) => selection.labels.every(([key, value]) => labels.get(key) === value));
+  const wanted = wantedLabels(stacks, selection);
   if (side && selection.range) {
     const [from, to] = selection.range;
     for (const [start, end, node, labels] of side.threads.flatMap((thread) => thread.spans)) {
@@ -73,7 +78,7 @@ export function weigh(stacks: Stacks, selection: Selection): Weights {
       ? { base: withCallees(stacks, base), head: headTotal, width: withCallees(stacks, width) }
       : { base, head: headTotal, width: headTotal },
     standsOut: (cost) =>
-      (cost.head - cost.base) ** 2 >
+      difference(cost.base, cost.head) ** 2 >
       squaredMargin(stacks.base?.noise[selection.type], cost.base) +
         squaredMargin(stacks.head?.noise[selection.type], cost.head),
   };
@@ -85,11 +90,18 @@ export function marksFor(stacks: Stacks, functions: readonly Func[]): Uint8Array
   return marked;
 }
 
-/** The nodes of the marked functions that lie under no other such node, so that no cost counts twice. */
-export function outermostNodes({ func, end }: Stacks, marked: Uint8Array): number[] {
+/**
+ * The nodes of the marked functions that lie under no other such node, so that no cost counts twice.
+ * A node that `passes` counts as unmarked.
+ */
+export function outermostNodes(
+  { func, end }: Stacks,
+  marked: Uint8Array,
+  passes?: (node: number) => boolean,
+): number[] {
   const nodes: number[] = [];
   for (let node = 1; node < func.length; ) {
-    if (marked[func[node]]) {
+    if (marked[func[node]] && !passes?.(node)) {
       nodes.push(node);
       node = end[node];
     } else {

@@ -12,17 +12,27 @@ function inStepsOfThousand(value: number, units: readonly string[]): string {
 export const formatDuration = (nanoseconds: number) => inStepsOfThousand(nanoseconds, [" ns", " µs", " ms", " s"]);
 export const formatCount = (count: number) => inStepsOfThousand(count, ["", " k", " M", " G", " T"]);
 
+// A short unit, such as "ms", is no plural.
+const singular = (unit: string) => (/^[a-z-]{3,}s$/.test(unit) ? unit.replace(/(ss|ch)es$|s$/, "$1") : unit);
+
 /** Takes the units of profiles and of scores. */
 export function formatValue(value: number, unit: string): string {
   if (unit === "nanoseconds" || unit === "ns" || unit === "ns/op") return formatDuration(value);
   const bytes = /^(?:bytes|B)(\/.*)?$/.exec(unit);
   if (bytes) return inStepsOfThousand(value, [" B", " kB", " MB", " GB", " TB"]) + (bytes[1] ?? "");
   const exact = Number.isInteger(value) && Math.abs(value) < 1e7 && !unit.includes("/");
-  return `${exact ? String(value).replace(/\B(?=(\d{3})+$)/g, ",") : formatCount(value)} ${unit}`.trim();
+  const figure = exact ? String(value).replace(/\B(?=(\d{3})+$)/g, ",") : formatCount(value);
+  return `${figure} ${figure === "1" ? singular(unit) : unit}`.trim();
 }
 
 export const formatDelta = (value: number, unit: string) =>
-  (value < 0 ? "−" : "+") + formatValue(Math.abs(value), unit);
+  (value < 0 ? "−" : value > 0 ? "+" : "") + formatValue(Math.abs(value), unit);
+
+// Costs are stored with about seven digits.
+const ROUNDING = 1e-6;
+
+export const difference = (base: number, head: number) =>
+  Math.abs(head - base) > ROUNDING * Math.max(base, head) ? head - base : 0;
 
 export function formatPercent(fraction: number): string {
   const size = Math.abs(100 * fraction);
@@ -30,21 +40,7 @@ export function formatPercent(fraction: number): string {
   return `${fraction < 0 ? "−" : ""}${size.toFixed(size >= 9.95 ? 0 : size >= 0.095 ? 1 : 2)}%`;
 }
 
-export const formatChange = (base: number, head: number, unit: string) =>
-  `${formatValue(base, unit)} → ${formatValue(head, unit)}, ${formatDelta(head - base, unit)}`;
-
-// Outer scopes and packages say least, so they go first. Of a dotted name, "Class.method" stays.
-const OUTER_SCOPE = /^.*?(::|\/|\.(?=.*\.))(?=..)/;
-
-/** A frame's label in `room` characters: with its figure where that fits, and empty where nothing useful does. */
-export function fitLabel(name: string, room: number, figure: () => string): string {
-  if (room < 3) return "";
-  if (name.length > room) {
-    let kept = name;
-    const scoped = !name.startsWith("[") && !name.includes(" (");
-    while (scoped && kept.length > room && OUTER_SCOPE.test(kept)) kept = kept.replace(OUTER_SCOPE, "");
-    return kept.length > room ? `${kept.slice(0, Math.floor(room) - 1)}…` : kept;
-  }
-  const suffix = name.length + 6 < room ? figure() : "";
-  return suffix && name.length + suffix.length + 3 <= room ? `${name} · ${suffix}` : name;
+export function formatChange(base: number, head: number, unit: string): string {
+  const delta = difference(base, head);
+  return `${formatValue(base, unit)} → ${formatValue(head, unit)}, ${delta ? formatDelta(delta, unit) : "the same"}`;
 }

@@ -1,7 +1,9 @@
 // Zoom and search for the SVG files, which are complete pictures without this script.
 import { byId, fill, svg } from "../shared/dom";
-import { fitLabel, formatChange, formatDelta, formatPercent, formatValue } from "../shared/format";
+import { formatChange, formatDelta, formatPercent, formatValue } from "../shared/format";
+import { fitLabel } from "../shared/label";
 import { matcherFor } from "../shared/pattern";
+import { Controls, picturePoint } from "./controls";
 import { type Box, picture, readBoxes } from "./picture";
 
 const ROW = Math.abs(picture.step);
@@ -10,12 +12,17 @@ const root = boxes[0];
 let zoomed = root;
 let query = "";
 let matched = new Set<Box>();
+let cursor: Box | undefined;
 
-function describe(box: Box): string {
-  const cost = picture.differential
-    ? formatChange(box.base, box.head, picture.unit)
-    : `${formatValue(box.head, picture.unit)}, ${formatPercent(box.head / root.head)}`;
-  return `${box.name} (${cost})`;
+const describeCost = ({ base, head }: Pick<Box, "base" | "head">) =>
+  picture.differential
+    ? formatChange(base, head, picture.unit)
+    : `${formatValue(head, picture.unit)}, ${formatPercent(head / root.head)}`;
+
+function showDetails(box: Box | undefined): void {
+  const cost = box ? ` (${describeCost(box)})` : "";
+  const hint = "Click to zoom, or use the arrow keys and Enter.";
+  controls.details.textContent = box ? fitLabel(box.name, controls.room - cost.length) + cost : hint;
 }
 
 /** Where each visible box lies. The zoomed box and those it stands on fill the width. */
@@ -41,9 +48,9 @@ function draw(): void {
       continue;
     }
     const drawn = width > 3 ? width - 0.5 : width;
-    elements.push(
-      svg("rect", { x, y, width: drawn, height, class: `c${box.color}${faint}` }, svg("title", {}, describe(box))),
-    );
+    const title = svg("title", {}, `${box.name} (${describeCost(box)})`);
+    const id = box === cursor && "cursor";
+    elements.push(svg("rect", { id, x, y, width: drawn, height, class: `c${box.color}${faint}` }, title));
     if (change > 0) {
       elements.push(svg("rect", { x, y, width: change * drawn, height, class: `part c${box.color + 1}${faint}` }));
     }
@@ -55,12 +62,14 @@ function draw(): void {
   }
   for (const [style, d] of slivers) elements.push(svg("path", { class: style, d }));
   fill(byId("frames"), elements);
-  byId("reset").textContent = zoomed === root && query === "" ? "" : "Reset";
 }
 
 function search(text: string): void {
   query = text;
-  const matches = matcherFor(text);
+  const matches = matcherFor(
+    text,
+    boxes.slice(1).map(({ name }) => name),
+  );
   matched = new Set(text === "" ? [] : boxes.filter((box) => box !== root && matches(box.name)));
   let base = 0;
   let head = 0;
@@ -70,13 +79,12 @@ function search(text: string): void {
     insideBelow = matched.has(box) ? box.depth : Number.POSITIVE_INFINITY;
     if (matched.has(box)) [base, head] = [base + box.base, head + box.head];
   }
-  byId("matched").textContent = text && describe({ ...root, name: `Matched ${text}`, base, head });
+  controls.matched.textContent = text && (matched.size > 0 ? `Matched: ${describeCost({ base, head })}` : "No match");
   draw();
 }
 
 function boxAt(event: MouseEvent): Box | undefined {
-  const toPicture = document.querySelector("svg")?.getScreenCTM()?.inverse();
-  const point = new DOMPoint(event.clientX, event.clientY).matrixTransform(toPicture);
+  const point = picturePoint(event.clientX, event.clientY);
   const depth = Math.floor((point.y - picture.rootY) / ROW) * Math.sign(picture.step);
   for (const [box, x, width] of placed()) {
     if (box.depth === depth && point.x >= x && point.x <= x + width) return box;
@@ -84,8 +92,14 @@ function boxAt(event: MouseEvent): Box | undefined {
   return undefined;
 }
 
+function zoomTo(box: Box | undefined): void {
+  zoomed = box ?? zoomed;
+  cursor &&= zoomed;
+  draw();
+}
+
 function reset(): void {
-  zoomed = root;
+  zoomTo(root);
   search("");
 }
 
@@ -93,23 +107,40 @@ function askForSearch(): void {
   search(prompt("Search for functions, by text or regular expression", query) ?? query);
 }
 
+function moveTo(box: Box | undefined): void {
+  cursor = box ?? cursor ?? zoomed;
+  draw();
+  showDetails(cursor);
+  document.getElementById("cursor")?.scrollIntoView({ block: "center", inline: "nearest" });
+}
+
+function press(event: KeyboardEvent): void {
+  const at = cursor ?? zoomed;
+  const row = (depth: number) =>
+    [...placed()].flatMap(([box, , width]) => (box.depth === depth && width >= 1 ? box : []));
+  const beside = (step: number) => moveTo(row(at.depth)[row(at.depth).indexOf(at) + step]);
+  const [inward, outward] = picture.step > 0 ? ["ArrowDown", "ArrowUp"] : ["ArrowUp", "ArrowDown"];
+  const actions: Record<string, (() => void) | undefined> = {
+    [inward]: () => moveTo(row(at.depth + 1).find((box) => box.parent === at)),
+    [outward]: () => moveTo(at.parent),
+    ArrowLeft: () => beside(-1),
+    ArrowRight: () => beside(1),
+    Enter: () => zoomTo(at),
+    Escape: reset,
+    "/": askForSearch,
+  };
+  const isFind = event.key === "f" && (event.ctrlKey || event.metaKey);
+  const action = isFind ? askForSearch : !(event.altKey || event.ctrlKey || event.metaKey) && actions[event.key];
+  if (!action) return;
+  event.preventDefault();
+  action();
+}
+
+let controls: Controls;
 if (root.width > 0) {
-  byId("search").textContent = "Search";
-  byId("search").addEventListener("click", askForSearch);
-  byId("reset").addEventListener("click", reset);
-  byId("frames").addEventListener("click", (event) => {
-    zoomed = boxAt(event) ?? zoomed;
-    draw();
-  });
-  byId("frames").addEventListener("mousemove", (event) => {
-    const box = boxAt(event);
-    byId("details").textContent = box ? describe(box) : "";
-  });
-  addEventListener("keydown", (event) => {
-    if (event.key === "Escape") reset();
-    if (event.key === "/" || (event.key === "f" && (event.ctrlKey || event.metaKey))) {
-      event.preventDefault();
-      askForSearch();
-    }
-  });
+  controls = new Controls({ Search: askForSearch, Reset: reset });
+  showDetails(undefined);
+  byId("frames").addEventListener("click", (event) => zoomTo(boxAt(event)));
+  byId("frames").addEventListener("mousemove", (event) => showDetails(boxAt(event)));
+  addEventListener("keydown", press);
 }

@@ -18,9 +18,15 @@ function changed(next: URLSearchParams, changes: Changes): string {
   return `#${next}`;
 }
 
-/** A link to another view, which keeps only the case and the theme. */
-export function linkTo(changes: Changes): string {
-  return changed(new URLSearchParams(), { case: parameter("case"), theme: parameter("theme"), ...changes });
+/** A link to another view, which keeps only the case and the theme. `earlier` is how that view was left. */
+export function linkTo(changes: Changes, earlier?: URLSearchParams): string {
+  return changed(new URLSearchParams(earlier), { case: parameter("case"), theme: parameter("theme"), ...changes });
+}
+
+/** Corrects the address, with no step in the history and no effect on the view. */
+export function amend(changes: Changes): void {
+  const address = changed(parameters(), changes);
+  if (address !== changed(parameters(), {})) history.replaceState(null, "", address);
 }
 
 /** Changes the current view. Typing replaces the history's entry, so that Back does not undo it letter by letter. */

@@ -12,7 +12,7 @@ export interface Point {
 export interface Series {
   side: SideName;
   dots: Point[];
-  line: Point[];
+  lines: Point[][];
 }
 
 export interface Plot {
@@ -51,7 +51,8 @@ export function ticksFor(values: number[], logarithmic: boolean): number[] {
   return logarithmic ? ticks.map((exponent) => 10 ** exponent) : ticks;
 }
 
-const heightsOf = ({ series }: Plot) => series.flatMap(({ dots, line }) => [...dots, ...line]).map(({ y }) => y);
+const pointsOf = ({ dots, lines }: Series) => [...dots, ...lines.flat()];
+const heightsOf = ({ series }: Plot) => series.flatMap(pointsOf).map(({ y }) => y);
 
 function isLogarithmic(plot: Plot): boolean {
   const heights = heightsOf(plot);
@@ -59,7 +60,7 @@ function isLogarithmic(plot: Plot): boolean {
 }
 
 function draw(plot: Plot, width: number): SVGElement {
-  const points = plot.series.flatMap((series) => [...series.dots, ...series.line]);
+  const points = plot.series.flatMap(pointsOf);
   const ticks = ticksFor(heightsOf(plot), isLogarithmic(plot));
   const y = scale(ticks, isLogarithmic(plot), HEIGHT - MARGIN.bottom, MARGIN.top);
   const places = points.map((point) => point.x);
@@ -77,11 +78,11 @@ function draw(plot: Plot, width: number): SVGElement {
         index % every === 0 && svg("text", { x: x(at), y: HEIGHT - 24, "text-anchor": "middle" }, label),
     ),
     svg("text", { x: (width + MARGIN.left) / 2, y: HEIGHT - 5, "text-anchor": "middle" }, plot.xLabel),
-    plot.series.map(({ side, dots, line }) =>
+    plot.series.map(({ side, dots, lines }) =>
       svg(
         "g",
         { class: side },
-        svg("polyline", { points: line.map((point) => `${x(point.x)},${y(point.y)}`).join(" ") }),
+        lines.map((line) => svg("polyline", { points: line.map((point) => `${x(point.x)},${y(point.y)}`).join(" ") })),
         dots.map((dot) => {
           const title = svg("title", {}, `${side}: ${formatValue(dot.y, plot.unit)}${dot.note ?? ""}`);
           return svg("circle", { cx: x(dot.x), cy: y(dot.y), r: dots.length > 60 ? 2.5 : 4 }, title);

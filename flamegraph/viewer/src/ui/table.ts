@@ -5,6 +5,8 @@ import type { View } from "./view";
 
 export interface Column<Row> {
   heading: string;
+  /** Its name in the address, where that is not its heading. */
+  id?: string;
   style?: string;
   cell(row: Row): Child;
   /** Numbers sort largest first, and text in the order of the alphabet. */
@@ -40,8 +42,17 @@ interface Listing<Row> {
   pageSize: number;
 }
 
+const idOf = <Row>(column: Column<Row>) => column.id ?? column.heading;
+
+/** The address may name a column of another side's table: "total in base" then means "total". */
+function sortAmong<Row>({ columns, firstSort }: Listing<Row>): string {
+  const wanted = parameter("sort");
+  const isKnown = (sort: string) => columns.some((column) => idOf(column) === sort.replace(/^-/, ""));
+  return [wanted, wanted.split(" ")[0]].find(isKnown) ?? firstSort;
+}
+
 function sortedBy<Row>({ columns, rows }: Listing<Row>, sort: string): readonly Row[] {
-  const key = columns.find((column) => column.heading === sort.replace(/^-/, ""))?.key;
+  const key = columns.find((column) => idOf(column) === sort.replace(/^-/, ""))?.key;
   if (!key) return rows;
   const direction = sort.startsWith("-") ? -1 : 1;
   const alphabet = new Intl.Collator("en", { numeric: true });
@@ -56,9 +67,9 @@ function sortedBy<Row>({ columns, rows }: Listing<Row>, sort: string): readonly 
 /** Sorts by the parameter "sort", filters by "q", and shows a page of rows at a time. */
 export function sortableTable<Row>(listing: Listing<Row>): View {
   const { columns, pageSize } = listing;
-  const currentSort = () => parameter("sort") || listing.firstSort;
-  const headings = columns.map(({ heading, style, key }) => {
-    const onclick = () => change({ sort: currentSort() === heading ? `-${heading}` : heading }, "replace");
+  const headings = columns.map((column) => {
+    const { heading, style, key } = column;
+    const onclick = () => change({ sort: (sortAmong(listing) === idOf(column) ? "-" : "") + idOf(column) }, "replace");
     return html("th", { class: style }, key ? html("button", { onclick }, heading) : heading);
   });
   const body = html("tbody");
@@ -75,7 +86,7 @@ export function sortableTable<Row>(listing: Listing<Row>): View {
 
   function show(count: number): void {
     limit = count;
-    const matches = matcherFor(parameter("q"));
+    const matches = matcherFor(parameter("q"), listing.rows.map(listing.text));
     drawn.clear();
     for (let at = 0; at < sorted.length && drawn.size <= limit; at++) {
       if (matches(listing.text(sorted[at]))) drawn.set(sorted[at], bodyRow(columns, sorted[at]));
@@ -101,17 +112,18 @@ export function sortableTable<Row>(listing: Listing<Row>): View {
     content: [scroller, more],
     follows: ["q", "sort"],
     update() {
-      const [sort, query] = [currentSort(), parameter("q")];
+      const [sort, query] = [sortAmong(listing), parameter("q")];
       if (sort === shown.sort && query === shown.query) return markCurrent();
       if (sort !== shown.sort) sorted = sortedBy(listing, sort);
       const isFirst = shown.sort === undefined;
       shown = { sort, query };
-      for (const [at, { heading, key }] of columns.entries()) {
-        const isText = sorted.length > 0 && typeof key?.(sorted[0]) === "string";
-        const ascending = isText === (sort === heading);
-        headings[at].ariaSort = sort.replace(/^-/, "") !== heading ? null : ascending ? "ascending" : "descending";
+      for (const [at, column] of columns.entries()) {
+        const isText = sorted.length > 0 && typeof column.key?.(sorted[0]) === "string";
+        const ascending = isText === (sort === idOf(column));
+        headings[at].ariaSort = sort.replace(/^-/, "") !== idOf(column) ? null : ascending ? "ascending" : "descending";
       }
       show(pageSize);
+      scroller.scrollTop = 0;
       if (isFirst && listing.current) revealCurrent();
     },
   };

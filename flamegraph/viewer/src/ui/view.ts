@@ -1,4 +1,5 @@
-import { type Child, html } from "../shared/dom";
+import { type Child, fill, html } from "../shared/dom";
+import { parameter } from "./address";
 
 /** A part of the page. It is built anew when the address changes, unless it follows that parameter itself. */
 export interface View {
@@ -24,13 +25,30 @@ export const wrapped = (style: string, view: View): View => ({
   content: html("div", { class: style }, view.content),
 });
 
+/** Builds only this part anew when one of these parameters changes, so that the rest keeps its focus. */
+export function rebuiltOn(names: string[], build: () => View): View {
+  const state = () => names.map(parameter).join();
+  let [shown, view] = [state(), build()];
+  const element = html("div", {}, view.content);
+  return {
+    content: element,
+    follows: [...names, ...view.follows],
+    update() {
+      if (state() !== shown) {
+        [shown, view] = [state(), build()];
+        fill(element, view.content);
+      }
+      view.update();
+    },
+  };
+}
+
 /** Calls `draw` once the element has a width, and whenever that changes. It watches an empty child, whose height stays. */
 export function onWidth(element: HTMLElement, draw: (width: number) => void): void {
   let drawn = 0;
   new ResizeObserver(() => {
     if (element.clientWidth === drawn || element.clientWidth === 0) return;
     drawn = element.clientWidth;
-
     if (element.isConnected) draw(drawn);
   }).observe(element.appendChild(html("div")));
 }

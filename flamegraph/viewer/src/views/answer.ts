@@ -1,10 +1,12 @@
-import { type HotSpots, type Report, cases, page } from "../model/report";
+import { type HotSpots, type Report, cases, page, rankedCases } from "../model/report";
+import { FINDING_LISTS } from "../model/result";
 import { type Child, html } from "../shared/dom";
 import { formatPercent } from "../shared/format";
 import { linkTo } from "../ui/address";
 import { plainTable } from "../ui/table";
 import { type View, bullets, cssPercent, section, still } from "../ui/view";
 import { currentCase, fullTitle } from "./current";
+import { causeSections, experimentsSection } from "./edits";
 import { findingsSection } from "./findings";
 import { scoreCard } from "./scores";
 
@@ -34,15 +36,17 @@ function hotSpots({ kind, what, total, spots }: HotSpots): HTMLElement {
 }
 
 function otherChanges(): Child {
-  const changed = cases.filter(
+  const changed = rankedCases.filter(
     (other) => other !== currentCase() && ["regressed", "improved", "failed"].includes(other.entry.verdict ?? ""),
   );
   const rows = changed.slice(0, MOST_OTHER_CASES).map((other) => {
     const link = html("a", { href: linkTo({ case: other.index }) }, fullTitle(other));
     return html("li", {}, link, " ", html("span", { class: other.entry.verdict ?? "" }, other.words.verdict));
   });
+  const more = changed.length - rows.length;
+  const rest = more > 0 && html("li", { class: "quiet" }, `and ${more} more that changed or failed`);
   const all = html("a", { class: "action", href: linkTo({ view: "cases" }) }, `All ${cases.length} cases →`);
-  return cases.length > 1 && section("Other cases", html("ul", {}, rows), all);
+  return cases.length > 1 && section("Other cases", html("ul", { class: "others" }, rows, rest), all);
 }
 
 export function answerView({ result, sides }: Report): View {
@@ -55,15 +59,15 @@ export function answerView({ result, sides }: Report): View {
   );
   return still(
     result.warnings.map((warning) => html("p", { class: "warning" }, warning)),
-    html("h1", { class: "headline" }, page.title),
+    html("h1", { class: "headline" }, reported && reported !== rankedCases[0] ? reported.words.sentence : page.title),
     revisions.length > 1 && html("p", { class: "revisions quiet" }, revisions),
     culprits,
     reported && [
+      FINDING_LISTS.map((list) => causeSections(reported, list)),
       scoreCard(reported),
-      findingsSection(reported, "findings"),
-      findingsSection(reported, "mode_findings"),
-      findingsSection(reported, "memory_findings"),
+      FINDING_LISTS.map((list) => findingsSection(reported, list)),
       bullets(reported.entry.remarks),
+      experimentsSection(reported),
       reported.words.hotSpots.map(hotSpots),
       reported.words.notSeen.length > 0 && section("What was not seen", bullets(reported.words.notSeen, "quiet")),
     ],

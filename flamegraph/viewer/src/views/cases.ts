@@ -1,4 +1,4 @@
-import { type Report, type ReportedCase, cases } from "../model/report";
+import { type Report, type ReportedCase, cases, rankedCases } from "../model/report";
 import type { Case } from "../model/result";
 import { type Child, fill, html } from "../shared/dom";
 import { change, linkTo } from "../ui/address";
@@ -9,6 +9,7 @@ import { currentCase, fullTitle } from "./current";
 import { familyPlots, growthPlot } from "./families";
 import { scoreCard } from "./scores";
 
+const MOST_IN_FILE_ORDER = 20;
 const VERDICT_ORDER = ["unchanged", "inconclusive", "improved", "regressed", "failed"];
 // By how dispensable a column is.
 const ROOM_NEEDED = ["", "wide-only", "wide-only", "wider-only", "widest-only", "widest-only"];
@@ -19,24 +20,32 @@ function sizeOf(cell: string): number {
   return figure * (cell.includes("×") ? 100 : 1) * (cell.endsWith("higher") ? -1 : 1);
 }
 
+/** How much worse the head is, as the logarithm of a factor: a time and a throughput then compare. */
+function worsening({ better }: Case, improvement: number): number {
+  const factor = better === "lower" ? 1 - improvement : 1 / Math.max(0, 1 + improvement);
+  return Math.max(-1e3, Math.min(1e3, Math.log(Math.max(0, factor))));
+}
+
+const worseningsOf = (entry: Case) => (entry.interval ?? []).map((end) => worsening(entry, end)).sort((a, b) => a - b);
+
 /** Interval bars on one axis, around a band for the threshold. A change past the axis is an arrow at its edge. */
 function intervalBars(threshold: number): (entry: Case) => Child {
-  const largest = Math.max(2 * threshold, ...cases.flatMap(({ entry }) => entry.interval ?? []).map(Math.abs));
-  const reach = Math.min(largest, 1) || 1;
-  const place = (improvement: number) => 0.5 + Math.max(-1, Math.min(1, improvement / reach)) / 2;
-  const stretch = (style: string, [low, high]: [number, number]) =>
+  const largest = Math.max(2 * threshold, ...cases.flatMap(({ entry }) => worseningsOf(entry)).map(Math.abs));
+  const reach = Math.min(largest, Math.LN2) || 1;
+  const place = (worse: number) => 0.5 + Math.max(-1, Math.min(1, worse / reach)) / 2;
+  const stretch = (style: string, [low, high]: number[]) =>
     html("i", { class: style, style: `left:${cssPercent(place(low))};right:${cssPercent(1 - place(high))}` });
-  const beyond = (improvement: number) =>
-    improvement > reach ? "beyond better" : improvement < -reach ? "beyond" : "";
-  return ({ improvement, interval, verdict }) =>
-    improvement !== null &&
-    html(
+  return (entry) => {
+    if (entry.improvement === null) return false;
+    const worse = worsening(entry, entry.improvement);
+    return html(
       "span",
-      { class: `interval ${verdict ?? ""}`, "aria-hidden": "true" },
+      { class: `interval ${entry.verdict ?? ""}`, "aria-hidden": "true" },
       stretch("band", [-threshold, threshold]),
-      interval && stretch("span", interval),
-      stretch(`estimate ${beyond(improvement)}`, [improvement, improvement]),
+      entry.interval && stretch("span", worseningsOf(entry)),
+      stretch(`estimate ${worse > reach ? "beyond worse" : worse < -reach ? "beyond" : ""}`, [worse, worse]),
     );
+  };
 }
 
 function columnsOf(report: Report): Column<ReportedCase>[] {
@@ -44,8 +53,8 @@ function columnsOf(report: Report): Column<ReportedCase>[] {
     base: ({ entry }) => entry.base?.median ?? 0,
     head: ({ entry }) => entry.head?.median ?? 0,
     score: ({ entry }) => entry.head?.median ?? 0,
-    change: ({ entry }) => -(entry.improvement ?? 0),
-    interval: ({ entry }) => (entry.interval ? entry.interval[1] - entry.interval[0] : 0),
+    change: ({ entry }) => worsening(entry, entry.improvement ?? 0),
+    interval: ({ entry }) => (entry.interval ? worseningsOf(entry).reduce((low, high) => high - low) : 0),
     verdict: ({ entry }) => VERDICT_ORDER.indexOf(entry.verdict ?? ""),
   };
   const bars = intervalBars(report.result.threshold);
@@ -66,7 +75,7 @@ function columnsOf(report: Report): Column<ReportedCase>[] {
     }
     if (heading === "verdict") return [{ ...column, cell: (row) => html("span", { class: text(row) }, text(row)) }];
     if (heading !== "interval") return [column];
-    return [column, { heading: "worse · better", style: "centred wider-only", cell: ({ entry }) => bars(entry) }];
+    return [column, { heading: "better · worse", style: "centred wider-only", cell: ({ entry }) => bars(entry) }];
   });
 }
 
@@ -98,18 +107,27 @@ function chosenCase(): View {
 
 export function casesView(report: Report): View {
   const { growth } = report.result;
+  const isLong = cases.length > MOST_IN_FILE_ORDER;
+  const labels = report.columns.filter((column) => !column.isFigure);
   const table = sortableTable({
     columns: columnsOf(report),
-    rows: cases,
-    text: (row) => `${fullTitle(row)} ${row.entry.verdict ?? ""}`,
+    rows: isLong ? rankedCases : cases,
+    text: (row) => [fullTitle(row), ...labels.map(({ cells }) => cells[row.index])].join(" "),
     current: currentCase,
-    firstSort: cases.length > 20 ? "verdict" : "",
+    firstSort: isLong ? "verdict" : "",
     pageSize: 250,
   });
   return together(
     wrapped("title", together(still(html("h1", {}, "Cases")), searchBox("Filter"))),
     wrapped("listing", table),
-    still(cases.some(({ entry }) => entry.verdict) && html("p", { class: "guide" }, "A positive change is better.")),
+    still(
+      cases.some(({ entry }) => entry.verdict) &&
+        html(
+          "p",
+          { class: "guide" },
+          "A positive change is better. All the intervals hold together with 99% confidence.",
+        ),
+    ),
     chosenCase(),
     still(growth.length > 0 && section("Scaling", html("div", { class: "plots" }, growth.map(growthPlot)))),
   );

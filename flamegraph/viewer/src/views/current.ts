@@ -1,10 +1,10 @@
-import { type Graph, type ReportedCase, cases, graphsOf, page } from "../model/report";
+import { type Graph, type ReportedCase, cases, graphsOf, rankedCases } from "../model/report";
 import { parameter } from "../ui/address";
 import { menu } from "../ui/controls";
 
 export function currentCaseIndex(): number {
   const named = cases.find(({ index }) => String(index) === parameter("case"));
-  return named?.index ?? page.report?.leadingCase ?? 0;
+  return (named ?? rankedCases[0])?.index ?? 0;
 }
 
 export const currentCase = (): ReportedCase | undefined => cases[currentCaseIndex()];

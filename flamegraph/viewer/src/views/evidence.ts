@@ -1,41 +1,25 @@
 // What a finding opens to.
 import { type ReportedCase, graphsOf } from "../model/report";
-import type { Finding, FindingList, HotLine } from "../model/result";
+import { type Finding, type FindingList, type HotLine, sideNames } from "../model/result";
 import { type Child, html } from "../shared/dom";
 import { formatDelta, formatValue } from "../shared/format";
 import { linkTo } from "../ui/address";
 import { plainTable } from "../ui/table";
 import { bullets } from "../ui/view";
+import { isConfirmed, wholeEdit } from "./edits";
 
-function hunk(cause: NonNullable<Finding["cause"]>): Child {
-  const styles: Record<string, string | undefined> = { "+": "added", "-": "removed", "@": "quiet" };
-  const lines = cause.hunk.replace(/\n$/, "").split(/\r?\n/);
-  const commit = cause.commit
-    ? [html("code", {}, cause.commit.slice(0, 7)), cause.subject && ` “${cause.subject}”`]
-    : "not committed";
-  return [
-    html("h3", {}, "The edit"),
-    html(
-      "div",
-      { class: "source" },
-      html(
-        "header",
-        {},
-        html("code", {}, cause.file + (cause.line > 0 ? `:${cause.line}` : "")),
-        html("span", {}, commit),
-      ),
-      cause.hunk !== "" &&
-        html(
-          "pre",
-          { tabindex: 0 },
-          lines.map((line) => html("span", { class: styles[line.charAt(0)] }, `${line}\n`)),
-        ),
-    ),
-  ];
+const SUSPECTED = "Profiles point to this edit, but no experiment has shown that it is the cause. It may not be.";
+const LOCATION = "This is only where the cost shows. The cause may lie elsewhere.";
+
+/** A confirmed edit has a section of its own. */
+function unconfirmedEdit(finding: Finding): Child {
+  if (finding.certainty === "location") return html("p", { class: "quiet" }, LOCATION);
+  return [html("h3", {}, "A suspect, not confirmed"), html("p", { class: "quiet" }, SUSPECTED), wholeEdit(finding)];
 }
 
 /** A line that is on both sides is one row, although its number may have moved. */
-function hotLines(finding: Finding): Child {
+function hotLines(finding: Finding, list: FindingList): Child {
+  const names = sideNames(list === "mode_findings");
   const rows: { line: HotLine; base?: number; head?: number }[] = finding.head_lines.map((line) => ({
     line,
     head: line.cost,
@@ -55,8 +39,8 @@ function hotLines(finding: Finding): Child {
       html("h3", {}, "Cost by line"),
       plainTable(
         [
-          { heading: "base", style: "figure", cell: (row) => cost(row.base) },
-          { heading: "head", style: "figure", cell: (row) => html("b", {}, cost(row.head)) },
+          { heading: names.base, style: "figure", cell: (row) => cost(row.base) },
+          { heading: names.head, style: "figure", cell: (row) => html("b", {}, cost(row.head)) },
           { heading: "line", style: "quiet", cell: (row) => place(row.line) },
           { heading: "source", style: "line", cell: (row) => html("code", {}, row.line.text.trim()) },
         ],
@@ -68,27 +52,29 @@ function hotLines(finding: Finding): Child {
 
 /** To the profile that shows the finding's mechanism best. */
 function graphLink({ index }: ReportedCase, list: FindingList, finding: Finding): Child {
-  const kinds = graphsOf(index).map((graph) => graph.kind);
+  const areModes = list === "mode_findings";
+  const kinds = graphsOf(index).flatMap((graph) => (graph.modes === areModes ? graph.kind : []));
   const isMemory = list === "memory_findings";
   const waits = finding.kind === "blocked" || finding.kind === "lock";
   const kind = [isMemory ? "alloc" : waits ? "wall" : "cpu", ...kinds].find((wanted) => kinds.includes(wanted));
   const type = kind === "wall" ? "elapsed" : isMemory && finding.unit === "bytes" ? "peak_space" : "";
-  const inGraph = finding.function.startsWith("[") ? "" : finding.function;
-  const href = linkTo({ view: "graphs", case: index, kind, type, function: inGraph });
+  // An edit may be to a macro, a type or a file, which no stack holds.
+  const inGraph = !finding.function.startsWith("[") && finding.stack.includes(finding.function) ? finding.function : "";
+  const href = linkTo({ view: "graphs", case: index, runs: areModes ? "modes" : "", kind, type, function: inGraph });
   return kind && html("a", { class: "action", href }, "Show in the flame graph →");
 }
 
 export function evidence(reported: ReportedCase, list: FindingList, finding: Finding): HTMLElement {
   const [low, high] = finding.interval.map((end) => formatDelta(end, finding.unit));
-  const sureness = low !== high && html("p", { class: "quiet" }, `Allowing for noise, its part is ${low} to ${high}.`);
+  const sureness = low !== high && html("p", { class: "quiet" }, `Its part is ${low} to ${high}, with 99% confidence.`);
   const steps = finding.stack.map((name) => html("li", { title: name }, html("code", {}, name)));
   return html(
     "div",
     { class: "evidence" },
-    bullets(finding.evidence),
+    !isConfirmed(finding) && bullets(finding.evidence, "sentences"),
     sureness,
-    finding.cause && hunk(finding.cause),
-    hotLines(finding),
+    !isConfirmed(finding) && list !== "mode_findings" && unconfirmedEdit(finding),
+    hotLines(finding, list),
     steps.length > 0 && [html("h3", {}, "Call path"), html("ol", { class: "path" }, steps)],
     graphLink(reported, list, finding),
   );

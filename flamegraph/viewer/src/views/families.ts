@@ -44,7 +44,7 @@ function parameterPlot(reported: ReportedCase, name: string): Child {
         const y = member[side]?.median ?? null;
         return y === null ? [] : { x: place(member), y };
       });
-      return { side, dots, line: dots };
+      return { side, dots, lines: [dots] };
     }),
   });
 }
@@ -73,7 +73,7 @@ export function growthPlot(growth: Growth): Child {
     series: SIDES.map((side) => {
       const { points, factor, exponent } = growth[side];
       const line = factor > 0 ? places.map((x) => ({ x, y: factor * x ** exponent })) : [];
-      return { side, dots: points.map(([x, y]) => ({ x, y })), line };
+      return { side, dots: points.map(([x, y]) => ({ x, y })), lines: [line] };
     }),
   });
   return html("div", {}, plot, html("p", {}, growth.sentence));

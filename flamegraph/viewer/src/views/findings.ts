@@ -1,9 +1,10 @@
 import type { ReportedCase } from "../model/report";
-import type { FindingList } from "../model/result";
+import { FINDING_LISTS, type FindingList } from "../model/result";
 import { type Child, html } from "../shared/dom";
 import { formatDelta, formatValue } from "../shared/format";
 import { change, parameter } from "../ui/address";
 import { cssPercent, section } from "../ui/view";
+import { isConfirmed } from "./edits";
 import { evidence } from "./evidence";
 
 const HEADINGS: Record<FindingList, string> = {
@@ -13,6 +14,11 @@ const HEADINGS: Record<FindingList, string> = {
 };
 
 const MECHANISMS = { cpu: "CPU", kernel: "kernel", blocked: "blocked", lock: "lock", alloc: "allocation", gc: "GC" };
+
+const CERTAINTIES = { confirmed: "confirmed cause", suspected: "suspect, not confirmed", location: "location only" };
+
+// A smaller rest would be shown as 0%.
+const LEAST_UNEXPLAINED = 0.005;
 
 type Bar = (from: number, to: number, style: string) => HTMLElement;
 
@@ -41,28 +47,34 @@ function cells(label: Child, bar: HTMLElement, figure: string, share?: number): 
   ];
 }
 
+const keyOf = (list: FindingList, at: number) => `${list.slice(0, list === "findings" ? 1 : 3)}${at}`;
+
 // The first finding is open until the address says otherwise.
-const openFindings = () => new Set((parameter("open") || "f0").split("."));
+function openFindings({ entry }: ReportedCase): Set<string> {
+  const first = FINDING_LISTS.find((list) => entry[list].length > 0) ?? "findings";
+  return new Set((parameter("open") || keyOf(first, 0)).split("."));
+}
 
 function findingRow(reported: ReportedCase, list: FindingList, at: number, bar: HTMLElement): HTMLElement {
   const finding = reported.entry[list][at];
   const { name, place, edit } = reported.words[list][at];
-  const key = `${list.slice(0, list === "findings" ? 1 : 3)}${at}`;
+  const key = keyOf(list, at);
   const label = [
     html("code", { title: finding.function }, name),
-    html("span", { class: "tag" }, MECHANISMS[finding.kind]),
+    list !== "mode_findings" && html("span", { class: `tag ${finding.certainty}` }, CERTAINTIES[finding.certainty]),
+    finding.stack.length > 0 && html("span", { class: "tag" }, MECHANISMS[finding.kind]),
     html("small", {}, [place, edit].filter(Boolean).join(" · ")),
   ];
   const toggle = (event: Event) => {
     event.preventDefault();
-    const open = openFindings();
+    const open = openFindings(reported);
     if (!open.delete(key)) open.add(key);
     change({ open: [...open].join(".") || "none" }, "replace");
   };
   const figures = cells(label, bar, formatDelta(finding.delta, finding.unit), finding.share);
   return html(
     "details",
-    { open: openFindings().has(key) },
+    { open: openFindings(reported).has(key) },
     html("summary", { id: `finding-${key}`, class: "step", onclick: toggle }, figures),
     evidence(reported, list, finding),
   );
@@ -91,15 +103,31 @@ export function findingsSection(reported: ReportedCase, list: FindingList): HTML
   const rows = findings.map(({ delta }, at) =>
     findingRow(reported, list, at, bar(levels[at], levels[at + 1], delta > 0 ? "more" : "less")),
   );
+  const hasRest = unexplained !== null && Math.abs(unexplained) >= LEAST_UNEXPLAINED;
+  const isOffset = findings.some(({ share }) => share < 0) || (hasRest && unexplained < 0);
+  const isOpen = list !== "mode_findings" && findings.length > 0 && !findings.some(isConfirmed);
+  const columns = ["", "", list === "mode_findings" ? "slow − fast" : "cost", "share"];
   return section(
     HEADINGS[list],
+    isOpen && html("p", { class: "unconfirmed" }, "No cause is confirmed. What follows comes from profiles alone."),
     html(
       "div",
       { class: "waterfall" },
+      html(
+        "div",
+        { class: "step headings quiet" },
+        columns.map((heading) => html("span", { class: "figure" }, heading)),
+      ),
       total("base", entry.base_mean),
       rows,
-      unexplained !== null && rest(unexplained),
+      hasRest && rest(unexplained),
       total("head", entry.head_mean),
     ),
+    isOffset &&
+      html(
+        "p",
+        { class: "guide" },
+        "A share is a part of the net change. A negative one runs against it, so the others add up to more than 100%.",
+      ),
   );
 }

@@ -3,7 +3,7 @@ import { chooseFilter } from "../flame/filter";
 import type { Graph } from "../model/report";
 import { weigh } from "../model/weights";
 import { html } from "../shared/dom";
-import { choice } from "../ui/address";
+import { choice, parameter } from "../ui/address";
 import { buttons, menu } from "../ui/controls";
 import { type View, still, together } from "../ui/view";
 
@@ -29,7 +29,14 @@ export function describeType(graph: Graph, type: string): string {
   return (TYPE_LABELS[type] ?? type) + (graph.per === "" || isLive ? "" : ` per ${graph.per}`);
 }
 
-export function graphsView(graphs: Graph[]): View {
+const COMPARISONS = [
+  ["", "All runs"],
+  ["modes", "Slow against fast"],
+] as const;
+
+export function graphsView(all: Graph[]): View {
+  const hasModes = all.some((graph) => graph.modes);
+  const graphs = all.filter((graph) => graph.modes === (hasModes && parameter("runs") === "modes"));
   const kinds = graphs.map((graph) => graph.kind);
   const graph = graphs[kinds.indexOf(choice("kind", kinds))];
   return withStacks(graph, (stacks) => {
@@ -44,7 +51,7 @@ export function graphsView(graphs: Graph[]): View {
       still(
         html("div", { class: "title" }, heading, buttons("kind", "Profile", kindOptions, { type: "" }), sides.control),
       ),
-      toolbar(menu("type", "Measure", typeOptions), samples.control),
+      toolbar(hasModes && buttons("runs", "Runs", COMPARISONS), menu("type", "Measure", typeOptions), samples.control),
       explorer(weigh(stacks, { type: types.indexOf(type), ...samples.filter }), sides.side),
     );
   });

@@ -2,6 +2,7 @@ import type { Report } from "../model/report";
 import type { ProfileSummary } from "../model/result";
 import { type Child, html } from "../shared/dom";
 import { formatCount, formatPercent } from "../shared/format";
+import { copyButton } from "../ui/copy";
 import { plainTable } from "../ui/table";
 import { type View, bullets, section, still } from "../ui/view";
 import { currentCase } from "./current";
@@ -48,15 +49,7 @@ function slowdowns(profiles: ProfileSummary[]): string[] {
 
 function repeatLine(invocation: string): Child {
   const line = html("pre", { tabindex: 0 }, invocation);
-  const copy = html("button", { class: "link" }, "Copy");
-  copy.onclick = () => {
-    getSelection()?.selectAllChildren(line);
-    navigator.clipboard?.writeText(invocation).then(
-      () => copy.replaceChildren("Copied"),
-      () => copy.replaceChildren("Press Ctrl-C"),
-    );
-  };
-  return html("div", { class: "source" }, html("header", {}, "To repeat it", copy), line);
+  return html("div", { class: "source" }, html("header", {}, "To repeat it", copyButton("Copy", line)), line);
 }
 
 export function methodView({ result, sides }: Report): View {
@@ -77,6 +70,7 @@ export function methodView({ result, sides }: Report): View {
   );
   const rules = facts([
     ["threshold", `a change within ${formatPercent(result.threshold)} counts as none`],
+    ["intervals", "all of them hold together with 99% confidence"],
     ["false alarms", result.error_budget ? `at most ${formatPercent(result.error_budget)}, over all cases` : ""],
   ]);
   return still(

@@ -1,5 +1,5 @@
 import type { ReportedCase } from "../model/report";
-import { type Case, SIDES, type SideName } from "../model/result";
+import { type Case, SIDES, type Scores, type SideName } from "../model/result";
 import { html } from "../shared/dom";
 import { formatValue } from "../shared/format";
 import { type Point, scatterPlot, ticksFor } from "../ui/plots";
@@ -15,6 +15,14 @@ function runsOf(entry: Case, side: SideName): Point[] {
   }));
 }
 
+/** The median, or that of each mode: between two modes, a median is a score that no run had. */
+function levelsOf(scores: Scores | null): number[] {
+  if (scores && scores.modes.length > 1) return scores.modes.map(({ median }) => median);
+  return scores?.median == null ? [] : [scores.median];
+}
+
+const hasModes = (entry: Case) => SIDES.some((side) => levelsOf(entry[side]).length > 1);
+
 /** Every run as a dot, in the order of running, so that drift and modes show. */
 function runsPlot(entry: Case): HTMLElement | false {
   const places = [...new Set(SIDES.flatMap((side) => runsOf(entry, side).map(({ x }) => x)))].sort((a, b) => a - b);
@@ -25,14 +33,14 @@ function runsPlot(entry: Case): HTMLElement | false {
     scatterPlot({
       title: `Every ${noun}`,
       unit: entry.unit,
-      xLabel: `${noun}s in order; a line is a median`,
+      xLabel: `${noun}s in order; a line is ${hasModes(entry) ? "a mode" : "a median"}`,
       xTicks: ticksFor(ends, false)
         .filter((x) => Number.isInteger(x) && x >= ends[0] && x <= ends[1])
         .map((x) => [x, String(x)]),
       series: SIDES.map((side) => ({
         side,
         dots: runsOf(entry, side),
-        line: ends.map((x) => ({ x, y: entry[side]?.median ?? 0 })),
+        lines: levelsOf(entry[side]).map((y) => ends.map((x) => ({ x, y }))),
       })),
     })
   );
@@ -41,8 +49,9 @@ function runsPlot(entry: Case): HTMLElement | false {
 export function scoreCard(reported: ReportedCase): HTMLElement | false {
   const { entry, words } = reported;
   const scores = SIDES.flatMap((side) => {
-    const { status, median } = entry[side] ?? { status: "ok", median: null };
-    const text = status !== "ok" ? status : median !== null && formatValue(median, entry.unit);
+    const status = entry[side]?.status ?? "ok";
+    const levels = levelsOf(entry[side]).map((level) => formatValue(level, entry.unit));
+    const text = status === "ok" ? levels.join(" or ") : status;
     return text ? html("div", {}, entry.base && html("small", {}, side), html("strong", {}, text)) : [];
   });
   return (
@@ -54,8 +63,9 @@ export function scoreCard(reported: ReportedCase): HTMLElement | false {
         "div",
         {},
         html("h2", {}, fullTitle(reported)),
-        html("div", { class: "scores" }, scores),
+        html("div", { class: hasModes(entry) ? "scores modes" : "scores" }, scores),
         html("p", { class: `verdict ${entry.verdict ?? ""}` }, words.verdict),
+        entry.interval && html("p", { class: "quiet" }, "The interval holds with 99% confidence."),
         words.usage !== "" && html("p", { class: "quiet" }, words.usage.replaceAll("->", "→")),
         bullets(words.notes, "quiet"),
       ),

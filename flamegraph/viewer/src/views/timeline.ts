@@ -2,13 +2,23 @@ import { chooseSide, explorer, toolbar, withStacks } from "../flame/explorer";
 import { chooseFilter } from "../flame/filter";
 import type { Graph } from "../model/report";
 import type { Stacks, Thread } from "../model/unpack";
-import { weigh } from "../model/weights";
+import { wantedLabels, weigh } from "../model/weights";
 import { html } from "../shared/dom";
 import { formatDuration } from "../shared/format";
 import { change, parameter } from "../ui/address";
 import { tickLabel, ticksFor } from "../ui/plots";
 import { hideTooltip, showTooltip } from "../ui/tooltip";
-import { type View, clearedContext, cssPercent, legend, onWidth, still, together } from "../ui/view";
+import {
+  type View,
+  clearedContext,
+  cssPercent,
+  legend,
+  onWidth,
+  rebuiltOn,
+  still,
+  together,
+  wrapped,
+} from "../ui/view";
 
 type Range = [from: number, to: number];
 
@@ -49,22 +59,24 @@ function lane(stacks: Stacks, thread: Thread, length: number): HTMLElement {
   return element;
 }
 
-function selectRange([from, to]: Range): void {
-  const inMilliseconds = (time: number) => Number((time / NS_PER_MS).toFixed(3));
-  change({ from: inMilliseconds(Math.min(from, to)), to: inMilliseconds(Math.max(from, to)) });
+const inMilliseconds = (time: number) => Number((time / NS_PER_MS).toFixed(3));
+
+function rangeWithin(length: number): Range {
+  const bound = (name: string) => Math.max(0, Math.min(length, Number(parameter(name)) * NS_PER_MS));
+  return [bound("from") || 0, bound("to") || length];
 }
 
 const clearRange = () => change({ from: "", to: "" });
 
-/** The threads' lanes, across which a drag selects a range. */
-function lanes(stacks: Stacks, threads: Thread[], length: number, range: Range): HTMLElement {
+/** The threads' lanes, each with its number, across which a drag selects a range. */
+function lanes(stacks: Stacks, threads: [number, Thread][], length: number): View {
   const selection = html("div", { class: "selection" });
   const show = ([from, to]: Range) => {
     selection.style.left = cssPercent(Math.min(from, to) / length);
     selection.style.width = cssPercent(Math.abs(to - from) / length);
     selection.hidden = from === 0 && to === length;
   };
-  show(range);
+  const update = () => show(rangeWithin(length));
   const timeAt = ({ clientX }: PointerEvent) => {
     const { left, width } = tracks.getBoundingClientRect();
     return length * Math.max(0, Math.min(1, (clientX - left) / width));
@@ -81,76 +93,83 @@ function lanes(stacks: Stacks, threads: Thread[], length: number, range: Range):
       onpointermove: (event: PointerEvent) => anchor !== undefined && show([anchor, timeAt(event)]),
       onlostpointercapture() {
         anchor = undefined;
-        show(range);
+        update();
       },
       onpointerup(event: PointerEvent) {
-        if (anchor !== undefined && Math.abs(timeAt(event) - anchor) > length / 300)
-          selectRange([anchor, timeAt(event)]);
+        const [from, to] = [anchor ?? timeAt(event), timeAt(event)].sort((left, right) => left - right);
+        if (to - from > length / 300) change({ from: inMilliseconds(from), to: inMilliseconds(to) });
         else clearRange();
       },
     },
-    threads.map((thread) => lane(stacks, thread, length)),
+    threads.map(([, thread]) => lane(stacks, thread, length)),
     selection,
   );
-  const names = threads.map(({ name }, at) => html("div", { class: "lane", title: name }, `${at + 1} ${name}`));
+  const names = threads.map(([at, { name }]) => html("div", { class: "lane", title: name }, `${at + 1} ${name}`));
   // A label stands to the right of its tick, so the last stretch has none.
   const ticks = ticksFor([0, 0.8 * length], false)
     .filter((time) => time <= 0.8 * length)
     .map((time) => html("span", { style: `left:${cssPercent(time / length)}` }, tickLabel(time, "ns")));
-  return html(
+  const content = html(
     "div",
-    { class: "timeline" },
-    html("span"),
+    { id: "lanes", class: "timeline keeps-scroll" },
+    html("div", { class: "corner" }),
     html("div", { class: "axis" }, ticks),
     html("div", {}, names),
     tracks,
   );
+  return { content, follows: ["from", "to"], update };
 }
 
 /** The same selection, for the keyboard. */
-function rangeInputs(range: Range, length: number): HTMLElement {
-  const inputs = range.map((time, end) =>
+function rangeInputs(length: number): View {
+  const input = (name: "from" | "to", label: string) =>
     html("input", {
-      id: `range-${end}`,
+      id: name,
       type: "number",
       min: 0,
       step: "any",
-      value: Number((time / NS_PER_MS).toFixed(3)),
-      "aria-label": end === 0 ? "From, in milliseconds" : "To, in milliseconds",
-      onchange: () => selectRange([Number(inputs[0].value) * NS_PER_MS, Number(inputs[1].value) * NS_PER_MS]),
-    }),
-  );
-  const partial = range[0] > 0 || range[1] < length;
-  const clear = partial && html("button", { class: "link", onclick: clearRange }, "Whole run");
-  return html(
-    "span",
-    { class: "range" },
-    "Drag to select, or enter",
-    html("span", {}, inputs[0], " to ", inputs[1], " ms"),
-    clear,
-  );
+      "aria-label": `${label}, in milliseconds`,
+      onchange() {
+        const range = { from: inputs[0].value, to: inputs[1].value };
+        // What was typed stands. The other end gives way, since it is often typed next.
+        change(Number(range.from) < Number(range.to) ? range : { from: "", to: "", [name]: range[name] });
+      },
+    });
+  const inputs: HTMLInputElement[] = [input("from", "From"), input("to", "To")];
+  const clear = html("button", { class: "link", onclick: clearRange }, "Whole run");
+  const fields = html("span", {}, inputs[0], " to ", inputs[1], " ms");
+  return {
+    content: html("span", { class: "range" }, clear, "Drag to select, or enter", fields),
+    follows: ["from", "to"],
+    update() {
+      const range = rangeWithin(length);
+      for (const [end, time] of range.entries()) inputs[end].value = String(inMilliseconds(time));
+      clear.hidden = range[0] === 0 && range[1] === length;
+    },
+  };
 }
 
 export function timelineView(graph: Graph): View {
   return withStacks(graph, (stacks) => {
     const { side, control } = chooseSide(stacks, ["head", "base"]);
-    const threads = stacks[side === "base" ? "base" : "head"]?.threads ?? [];
     // Both sides share one axis, so that switching between them shows the difference.
     const length = [...(stacks.base?.threads ?? []), ...(stacks.head?.threads ?? [])]
       .flatMap((thread) => thread.spans)
       .reduce((last, [, end]) => Math.max(last, end), 1);
-    const bound = (name: string) => Math.max(0, Math.min(length, Number(parameter(name)) * NS_PER_MS));
-    const range: Range = [bound("from") || 0, bound("to") || length];
     const samples = chooseFilter(stacks);
+    const wanted = wantedLabels(stacks, samples.filter);
+    const threads = [...(stacks[side === "base" ? "base" : "head"]?.threads ?? []).entries()].filter(([, { spans }]) =>
+      spans.some(([, , , labels]) => wanted[labels]),
+    );
     const keys = legend(Object.values(LOOKS).map(({ color, meaning }) => [color, meaning]));
     return together(
-      still(
-        html("div", { class: "title" }, html("h1", {}, "The threads of one profiled run"), control),
-        lanes(stacks, threads, length, range),
-        html("p", { class: "guide" }, keys, rangeInputs(range, length)),
-      ),
+      still(html("div", { class: "title" }, html("h1", {}, "The threads of one profiled run"), control)),
+      lanes(stacks, threads, length),
+      wrapped("guide", together(still(keys), rangeInputs(length))),
       toolbar(samples.control),
-      explorer(weigh(stacks, { type: 0, ...samples.filter, range }), side),
+      rebuiltOn(["from", "to"], () =>
+        explorer(weigh(stacks, { type: 0, ...samples.filter, range: rangeWithin(length) }), side),
+      ),
     );
   });
 }
