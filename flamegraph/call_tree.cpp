@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "flamegraph/pruning.h"
+
 namespace whyslow::flamegraph {
 namespace {
 
@@ -28,26 +30,41 @@ std::vector<std::uint32_t> functions_of_frames(const Source& source, FunctionIds
   return functions;
 }
 
-}  // namespace
-
-CallTree::CallTree(const Sources& sides) : sources(sides) {
-  FunctionIds function_ids;
+void fill_whole(CallTree& tree, const std::array<std::vector<std::uint32_t>, 2>& frame_functions) {
   Profile numbered;  // A FrameId here is a function, and a StackId a node.
   for (const size_t side : {kHead, kBase}) {
-    const Profile* profile = sources[side].profile;
+    const Profile* profile = tree.sources[side].profile;
     if (profile == nullptr) continue;
-    const std::vector<std::uint32_t> frame_functions = functions_of_frames(sources[side], function_ids, functions);
     // With one frame for each function, as in folded stacks, the profile's own tree needs no merging.
-    const bool merged = sources[1 - side].profile == nullptr && function_ids.size() == profile->frame_count();
-    nodes.reserve(profile->stack_count());
-    std::vector<std::uint32_t>& mapped = stack_nodes[side];
+    const bool merged =
+        tree.sources[1 - side].profile == nullptr && tree.functions.size() - 1 == profile->frame_count();
+    tree.nodes.reserve(profile->stack_count());
+    std::vector<std::uint32_t>& mapped = tree.stack_nodes[side];
     mapped.resize(profile->stack_count());
     for (size_t stack = 1; stack < mapped.size(); ++stack) {
       const StackNode& from = profile->node(static_cast<StackId>(stack));
-      const Node node{mapped[index(from.parent)], frame_functions[index(from.frame)]};
-      mapped[stack] = merged ? nodes.size() : index(numbered.push(StackId{node.parent}, FrameId{node.function}));
-      if (mapped[stack] == nodes.size()) nodes.push_back(node);
+      const CallTree::Node node{mapped[index(from.parent)], frame_functions[side][index(from.frame)]};
+      mapped[stack] = merged ? tree.nodes.size() : index(numbered.push(StackId{node.parent}, FrameId{node.function}));
+      if (mapped[stack] == tree.nodes.size()) tree.nodes.push_back(node);
     }
+  }
+}
+
+}  // namespace
+
+CallTree::CallTree(const Sources& sides, std::size_t most_nodes) : sources(sides) {
+  FunctionIds function_ids;
+  std::array<std::vector<std::uint32_t>, 2> frame_functions;
+  size_t stacks = 0;
+  for (const size_t side : {kHead, kBase}) {
+    if (sources[side].profile == nullptr) continue;
+    frame_functions[side] = functions_of_frames(sources[side], function_ids, functions);
+    stacks += sources[side].profile->stack_count();
+  }
+  if (stacks > most_nodes) {
+    fill_pruned(*this, frame_functions, most_nodes);
+  } else {
+    fill_whole(*this, frame_functions);
   }
 }
 

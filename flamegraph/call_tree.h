@@ -23,6 +23,10 @@ struct Function {
   Origin origin = Origin::own;
 };
 
+// A page of this many frames takes about 5 MB, and opens in half a second.
+inline constexpr std::size_t kMostNodes = 1'200'000;
+inline constexpr std::string_view kLeftOutFrame = "[left out]";
+
 // The stacks of one or two profiles, merged by function name. It refers to the profiles' strings.
 struct CallTree {
   struct Node {
@@ -30,14 +34,17 @@ struct CallTree {
     std::uint32_t function = 0;
   };
 
-  explicit CallTree(const Sources& sides);
+  // Profiles with more stack nodes than `most_nodes`, which is at least 4, lose narrow frames: see pruning.h.
+  explicit CallTree(const Sources& sides, std::size_t most_nodes = kMostNodes);
 
+  // For the stack of a sample.
   std::uint32_t node_of(std::size_t side, StackId stack) const { return stack_nodes[side][index(stack)]; }
 
   Sources sources;
   std::vector<Function> functions{{"all", {}, 0, Origin::marker}};
   std::vector<Node> nodes{Node{}};
   std::array<std::vector<std::uint32_t>, 2> stack_nodes;
+  double left_out = 0;  // The share of the cost whose stacks lost frames.
 };
 
 // Width is the sum over stacks of the larger side, so that code which vanished keeps its place.

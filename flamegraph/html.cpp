@@ -32,12 +32,16 @@ constexpr std::string_view kPage = R"(<!doctype html>
 </html>
 )";
 
+// Of the 15 MB that a page may take, the rest is for its script and style.
+constexpr size_t kMostDataBytes = 14'800'000;
+
 std::string describe_graph(const Graph& graph) {
   const auto has_spans = [](const GraphSide& side) {
     return std::ranges::any_of(side.timeline, [](const ThreadTimeline& thread) { return !thread.spans.empty(); });
   };
-  return fmt::format(R"({{"case":{},"kind":{},"per":{},"timeline":{}}})", graph.case_index, json_string(graph.kind),
-                     json_string(graph.per), has_spans(graph.base) || has_spans(graph.head));
+  return fmt::format(R"({{"case":{},"kind":{},"per":{},"modes":{},"timeline":{}}})", graph.case_index,
+                     json_string(graph.kind), json_string(graph.per), graph.modes,
+                     has_spans(graph.base) || has_spans(graph.head));
 }
 
 }  // namespace
@@ -46,22 +50,23 @@ std::string viewer_page(std::string_view title, std::string_view report_json, st
   std::vector<std::string> descriptions;
   std::string previews;
   std::string wholes;
+  // In JSON a "<" can only be inside a string, where its escape means the same.
+  const std::string report = replace_all(std::string(report_json), "<", "\\u003c");
+  const std::vector<PackedGraph> all_packed = pack(graphs, kMostDataBytes - std::min(report.size(), kMostDataBytes));
   for (const Graph& graph : graphs) {
     const auto element = [&](std::string_view part, const std::string& text) {
       return fmt::format("<script type=\"text/plain\" id=\"{}-{}\">{}</script>\n", part, descriptions.size(), text);
     };
-    const PackedGraph packed = pack(graph);
+    const PackedGraph& packed = all_packed[descriptions.size()];
     if (!packed.preview.empty()) previews += element("preview", packed.preview);
     wholes += element("graph", packed.whole);
     descriptions.push_back(describe_graph(graph));
   }
-  // In JSON a "<" can only be inside a string, where its escape means the same.
   return fmt::format(kPage, fmt::arg("title", escape_html(title)), fmt::arg("json_title", json_string(title)),
                      fmt::arg("style", assets::page_css), fmt::arg("script", assets::page_js),
                      fmt::arg("colors", fmt::join(named_palette("").colors, "\",\"")),
                      fmt::arg("diff_colors", fmt::join(diff_palette().colors, "\",\"")),
-                     fmt::arg("graphs", fmt::join(descriptions, ",")),
-                     fmt::arg("report", replace_all(std::string(report_json), "<", "\\u003c")),
+                     fmt::arg("graphs", fmt::join(descriptions, ",")), fmt::arg("report", report),
                      fmt::arg("previews", previews), fmt::arg("wholes", wholes));
 }
 

@@ -17,6 +17,7 @@ namespace whyslow::flamegraph {
 namespace {
 
 constexpr size_t kNodesWithoutPreview = 30'000;
+constexpr size_t kNodesNeverPruned = 2000;  // About what one window can draw.
 constexpr double kPreviewShare = 1.0 / 2000;
 
 void append_varint(std::string& bytes, std::uint32_t number) {
@@ -66,10 +67,11 @@ class Packer {
     }
     std::vector<std::string_view> labels(label_numbers_.size());
     for (const auto& [text, number] : label_numbers_) labels[number] = text;
-    return deflated_base64(fmt::format(
-        R"({{"nodes":{},"types":[{}],"labels":[{}],"functions":[{}],"base":{},"head":{}}})"
-        "\n{}",
-        node_count_, fmt::join(types, ","), fmt::join(labels, ","), fmt::join(functions_, ","), base, head, columns_));
+    return deflated_base64(
+        fmt::format(R"({{"nodes":{},"leftOut":{},"types":[{}],"labels":[{}],"functions":[{}],"base":{},"head":{}}})"
+                    "\n{}",
+                    node_count_, tree_.left_out, fmt::join(types, ","), fmt::join(labels, ","),
+                    fmt::join(functions_, ","), base, head, columns_));
   }
 
  private:
@@ -120,17 +122,20 @@ class Packer {
     return functions_.size() - 1;
   }
 
-  // Without the run, so that the runs' samples merge.
+  // Without the run, so that the runs' samples merge. A profile may know labels that no sample has: they get no number.
   std::vector<std::uint32_t> number_labels(const Profile& profile) {
-    std::vector<std::uint32_t> numbers;
-    for (size_t id = 0; id < profile.labels_count(); ++id) {
+    std::vector<bool> is_used(profile.labels_count());
+    for (const Sample sample : profile.samples()) is_used[index(sample.labels)] = true;
+    std::vector<std::uint32_t> numbers(is_used.size());
+    for (size_t id = 0; id < numbers.size(); ++id) {
+      if (!is_used[id]) continue;
       std::vector<std::string> fields;
       for (const auto& [key, value] : profile.labels(static_cast<LabelsId>(id))) {
         if (profile.text(key) == label::run) continue;
         fields.push_back(fmt::format("[{},{}]", json_string(profile.text(key)), json_string(profile.text(value))));
       }
       const std::string text = fmt::format("[{}]", fmt::join(fields, ","));
-      numbers.push_back(label_numbers_.try_emplace(text, label_numbers_.size()).first->second);
+      numbers[id] = label_numbers_.try_emplace(text, label_numbers_.size()).first->second;
     }
     return numbers;
   }
@@ -192,18 +197,37 @@ class Packer {
   std::string columns_;
 };
 
-}  // namespace
-
-PackedGraph pack(const Graph& graph) {
-  const auto built =
-      graph.tree ? graph.tree : std::make_shared<CallTree>(Sources{graph.base.source, graph.head.source});
-  const CallTree& tree = *built;
+PackedGraph pack_tree(const Graph& graph, const CallTree& tree) {
   std::vector<bool> kept(tree.nodes.size(), true);
-  PackedGraph packed{.whole = Packer(graph, tree, kept).pack()};
+  PackedGraph packed{.whole = Packer(graph, tree, kept).pack(), .nodes = tree.nodes.size()};
   if (tree.nodes.size() > kNodesWithoutPreview) {
     const std::vector<Cost> totals = with_callees(tree, self_costs(tree));
     for (size_t node = 1; node < kept.size(); ++node) kept[node] = totals[node].width > totals[0].width * kPreviewShare;
     packed.preview = Packer(graph, tree, kept).pack();
+  }
+  return packed;
+}
+
+PackedGraph pack_within(const Graph& graph, size_t most_nodes) {
+  return pack_tree(graph, CallTree({graph.base.source, graph.head.source}, most_nodes));
+}
+
+}  // namespace
+
+std::vector<PackedGraph> pack(std::span<const Graph> graphs, std::size_t most_bytes) {
+  std::vector<PackedGraph> packed;
+  size_t bytes = 0;
+  for (const Graph& graph : graphs) {
+    packed.push_back(graph.tree ? pack_tree(graph, *graph.tree) : pack_within(graph, kMostNodes));
+    bytes += packed.back().size();
+  }
+  const auto spare_size = [](const PackedGraph& graph) { return graph.nodes > kNodesNeverPruned ? graph.size() : 0; };
+  while (bytes > most_bytes) {
+    const auto largest = std::ranges::max_element(packed, {}, spare_size);
+    if (spare_size(*largest) == 0) break;
+    bytes -= largest->size();
+    *largest = pack_within(graphs[largest - packed.begin()], largest->nodes / 2);
+    bytes += largest->size();
   }
   return packed;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <span>
 #include <string>
+#include <vector>
 
 #include "flamegraph/html.h"
 
@@ -10,8 +12,12 @@ namespace whyslow::flamegraph {
 struct PackedGraph {
   std::string whole;
   std::string preview;  // Of a large graph: only its wide frames, to paint while the whole is read.
+  std::size_t nodes = 0;
+
+  std::size_t size() const { return whole.size() + preview.size(); }
 };
 
-PackedGraph pack(const Graph& graph);
+// The largest graphs lose narrow frames until all fit in `most_bytes`, or none is large any more.
+std::vector<PackedGraph> pack(std::span<const Graph> graphs, std::size_t most_bytes);
 
 }  // namespace whyslow::flamegraph

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "flamegraph/assets.h"
 #include "flamegraph/escape.h"
@@ -22,7 +23,7 @@ constexpr double kNarrowestElement = 1;
 // Outer scopes and packages say least, so they go first. Of a dotted name, "Class.method" stays.
 std::string fitted(std::string_view label, size_t room) {
   const bool scoped = !label.starts_with('[') && !contains(label, " (");
-  while (scoped && count_characters(label) > room) {
+  while (scoped && count_columns(label) > room) {
     const size_t dot = label.find('.') < label.rfind('.') ? label.find('.') : std::string_view::npos;
     const size_t end = std::min({label.find("::"), label.find('/'), dot});
     if (end >= label.size() - 2) break;
@@ -46,7 +47,6 @@ class Painter {
     write_heading();
     write_legend();
     write_boxes();
-    write_controls();
     write_data();
     add("<script><![CDATA[{}]]></script>\n</svg>\n", assets::svg_js);
     return std::move(svg_);
@@ -66,9 +66,9 @@ class Painter {
     add(R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" font-family="sans-serif" font-size="12">
 <style>#frames{{cursor:pointer;font-family:monospace;font-size:11px}}#frames text,.part{{pointer-events:none}}
-#frames path{{stroke-width:{2}}}#frames rect:hover{{opacity:.75}}.faint{{opacity:.25}}.note{{fill:#5b6069}}.button{{fill:#1a62b8;cursor:pointer}}
+#frames path{{stroke-width:{2}}}#frames rect:hover{{opacity:.75}}#cursor{{stroke:#c026d3;stroke-width:2}}.faint{{opacity:.25}}.note{{fill:#5b6069}}.button{{fill:#1a62b8;cursor:pointer}}
 )",
-        picture_.width, bottom_ + 48, kRow - 1);
+        picture_.width, bottom_ + 30, kRow - 1);
     for (size_t color = 0; color < picture_.palette.colors.size(); ++color) {
       add(".c{}{{fill:{}}}", color, picture_.palette.colors[color]);
     }
@@ -79,7 +79,7 @@ class Painter {
       add("<text id=\"subtitle\" class=\"note\" x=\"{}\" y=\"43\">{}</text>\n", kPictureMargin,
           escape_html(picture_.subtitle));
     }
-    add("<text class=\"note\" x=\"{}\" y=\"{}\">{}</text>\n", kPictureMargin, bottom_ + 38,
+    add("<text class=\"note\" x=\"{}\" y=\"{}\">{}</text>\n", kPictureMargin, bottom_ + 20,
         escape_html(picture_.caption));
   }
 
@@ -137,7 +137,7 @@ class Painter {
     if (const int room = (width - 5) / kCharacterWidth; room >= 3) {
       std::string label = short_name(name);
       const bool has_figure = !picture_.differential || change > 0;
-      if (has_figure && std::ssize(label) + std::ssize(figure) + 3 <= room) label += " · " + figure;
+      if (has_figure && std::cmp_less_equal(count_columns(label) + figure.size() + 3, room)) label += " · " + figure;
       append_pieces(svg_, "<text x=\"", Pixels{x + 3}, "\" y=\"", y_of(box) + 11, "\">");
       append_html(svg_, fitted(label, room));
       svg_ += "</text>";
@@ -163,15 +163,6 @@ class Painter {
     append_html(svg_, figure);
     if (!picture_.differential) append_pieces(svg_, ", ", Hundredths{100 * cost.head / total_}, "%");
     svg_ += ')';
-  }
-
-  // The script gives these their text, so a plain image shows no dead buttons.
-  void write_controls() {
-    const int right = picture_.width - kPictureMargin;
-    add(R"(<text id="details" x="{0}" y="{1}"/><text id="matched" x="{2}" y="{3}" text-anchor="end"/>
-<text id="reset" class="button" x="{4}" y="24" text-anchor="end"/><text id="search" class="button" x="{2}" y="24" text-anchor="end"/>
-)",
-        kPictureMargin, bottom_ + 18, right, top_ - 12, right - 70);
   }
 
   // The Picture of viewer/src/svg/picture.ts.

@@ -15,6 +15,9 @@ namespace {
 constexpr int kNarrowestPicture = 100;
 constexpr int kWidestPicture = 1'000'000;
 
+// Without a limit on frames, only --minwidth may leave any out.
+size_t most_nodes_for(const SvgOptions& options) { return options.most_frames > 0 ? kMostNodes : SIZE_MAX; }
+
 // Of one side alone, or else of the difference.
 Picture laid_out(const CallTree& tree, std::optional<size_t> alone, const SvgOptions& options) {
   if (options.width < kNarrowestPicture || options.width > kWidestPicture) {
@@ -45,6 +48,7 @@ Picture laid_out(const CallTree& tree, std::optional<size_t> alone, const SvgOpt
     picture.subtitle +=
         fmt::format(" (frames of up to {} are left out)", format_value(layout.crowded_out, picture.unit));
   }
+  if (tree.left_out > 0) picture.subtitle += fmt::format(" ({} stands for narrow frames)", kLeftOutFrame);
   return picture;
 }
 
@@ -89,11 +93,11 @@ std::string to_diff_svg(const CallTree& tree, const SvgOptions& options) {
 }
 
 std::string to_svg(const Source& source, const SvgOptions& options) {
-  return to_svg(CallTree({Source{}, source}), kHead, options);
+  return to_svg(CallTree({Source{}, source}, most_nodes_for(options)), kHead, options);
 }
 
 std::string to_diff_svg(const Source& base, const Source& head, const SvgOptions& options) {
-  return to_diff_svg(CallTree({base, head}), options);
+  return to_diff_svg(CallTree({base, head}, most_nodes_for(options)), options);
 }
 
 }  // namespace whyslow::flamegraph

@@ -41,7 +41,7 @@ TEST(Svg, IsAWholePictureWithoutItsScript) {
   const auto frames = frames_in(svg);
   EXPECT_NEAR(frames.at("parse (3,000 samples, 75.00%)").width, 600, 1);
   EXPECT_LT(frames.at("parse (3,000 samples, 75.00%)").y, frames.at("main (4,000 samples, 100.00%)").y);
-  for (const char* text : {">Parsing<", ">today<", ">library<", ">std::sort&lt;…&gt;<", "4,000 samples in all"}) {
+  for (const char* text : {">Parsing<", ">today<", ">library<", ">std::sort&lt;…&gt; ·", "4,000 samples in all"}) {
     EXPECT_THAT(svg, HasSubstr(text));
   }
   EXPECT_THAT(svg, Not(HasSubstr(">kernel<")));
@@ -108,6 +108,18 @@ TEST(Names, OnlyTemplateArgumentsAreShortened) {
     EXPECT_EQ(short_name(kept), kept);
   }
   EXPECT_EQ(shorten_to("größer", 4), "grö…");
+}
+
+TEST(Names, WideCharactersTakeTwoColumnsAndAccentsNone) {
+  EXPECT_EQ(count_columns("解析e\u0301\xff"), 6U);
+  EXPECT_EQ(shorten_to("解析する", 8), "解析する");
+  EXPECT_EQ(shorten_to("解析する", 6), "解析…");
+}
+
+TEST(Names, OneOfAnythingIsSingular) {
+  EXPECT_EQ(format_value(1, "allocations"), "1 allocation");
+  EXPECT_EQ(format_delta(-1, "cache-misses"), "-1 cache-miss");
+  EXPECT_EQ(format_value(1, "ms"), "1 ms");
 }
 
 }  // namespace

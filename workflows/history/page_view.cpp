@@ -10,7 +10,7 @@
 namespace whyslow::history {
 namespace {
 
-constexpr std::string_view kPageStart = R"(<!doctype html>
+constexpr std::string_view kPageStart = R"html(<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>Benchmark history</title>
 <style>
@@ -19,16 +19,32 @@ constexpr std::string_view kPageStart = R"(<!doctype html>
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere; }
 section { content-visibility: auto; contain-intrinsic-size: auto 18rem; border-top: 1px solid #8884; padding: .75rem 0; }
 h2, h3, p { margin: .3rem 0; } h2 { margin-top: 1.5rem; } small { color: var(--faint); }
-pre { white-space: pre-wrap; background: #8882; padding: .4rem .6rem; margin: .3rem 0; user-select: all; font-size: 13px; }
-svg { width: 100%; } text { fill: var(--faint); font-size: 12px; }
-polyline { fill: none; stroke: var(--line); } circle { fill: var(--line); }
-rect { fill: currentColor; opacity: .25; } .axis { fill: none; stroke: #8886; } .failure { stroke: var(--regressed); stroke-width: 2; }
+.command { display: flex; gap: 1rem; align-items: start; background: #8882; padding: .4rem .6rem; margin: .3rem 0; }
+pre { flex: 1; white-space: pre-wrap; margin: 0; user-select: all; font-size: 13px; } button { font: inherit; flex: none; }
+figure { display: grid; grid-template: 140px auto / auto minmax(0, 1fr); gap: 4px 6px; margin: .5rem 0; color: var(--faint); font-size: 12px; }
+figure > div { display: flex; justify-content: space-between; gap: 0 1rem; } .scores { flex-direction: column; text-align: right; }
+.dates { grid-column: 2; } .dates :last-child { text-align: right; } time { display: block; }
+svg { overflow: visible; } figure > svg { width: 100%; height: 100%; box-shadow: -1px 1px #8886; }
+polyline { fill: none; stroke: var(--line); vector-effect: non-scaling-stroke; } circle { fill: var(--line); }
+rect { fill: currentColor; opacity: .25; } .failure { stroke: var(--regressed); stroke-width: 2; }
 .regressed { color: var(--regressed); } .improved { color: var(--improved); } a { color: inherit; }
 </style>
+<script>
+addEventListener("click", async ({ target }) => {
+  if (!target.matches("button")) return;
+  getSelection().selectAllChildren(target.previousSibling);
+  target.textContent = "Press Ctrl-C";
+  await navigator.clipboard?.writeText(target.previousSibling.textContent).then(() => target.textContent = "Copied", () => {});
+});
+</script>
 <h1>Benchmark history</h1>
-)";
+)html";
 
-// All charts share the axis of revisions.
+std::string_view date_of(const Revision& revision) {
+  return std::string_view(revision.time).substr(0, revision.time.find('T'));
+}
+
+// All charts share the axis of revisions. Places are percentages, so that text and dots keep their size on any screen.
 class Chart {
  public:
   Chart(const Trends& trends, const Series& series) : trends_(trends), series_(series) {
@@ -41,43 +57,43 @@ class Chart {
   }
 
   std::string draw() const {
-    std::string svg =
-        fmt::format(R"(<svg viewBox="0 0 960 170" role="img" aria-label="{}">)", escape_html(series_.title()));
-    svg += fmt::format(R"(<path class="axis" d="M{} {}V{}H{}"/>)", kLeft, kTop, kBottom, kRight);
-    svg += text(kLeft - 6, kTop + 8, "end", format_score(high_, series_.identity.unit));
-    svg += text(kLeft - 6, kBottom, "end", format_score(low_, series_.identity.unit));
-    svg += text(kLeft, kBottom + 18, "start", trends_.revisions.front().label());
-    svg += text(kRight, kBottom + 18, "end", trends_.revisions.back().label());
+    std::string marks;
     for (const Change& change : series_.changes) {
-      svg += fmt::format(R"(<rect class="{}" x="{:.1f}" y="{}" width="{:.1f}" height="{}"/>)", change.verdict,
-                         x(change.last_before), kTop, std::max(3.0, x(change.first_after) - x(change.last_before)),
-                         kBottom - kTop);
+      marks += fmt::format(R"(<rect class="{}" x="{:.2f}%" width="{:.2f}%" height="100%"/>)", change.verdict,
+                           x(change.last_before), std::max(0.5, x(change.first_after) - x(change.last_before)));
     }
     for (const std::size_t revision : series_.failures) {
-      svg += fmt::format(R"(<path class="failure" d="M{:.1f} {}v-10"><title>failed at {}</title></path>)", x(revision),
-                         kBottom, escape_html(trends_.revisions[revision].label()));
+      marks += fmt::format(
+          R"(<line class="failure" x1="{0:.2f}%" x2="{0:.2f}%" y1="92%" y2="100%"><title>failed at {1}</title></line>)",
+          x(revision), escape_html(trends_.revisions[revision].label()));
     }
-    return svg + line() + dots() + "</svg>";
+    const auto score = [&](double value) { return escape_html(format_score(value, series_.identity.unit)); };
+    const std::size_t last = trends_.revisions.size() - 1;
+    return fmt::format(R"(<figure><div class="scores"><span>{}</span><span>{}</span></div>)"
+                       R"(<svg role="img" aria-label="{}">{}{}{}</svg><div class="dates">{}{}{}</div></figure>)",
+                       score(high_), score(low_), escape_html(series_.title()), marks, line(), dots(), tick(0),
+                       last > 3 ? tick(last / 2) : "", last > 0 ? tick(last) : "");
   }
 
  private:
-  static constexpr int kLeft = 110, kRight = 950, kTop = 8, kBottom = 145;
+  double x(std::size_t revision) const { return 100 * (revision + 0.5) / trends_.revisions.size(); }
+  double y(double score) const { return 100 * (high_ - score) / (high_ - low_); }
 
-  double x(std::size_t revision) const {
-    return kLeft + (kRight - kLeft) * (revision + 0.5) / trends_.revisions.size();
-  }
-  double y(double score) const { return kBottom - (kBottom - kTop) * (score - low_) / (high_ - low_); }
-
-  static std::string text(int x, int y, std::string_view anchor, std::string_view content) {
-    return fmt::format(R"(<text x="{}" y="{}" text-anchor="{}">{}</text>)", x, y, anchor, escape_html(content));
+  std::string tick(std::size_t number) const {
+    const Revision& revision = trends_.revisions[number];
+    return fmt::format("<span><time>{}</time>{}</span>", escape_html(date_of(revision)),
+                       revision.commit.empty() ? "" : escape_html(revision.label()));
   }
 
+  // In thousandths, which are short to write.
   std::string line() const {
     std::string points;
     for (std::size_t at = 0; at < series_.scores.size(); ++at) {
-      points += fmt::format("{},{} ", std::lround(x(series_.revisions[at])), std::lround(y(series_.scores[at])));
+      points +=
+          fmt::format("{},{} ", std::lround(10 * x(series_.revisions[at])), std::lround(10 * y(series_.scores[at])));
     }
-    return fmt::format(R"(<polyline points="{}"/>)", points);
+    return fmt::format(R"(<svg viewBox="0 0 1000 1000" preserveAspectRatio="none"><polyline points="{}"/></svg>)",
+                       points);
   }
 
   // With the commit as a tooltip, while there is room to point at one.
@@ -86,9 +102,9 @@ class Chart {
     std::string svg;
     for (std::size_t at = 0; at < series_.scores.size() && series_.scores.size() <= kMostDots; ++at) {
       const Revision& revision = trends_.revisions[series_.revisions[at]];
-      const std::string tip = fmt::format("{}: {} {}", format_score(series_.scores[at], series_.identity.unit),
-                                          revision.label(), revision.subject);
-      svg += fmt::format(R"(<circle cx="{:.0f}" cy="{:.0f}" r="3"><title>{}</title></circle>)",
+      const std::string tip = fmt::format("{}: {} {} {}", format_score(series_.scores[at], series_.identity.unit),
+                                          date_of(revision), revision.label(), revision.subject);
+      svg += fmt::format(R"(<circle cx="{:.1f}%" cy="{:.1f}%" r="3"><title>{}</title></circle>)",
                          x(series_.revisions[at]), y(series_.scores[at]), escape_html(tip));
     }
     return svg;
@@ -100,6 +116,11 @@ class Chart {
   double high_ = 1;
 };
 
+std::string dated_step(const Trends& trends, const Series& series, const Change& change) {
+  return escape_html(
+      fmt::format("{} ({})", describe_step(trends, series, change), date_of(trends.revisions[change.first_after])));
+}
+
 std::string series_section(const Trends& trends, std::size_t number) {
   const Series& series = trends.series[number];
   const std::string state = describe_state(trends, series);
@@ -110,9 +131,10 @@ std::string series_section(const Trends& trends, std::size_t number) {
                   escape_html(describe_machine_of(series) + direction + (state.empty() ? "" : "; " + state)),
                   Chart(trends, series).draw());
   for (const Change& change : series.changes) {
-    html += fmt::format("<p class=\"{}\">{}</p>", change.verdict, escape_html(describe_step(trends, series, change)));
+    html += fmt::format("<p class=\"{}\">{}</p>", change.verdict, dated_step(trends, series, change));
     if (!change.note.empty()) html += fmt::format("<p>{}</p>", escape_html(change.note));
-    if (!change.bisect.empty()) html += fmt::format("<pre>{}</pre>", escape_html(change.bisect));
+    if (change.bisect.empty()) continue;
+    html += fmt::format(R"(<div class="command"><pre>{}</pre><button>Copy</button></div>)", escape_html(change.bisect));
   }
   return html + "</section>\n";
 }
@@ -121,9 +143,8 @@ std::string change_index(const Trends& trends) {
   std::string items;
   for (const auto& [number, change] : changes_newest_first(trends)) {
     const Series& series = trends.series[number];
-    items +=
-        fmt::format("<li><a href=\"#series-{}\">{}</a> <span class=\"{}\">{}</span>\n", number,
-                    escape_html(series.title()), change->verdict, escape_html(describe_step(trends, series, *change)));
+    items += fmt::format("<li><a href=\"#series-{}\">{}</a> <span class=\"{}\">{}</span>\n", number,
+                         escape_html(series.title()), change->verdict, dated_step(trends, series, *change));
   }
   return items.empty()
              ? "<p>No change points.</p>\n"

@@ -62,7 +62,8 @@ const unconfirmed = reportOf("unconfirmed", {
 
 visit("a suspect and a location are not called the cause", unconfirmed, {}, async (page) => {
   await shows(page, ".unconfirmed", "No cause is confirmed");
-  assert.deepEqual(await texts(page, "summary .tag"), ["suspect, not confirmed", "location only"]);
+  await shows(page, "summary", /^split.*not confirmed/);
+  await shows(page, "summary", /^estimate.*where the cost shows/);
   await shows(page, "details[open] h3", "A suspect, not confirmed");
   await shows(page, ".guide", "add up to more than 100%");
   assert.doesNotMatch((await texts(page, "h1, h2, h3, summary")).join(), /the cause|cause:|accounts for/i);

@@ -4,7 +4,7 @@ import type { Case, FindingList, Result } from "./result";
 export interface FindingWords {
   name: string;
   place: string;
-  edit: string;
+  certainty: string;
 }
 
 export interface HotSpots {
@@ -18,6 +18,7 @@ export interface CaseWords extends Record<FindingList, FindingWords[]> {
   title: string;
   revision: string;
   sentence: string;
+  sameCause: string;
   verdict: string;
   usage: string;
   notes: string[];

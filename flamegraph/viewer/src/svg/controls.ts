@@ -5,8 +5,13 @@ const HEIGHT = 52;
 const BUTTON_WIDTH = 70;
 const CHARACTER_WIDTH = 7.3;
 
-export const picturePoint = (x: number, y: number) =>
-  new DOMPoint(x, y).matrixTransform(document.querySelector("svg")?.getScreenCTM()?.inverse());
+/** From the window's pixels. Firefox's getScreenCTM ignores scrolling, so this goes by the picture's background. */
+export function picturePoint(x: number, y: number): { x: number; y: number } {
+  const background = document.querySelector("rect") as SVGRectElement;
+  const { left, top, width } = background.getBoundingClientRect();
+  const scale = background.getBBox().width / width;
+  return { x: (x - left) * scale, y: (y - top) * scale };
+}
 
 export class Controls {
   readonly details = svg("text", { id: "details", x: 10, y: 18 });

@@ -85,7 +85,7 @@ export function causeSections({ entry, words }: ReportedCase, list: FindingList)
         html("b", { class: "figure" }, formatDelta(finding.delta, finding.unit)),
       ),
       html("p", { class: "measurement" }, measurement),
-      bullets(mechanism, "sentences"),
+      bullets([...mechanism, words.sameCause].filter(Boolean), "sentences"),
       wholeEdit(finding),
     );
   });

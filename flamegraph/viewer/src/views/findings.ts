@@ -15,8 +15,6 @@ const HEADINGS: Record<FindingList, string> = {
 
 const MECHANISMS = { cpu: "CPU", kernel: "kernel", blocked: "blocked", lock: "lock", alloc: "allocation", gc: "GC" };
 
-const CERTAINTIES = { confirmed: "confirmed cause", suspected: "suspect, not confirmed", location: "location only" };
-
 // A smaller rest would be shown as 0%.
 const LEAST_UNEXPLAINED = 0.005;
 
@@ -57,13 +55,13 @@ function openFindings({ entry }: ReportedCase): Set<string> {
 
 function findingRow(reported: ReportedCase, list: FindingList, at: number, bar: HTMLElement): HTMLElement {
   const finding = reported.entry[list][at];
-  const { name, place, edit } = reported.words[list][at];
+  const { name, place, certainty } = reported.words[list][at];
   const key = keyOf(list, at);
   const label = [
     html("code", { title: finding.function }, name),
-    list !== "mode_findings" && html("span", { class: `tag ${finding.certainty}` }, CERTAINTIES[finding.certainty]),
+    list !== "mode_findings" && html("span", { class: `tag ${finding.certainty}` }, certainty),
     finding.stack.length > 0 && html("span", { class: "tag" }, MECHANISMS[finding.kind]),
-    html("small", {}, [place, edit].filter(Boolean).join(" · ")),
+    html("small", {}, place),
   ];
   const toggle = (event: Event) => {
     event.preventDefault();
