@@ -35,7 +35,10 @@ TEST_F(Doctor, AdvisesTheSmallestChange) {
   write_file(folder / "proc/sys/kernel/perf_event_paranoid", "3\n");
   EXPECT_THAT(perf_event_advice(folder.path()), HasSubstr("perf_event_paranoid=1 (it is 3)"));
   write_file(folder / "proc/self/status", "Name:\tx\nSeccomp:\t2\n");
-  EXPECT_THAT(perf_event_advice(folder.path()), HasSubstr("--cap-add PERFMON"));
+  EXPECT_THAT(perf_event_advice(folder.path()),
+              ContainsRegex("SYS_ADMIN, or .*PERFMON after .*paranoid=2 on the host"));
+  write_file(folder / "proc/sys/kernel/perf_event_paranoid", "2\n");
+  EXPECT_THAT(perf_event_advice(folder.path()), ::testing::EndsWith("start it with --cap-add PERFMON"));
   write_file(folder / "proc/sys/kernel/yama/ptrace_scope", "2\n");
   EXPECT_THAT(ptrace_advice(folder.path()), HasSubstr("ptrace_scope=1"));
 

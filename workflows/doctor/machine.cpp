@@ -18,6 +18,13 @@ bool has_system_call_filter(const fs::path& root) {
 std::string perf_event_advice(const fs::path& root) {
   const auto paranoia = parse_number<int>(setting(root / "proc/sys/kernel/perf_event_paranoid"));
   if (!paranoia) return "this kernel was built without perf_event";
+  // The levels that Debian and Ubuntu add ask for CAP_SYS_ADMIN, whatever CAP_PERFMON allows.
+  if (has_system_call_filter(root) && *paranoia > 2) {
+    return fmt::format(
+        "a seccomp filter is active, as in a container: start it with --cap-add SYS_ADMIN, or with --cap-add PERFMON "
+        "after sudo sysctl kernel.perf_event_paranoid=2 on the host (it is {})",
+        *paranoia);
+  }
   if (has_system_call_filter(root)) {
     return "a seccomp filter is active, as in a container: start it with --cap-add PERFMON";
   }
