@@ -2,7 +2,7 @@
 //   build: a line that builds it; each such line is a test
 //   kind: the profile to take
 //   expect: a function, and the share of the profile whose stacks hold it; of wall time, only waits count
-//   tolerance when busy: for shares that rest on a few ticks once the program has to queue for a CPU
+//   runs: how many to pool at least, for a share that rests on few samples
 //   root: a frame that those stacks must reach
 //   exit: its status, where that is not 0
 // The shares are model-labelled, from how each program is built.
@@ -62,8 +62,8 @@ class Programs : public testing::FolderTest, public ::testing::WithParamInterfac
     sh(line);
   }
 
-  // Every run must be unharmed.
-  void add_run(std::optional<Profile>& pooled, ProfileKind kind, Backend backend) {
+  // Every run must be unharmed. Gives its number of samples.
+  std::uint64_t add_run(std::optional<Profile>& pooled, ProfileKind kind, Backend backend) {
     sh("rm -f program && cp built program");
     Request request{.command = command_in_folder({"./program"}), .kinds = {kind}, .backend = backend};
     request.command.output = request.command.errors = folder / "output";
@@ -78,10 +78,7 @@ class Programs : public testing::FolderTest, public ::testing::WithParamInterfac
     pooled->merge(capture.profile, {.keep = [&](const Sample& sample) {
                     return capture.profile.label(sample.labels, label::state) != "running";
                   }});
-    const launch::Usage& usage = recording.outcome.usage;
-    const bool queued = recording.outcome.elapsed_ns > 1.5 * (usage.user_ns + usage.system_ns);
-    const auto& wider = header["tolerance when busy"];
-    if (queued && !wider.empty()) tolerance = parse_number<double>(wider[0]).value();
+    return capture.quality.samples;
   }
 
   std::vector<std::string> wrong_shares(const Profile& profile) {
@@ -90,7 +87,7 @@ class Programs : public testing::FolderTest, public ::testing::WithParamInterfac
     for (const std::string& expectation : header["expect"]) {
       const auto words = split(expectation);
       const double share = testing::share_under(profile, type, words[0]);
-      if (!(std::abs(share - parse_number<double>(words[1]).value()) <= tolerance))
+      if (!(std::abs(share - parse_number<double>(words[1]).value()) <= kTolerance))
         wrong.push_back(fmt::format("{} has {}", expectation, share));
       for (const std::string& root : header["root"]) {
         if (testing::total_under(profile, type, words[0], root) < 0.9 * testing::total_under(profile, type, words[0]))
@@ -100,17 +97,20 @@ class Programs : public testing::FolderTest, public ::testing::WithParamInterfac
     return wrong;
   }
 
-  // On a busy machine one run has few samples. Pooling further runs removes that noise, and no bias.
+  // On a busy machine the timer gives few samples. How many runs are pooled depends on that, and never on the shares.
   void check(ProfileKind kind, Backend backend) {
     constexpr int kMostRuns = 5;
+    const std::uint64_t enough_samples = kind == ProfileKind::cpu ? 100 : 0;
+    const int least_runs = header.contains("runs") ? std::stoi(header["runs"][0]) : 1;
     SCOPED_TRACE(backend == Backend::timer ? "timer" : "default backend");
     std::optional<Profile> pooled;
-    for (int run = 0; run < kMostRuns && (!pooled || !wrong_shares(*pooled).empty()); ++run)
-      add_run(pooled, kind, backend);
+    std::uint64_t samples = 0;
+    for (int run = 0; run < least_runs || (samples < enough_samples && run < kMostRuns); ++run)
+      samples += add_run(pooled, kind, backend);
     EXPECT_THAT(wrong_shares(*pooled), ::testing::IsEmpty());
   }
 
-  double tolerance = 0.1;
+  static constexpr double kTolerance = 0.1;
   Header header = header_of(GetParam().source);
 };
 

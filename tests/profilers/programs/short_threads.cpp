@@ -2,22 +2,21 @@
 // build: g++ -std=c++17 -O2 -g -pthread {src} -o {out}
 // kind: cpu
 // expect: brief_task 0.33
-// tolerance when busy: 0.33
+// runs: 3
 #include <pthread.h>
 
 #include "spin.h"
 
 static double brief_total = 0;
 
+// As in spin(), it seldom reads its CPU clock.
 [[gnu::noipa]] void* brief_task(void* token) {
   const double start = cpu_seconds();
-  double used = 0;
-  while (used < 150e-6) {
+  for (const double until = cpu_seconds(CLOCK_MONOTONIC) + 150e-6; cpu_seconds(CLOCK_MONOTONIC) < until;) {
     for (volatile int i = 0; i < 10000; i = i + 1) {
     }
-    used = cpu_seconds() - start;
   }
-  brief_total += used;
+  brief_total += cpu_seconds() - start;
   return token;
 }
 
