@@ -13,6 +13,8 @@
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_init();
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_init();
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __msan_init();
+// And this only in the JDK's launchers.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void JLI_Launch();
 
 namespace whyslow::agent {
 namespace {
@@ -51,7 +53,7 @@ void start_forked_child() {
   const KeepErrno keep;
   const char* path = remember_environment();
   Ring* ring = path != nullptr ? map_ring(path) : nullptr;
-  if (ring == nullptr) return;
+  if (ring == nullptr || (ring->settings.leaves_jvms && JLI_Launch != nullptr)) return;
   process.settings = ring->settings;
   process.pid = getpid();
   process.ring = ring;

@@ -58,6 +58,7 @@ struct Settings {
   bool allocations;
   bool wakers;
   bool timed_loop;
+  bool leaves_jvms;  // To Flight Recorder.
 };
 
 // Both counts only grow, and wrap around. Aligned, or clang calls libatomic for it.

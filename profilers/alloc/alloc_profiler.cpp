@@ -29,7 +29,8 @@ std::array<double, 2> exact_totals(const agent::Ring& ring) {
 
 }  // namespace
 
-AllocProfiler::AllocProfiler(Target& target) : builder_(target, std::vector<SampleType>(kCollectedValues)) {
+AllocProfiler::AllocProfiler(Target& target, const agent::Ring& ring)
+    : builder_(target, std::vector<SampleType>(kCollectedValues)), ring_(ring), totals_before_(exact_totals(ring)) {
   builder_.quality.backend = "agent";
 }
 
@@ -58,14 +59,14 @@ void AllocProfiler::add_allocation(const AgentRecord& record) {
   if (record.subject != 0) live_.allocate(record.pid, record.subject, place, record.amount, estimate);
 }
 
-Capture AllocProfiler::finish(const agent::Ring& ring) {
+Capture AllocProfiler::finish() {
   const Profile& collected = builder_.profile;
   Profile profile =
       collected.without_samples({sample_type::alloc_bytes, sample_type::alloc_count, sample_type::live_at_peak,
                                  sample_type::live_at_exit, sample_type::mapped_bytes});
-  const auto totals = exact_totals(ring);
+  const auto totals = exact_totals(ring_);
   for (const size_t type : {kBytes, kCount}) {
-    const double unseen = std::max(0.0, totals[type] - collected.total(kSeenBytes + type));
+    const double unseen = std::max(0.0, totals[type] - totals_before_[type] - collected.total(kSeenBytes + type));
     const double inferred = collected.total(kInferredBytes + type);
     // Far more than the samples can stand for means that samples were lost.
     constexpr double kLargestFit = 3;

@@ -28,6 +28,22 @@ class PerfSampler::Fields {
   std::string_view rest_;
 };
 
+int PerfSampler::attach(const perf_event_attr& event, Tasks& running) {
+  constexpr int kMostListings = 3;  // Later ones find the threads that started before their creator had its events.
+  for (int listing = 0; listing < kMostListings; ++listing) {
+    for (const auto& [tid, task] : running.refresh()) {
+      Process& process = processes_[task.pid];
+      if (process.threads.contains(tid)) continue;
+      const int error = source_.attach_running(event, tid);
+      if (error == ESRCH) continue;
+      if (error != 0) return error;
+      if (process.threads.empty()) target_.modules.add_all(process.space, task.pid, read_live_maps(task.pid, tid));
+      process.threads.insert(tid);
+    }
+  }
+  return 0;
+}
+
 void PerfSampler::drain(std::uint64_t time, const RunningSampleHandler& handle) {
   while (PerfRing* ring = source_.earliest(time)) {
     read_record(ring->front(), handle);
@@ -63,7 +79,7 @@ void PerfSampler::read_record(std::string_view record, const RunningSampleHandle
 void PerfSampler::read_sample(Fields fields, bool in_kernel, const RunningSampleHandler& handle) {
   const auto pid = fields.take<pid_t>(), tid = fields.take<pid_t>();
   const std::uint64_t time = fields.take(), event_id = fields.take(), period = fields.take();
-  if (!source_.takes_sample_of(event_id)) return;
+  if (!source_.takes_sample_of(event_id, tid)) return;
   unwind::Module* kernel = unwind::Module::kernel().get();
   kernel_frames_.clear();
   for (std::uint64_t count = fields.take(); count > 0; --count) {

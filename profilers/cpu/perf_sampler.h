@@ -7,16 +7,18 @@
 
 #include "profilers/cpu/perf_source.h"
 #include "profilers/recording/running_sample.h"
+#include "profilers/recording/tasks.h"
 
 namespace whyslow::profilers {
 
-// Samples a held process, and its threads and children, through perf_event.
+// Samples a process, and its threads and children, through perf_event.
 class PerfSampler {
  public:
   explicit PerfSampler(Target& target) : target_(target) {}
 
-  // Returns 0, or the errno of the refusal.
-  int attach(const perf_event_attr& event, pid_t pid) { return source_.attach(event, pid); }
+  // These return 0, or the errno of the refusal.
+  int attach(const perf_event_attr& event, pid_t held) { return source_.attach_held(event, held); }
+  int attach(const perf_event_attr& event, Tasks& running);
   // Handles the records up to `time`, in time order across the CPUs.
   void drain(std::uint64_t time, const RunningSampleHandler& handle);
   std::uint64_t lost_samples() const { return lost_; }

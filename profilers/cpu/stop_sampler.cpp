@@ -11,17 +11,15 @@
 #include <csignal>
 
 #include "collectors/unwind/traced_registers.h"
-#include "support/text.h"
+#include "profilers/launch/process_tree.h"
 
 namespace whyslow::profilers {
 namespace {
 
 // LeakSanitizer traces its own program from a child that shares its memory, and aborts if we are there first.
 bool may_trace_itself(const Task& task) {
-  const std::string children = try_read_file(task.file("children")).value_or("");
-  return std::ranges::any_of(split(children), [&](std::string_view child) {
-    return syscall(SYS_kcmp, task.pid, parse_number<pid_t>(child).value_or(0), KCMP_VM, 0, 0) <= 0;
-  });
+  return std::ranges::any_of(launch::children_of(task.pid, task.tid),
+                             [&](pid_t child) { return syscall(SYS_kcmp, task.pid, child, KCMP_VM, 0, 0) <= 0; });
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "profilers/gperftools/preload/output.h"
 #include "profilers/launch/variables.h"
 #include "profilers/recording/clock.h"
+#include "profilers/recording/servers.h"
 #include "support/failure.h"
 #include "support/own_files.h"
 #include "support/temporary_folder.h"
@@ -111,7 +112,7 @@ Recording record_with_gperftools(const Request& request) {
   // libprofiler believes the rate that it is given, but its timer fires once in a kernel tick at most.
   const int frequency = std::min<int>(request.samples_per_second, std::lround(1e9 / kernel_tick_ns()));
   const TemporaryFolder folder;
-  Recording recording{launch::run(under_gperftools(request.command, kind, folder.path(), frequency))};
+  Recording recording{run_beside_servers(request, under_gperftools(request.command, kind, folder.path(), frequency))};
 
   const auto types = kind == ProfileKind::cpu ? std::vector{sample_type::cpu}
                                               : std::vector{sample_type::alloc_bytes, sample_type::alloc_count};
@@ -133,6 +134,7 @@ Recording record_with_gperftools(const Request& request) {
     quality.unavailable = "tcmalloc saw next to no allocations: the program makes none, or has an allocator of its own";
   }
   if (!quality.unavailable.empty()) capture.profile = Profile(types);
+  add_servers(request, recording.captures);
   return recording;
 }
 

@@ -1,1 +1,1 @@
-whyslow_library(jvm whyslow_formats whyslow_launch)
+whyslow_library(jvm whyslow_formats whyslow_recording)

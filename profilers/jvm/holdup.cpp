@@ -21,10 +21,24 @@ const std::vector<Holdup::Part>& Holdup::at(double time) {
     }
   }
 
-  const std::vector<std::uint32_t>& timed = scope_.timed_threads();
-  const double share = 1.0 / static_cast<double>(std::max<std::size_t>(1, timed.size()));
   unaccounted_ = 0;
   in_benchmark_ = !scope_.is_jmh_fork();
+  if (!trace_.client_waits) {
+    pass_from_timed_threads();
+  } else if (const ClientWait* wait = span_at(*trace_.client_waits, time)) {
+    pass_from_client(wait->share);
+  }
+  for (std::uint32_t id = 0; id < parts_.size(); ++id) {
+    const Wait* wait = parts_[id].wait;
+    if (wait != nullptr && wait->state == Wait::State::lock && scope_.includes(id, wait->stack))
+      pass(id, 1, &Part::held);
+  }
+  return parts_;
+}
+
+void Holdup::pass_from_timed_threads() {
+  const std::vector<std::uint32_t>& timed = scope_.timed_threads();
+  const double share = 1.0 / static_cast<double>(std::max<std::size_t>(1, timed.size()));
   if (in_benchmark_ && (timed.empty() || !parts_[timed.front()].alive)) {
     // The JVM runs on after main has returned, until its other threads end.
     if (!pass_to_likely_wakers(Wait{trace_.program}, 1, &Part::elapsed)) unaccounted_ = 1;
@@ -35,12 +49,20 @@ const std::vector<Holdup::Part>& Holdup::at(double time) {
     in_benchmark_ = true;
     pass(id, share, &Part::elapsed);
   }
-  for (std::uint32_t id = 0; id < parts_.size(); ++id) {
-    const Wait* wait = parts_[id].wait;
-    if (wait != nullptr && wait->state == Wait::State::lock && scope_.includes(id, wait->stack))
-      pass(id, 1, &Part::held);
+}
+
+// Only to threads that take work from others, if the server has any: the rest would get what is due to the network.
+void Holdup::pass_from_client(double amount) {
+  for (const std::vector<std::uint32_t>* threads : {&running_, &self_waking_}) {
+    chosen_.clear();
+    for (const std::uint32_t id : *threads) {
+      const Wait* wait = parts_[id].wait;
+      const bool is_at_work = wait == nullptr || (!wait->may_be_for_work() && wait->state != Wait::State::other);
+      if (is_at_work && (!trace_.threads[id].in_background || !has_workers_)) chosen_.push_back(id);
+    }
+    for (const std::uint32_t id : chosen_) parts_[id].elapsed += amount / static_cast<double>(chosen_.size());
+    if (!chosen_.empty()) return;
   }
-  return parts_;
 }
 
 void Holdup::pass(std::uint32_t thread, double amount, double Part::*account) {

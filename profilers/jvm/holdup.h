@@ -28,6 +28,8 @@ class Holdup {
   bool in_benchmark() const { return in_benchmark_; }
 
  private:
+  void pass_from_timed_threads();
+  void pass_from_client(double amount);
   // Gives the amount to the thread, or to those that it waits for.
   void pass(std::uint32_t thread, double amount, double Part::*account);
   // False if there are none.
@@ -42,6 +44,8 @@ class Holdup {
   std::uint32_t next_to_wake_ = kNoThread;  // Of those that wait for locks.
   double unaccounted_ = 0;
   bool in_benchmark_ = false;
+  const bool has_workers_ = std::ranges::any_of(
+      trace_.threads, [](const Thread& thread) { return !thread.in_background && !thread.in_java.empty(); });
 };
 
 }  // namespace whyslow::jvm

@@ -12,33 +12,12 @@ namespace whyslow::jvm {
 namespace {
 
 constexpr std::string_view kBackendName = "jfr";
-constexpr int kRecordedDepth = 2048;          // The most that HotSpot allows.
-constexpr double kShortestDumpPeriodMs = 10;  // Likewise.
+constexpr double kShortestDumpPeriodMs = 10;  // The least that HotSpot allows.
 constexpr double kMostDumps = 2000;
 constexpr std::uint64_t kFewLostSamples = 50;
 
-// Only these events are recorded. The JDK's own settings would add environment variables, system properties and the
-// command lines of other processes.
-std::string recorder_settings(double sampling_period_ns, double expected_ns) {
-  std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<configuration version=\"2.0\" label=\"whyslow\">\n";
-  const auto enable = [&](std::initializer_list<std::string_view> events,
-                          const std::map<std::string, std::string>& settings) {
-    for (const std::string_view event : events) {
-      text += fmt::format(R"(<event name="jdk.{}"><setting name="enabled">true</setting>)", event);
-      for (const auto& [name, value] : settings) text += fmt::format(R"(<setting name="{}">{}</setting>)", name, value);
-      text += "</event>\n";
-    }
-  };
-  const double dump_period_ms = std::max(kShortestDumpPeriodMs, expected_ns / 1e6 / kMostDumps);
-  enable({"ExecutionSample", "NativeMethodSample"}, {{"period", fmt::format("{:.0f} ms", sampling_period_ns / 1e6)}});
-  enable({"ThreadDump"}, {{"period", fmt::format("{:.0f} ms", dump_period_ms)}});
-  // A thread cannot go to sleep and wake again in much less than this.
-  enable({"JavaMonitorEnter", "JavaMonitorWait", "ThreadPark", "ThreadSleep", "SystemGC", "ZAllocationStall"},
-         {{"stackTrace", "true"}, {"threshold", "5 us"}});
-  enable({"ObjectAllocationInNewTLAB", "ObjectAllocationOutsideTLAB"}, {{"stackTrace", "true"}});
-  enable({"GarbageCollection", "GCPhasePause", "Compilation"}, {{"threshold", "0 ms"}});
-  enable({"CompilerInlining", "ThreadStart", "ThreadEnd", "Shutdown", "DataLoss"}, {{"stackTrace", "false"}});
-  return text + "</configuration>\n";
+double sampling_period_ns(const profilers::Request& request) {
+  return 1e6 * std::max(1, 1000 / request.samples_per_second);
 }
 
 std::vector<fs::path> sorted_entries(const fs::path& folder) {
@@ -66,33 +45,80 @@ std::int64_t now_on() {
   return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
 }
 
-}  // namespace
-
-FlightRecorder::FlightRecorder(const profilers::Request& request, double expected_ns) : request_(request) {
-  if (!request.event.empty() || request.backend != profilers::Backend::automatic) {
-    throw Failure("a JVM is profiled by Flight Recorder, so --backend and --event do not apply: leave them out");
-  }
-  write_file(folder_ / "settings.jfc", recorder_settings(sampling_period_ns(), expected_ns));
-  fs::create_directory(folder_ / "finished");
-  fs::create_directory(folder_ / "chunks");
+void keep_excerpt(const Excerpt& excerpt, std::int64_t monotonic_origin, Trace& trace) {
+  const auto in_trace = [&](std::uint64_t time) {
+    return static_cast<double>(static_cast<std::int64_t>(time) - monotonic_origin);
+  };
+  trace.program = {in_trace(excerpt.start), std::min(trace.program.end, in_trace(excerpt.end))};
+  if (!excerpt.client) return;
+  trace.client_waits.emplace();
+  for (const ClientStretch& stretch : *excerpt.client)
+    trace.client_waits->push_back({{in_trace(stretch.start), in_trace(stretch.end)}, stretch.waiting});
 }
 
-double FlightRecorder::sampling_period_ns() const { return 1e6 * std::max(1, 1000 / request_.samples_per_second); }
+}  // namespace
 
-std::vector<std::string> FlightRecorder::jvm_options() const {
-  const std::string folder = folder_.path();
-  std::vector<std::string> options{
-      "-XX:+UnlockDiagnosticVMOptions",
-      "-XX:+DebugNonSafepoints",
-      "-Xlog:jfr+startup=off",
-      fmt::format(R"(-XX:FlightRecorderOptions=stackdepth={},repository="{}/chunks")", kRecordedDepth, folder),
-      fmt::format(R"(-XX:StartFlightRecording=maxsize=0,settings="{0}/settings.jfc",filename="{0}/finished")", folder),
-      "-XX:CompileCommand=quiet"};
+std::vector<std::string> options_for_sampling() {
+  std::vector<std::string> options{"-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints",
+                                   "-XX:CompileCommand=quiet"};
   // The recorder's start-up would fill the compilers' queues, and keep the program's own methods waiting.
   for (const char* package :
        {"jdk.jfr.internal", "jdk.internal.org.objectweb.asm", "jdk.internal.classfile", "jdk.internal.util.xml"}) {
     options.push_back(fmt::format("-XX:CompileCommand=exclude,{}.*::*", package));
   }
+  return options;
+}
+
+// Only these events are recorded. The JDK's own settings would add environment variables, system properties and the
+// command lines of other processes.
+std::string recorder_settings(const profilers::Request& request, double expected_ns) {
+  std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<configuration version=\"2.0\" label=\"whyslow\">\n";
+  const auto enable = [&](std::initializer_list<std::string_view> events,
+                          const std::map<std::string, std::string>& settings) {
+    for (const std::string_view event : events) {
+      text += fmt::format(R"(<event name="jdk.{}"><setting name="enabled">true</setting>)", event);
+      for (const auto& [name, value] : settings) text += fmt::format(R"(<setting name="{}">{}</setting>)", name, value);
+      text += "</event>\n";
+    }
+  };
+  const double dump_period_ms = std::max(kShortestDumpPeriodMs, expected_ns / 1e6 / kMostDumps);
+  enable({"ExecutionSample", "NativeMethodSample"},
+         {{"period", fmt::format("{:.0f} ms", sampling_period_ns(request) / 1e6)}});
+  enable({"ThreadDump"}, {{"period", fmt::format("{:.0f} ms", dump_period_ms)}});
+  // A thread cannot go to sleep and wake again in much less than this.
+  enable({"JavaMonitorEnter", "JavaMonitorWait", "ThreadPark", "ThreadSleep", "SystemGC", "ZAllocationStall"},
+         {{"stackTrace", "true"}, {"threshold", "5 us"}});
+  enable({"ObjectAllocationInNewTLAB", "ObjectAllocationOutsideTLAB"}, {{"stackTrace", "true"}});
+  enable({"GarbageCollection", "GCPhasePause", "Compilation"}, {{"threshold", "0 ms"}});
+  enable({"CompilerInlining", "ThreadStart", "ThreadEnd", "Shutdown", "DataLoss"}, {{"stackTrace", "false"}});
+  return text + "</configuration>\n";
+}
+
+void join_chunks(const fs::path& chunks, const fs::path& recording) {
+  std::vector<fs::path> files = sorted_entries(chunks);
+  std::ranges::stable_sort(files, {}, start_time_bytes);
+  std::ofstream joined(recording);
+  for (const fs::path& file : files) joined << std::ifstream(file).rdbuf();
+}
+
+FlightRecorder::FlightRecorder(const profilers::Request& request, double expected_ns) : request_(request) {
+  if (!request.event.empty() || request.backend != profilers::Backend::automatic) {
+    throw Failure("a JVM is profiled by Flight Recorder, so --backend and --event do not apply: leave them out");
+  }
+  write_file(folder_ / "settings.jfc", recorder_settings(request, expected_ns));
+  fs::create_directory(folder_ / "finished");
+  fs::create_directory(folder_ / "chunks");
+}
+
+std::vector<std::string> FlightRecorder::jvm_options() const {
+  const std::string folder = folder_.path();
+  std::vector<std::string> options = options_for_sampling();
+  options.insert(
+      options.end(),
+      {"-Xlog:jfr+startup=off",
+       fmt::format(R"(-XX:FlightRecorderOptions=stackdepth={},repository="{}/chunks")", kRecordedDepth, folder),
+       fmt::format(R"(-XX:StartFlightRecording=maxsize=0,settings="{0}/settings.jfc",filename="{0}/finished")",
+                   folder)});
   return options;
 }
 
@@ -104,10 +130,7 @@ std::vector<fs::path> FlightRecorder::gather_recordings() const {
     const std::string name = chunks.filename();
     const std::string process = fmt::format("-pid-{}-", name.substr(name.rfind('_') + 1));
     std::erase_if(recordings, [&](const fs::path& file) { return contains(file.filename().string(), process); });
-    std::vector<fs::path> files = sorted_entries(chunks);
-    std::ranges::stable_sort(files, {}, start_time_bytes);
-    std::ofstream joined(recordings.emplace_back(folder_ / (name + ".jfr")));
-    for (const fs::path& file : files) joined << std::ifstream(file).rdbuf();
+    join_chunks(chunks, recordings.emplace_back(folder_ / (name + ".jfr")));
   }
   std::ranges::stable_sort(recordings, {}, start_time_bytes);
   return recordings;
@@ -120,28 +143,33 @@ std::vector<Accounts> FlightRecorder::collect() const {
   std::vector<Accounts> all;
   for (const fs::path& recording : recordings) {
     if (!request_.keep_folder.empty()) keep_recording(recording, request_.keep_folder);
-    try {
-      all.push_back(account_for_recording(recording, sources));
-    } catch (const Failure& unreadable) {
-      all.push_back({unavailable(request_.kinds, replace_all(unreadable.what(), recording.string(), "the recording"))});
-    }
+    all.push_back(account_for_recording(recording, request_, sources));
   }
   return all;
 }
 
-Accounts FlightRecorder::account_for_recording(const fs::path& recording, Sources& sources) const {
-  Trace trace = read_trace(recording, sampling_period_ns());
+Accounts account_for_recording(const fs::path& recording, const profilers::Request& request, Sources& sources,
+                               const std::optional<Excerpt>& excerpt) {
+  Trace trace;
+  try {
+    trace = read_trace(recording, sampling_period_ns(request));
+  } catch (const Failure& unreadable) {
+    return {unavailable(request.kinds, replace_all(unreadable.what(), recording.string(), "the recording"))};
+  }
   std::vector<std::string> notes;
   if (!trace.finished) notes.emplace_back("The JVM did not end in order, so up to a second is missing at the end.");
   if (trace.lost_bytes > 0)
     notes.emplace_back("Flight Recorder lost events, because it could not write them fast enough.");
   const std::int64_t monotonic_origin =
       trace.origin_ns - now_on<std::chrono::system_clock>() + now_on<std::chrono::steady_clock>();
-  Accounts accounts = account_for(std::move(trace), sources, [&](double time) {
-    return request_.phase_at ? request_.phase_at(monotonic_origin + static_cast<std::int64_t>(time))
-                             : std::string_view();
+  if (excerpt) keep_excerpt(*excerpt, monotonic_origin, trace);
+  Accounts accounts = account_for(std::move(trace), sources, [&](double since_origin) -> std::string_view {
+    const std::uint64_t time = monotonic_origin + static_cast<std::int64_t>(since_origin);
+    if (!excerpt || !excerpt->client) return request.phase_at ? request.phase_at(time) : "";
+    const auto stretch = std::ranges::lower_bound(*excerpt->client, time, {}, &ClientStretch::end);
+    return stretch != excerpt->client->end() ? stretch->phase : std::string_view();
   });
-  std::erase_if(accounts.captures, [&](const auto& entry) { return !request_.kinds.contains(entry.first); });
+  std::erase_if(accounts.captures, [&](const auto& entry) { return !request.kinds.contains(entry.first); });
   for (auto& [kind, capture] : accounts.captures) {
     capture.quality.backend = kBackendName;
     capture.quality.notes = notes;

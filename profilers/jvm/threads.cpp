@@ -158,7 +158,8 @@ void complete_life(Trace& trace, std::uint32_t id, const ThreadEvidence& evidenc
   Thread& thread = trace.threads[id];
   const bool is_main = id == trace.main_thread;
   const auto activity = activity_of(thread, evidence);
-  if ((!activity && !is_main) || thread.name.starts_with("JFR ")) {
+  if ((!activity && !is_main) || thread.name.starts_with("JFR ") || thread.name == "Attach Listener" ||
+      thread.name == "VirtualThread-unblocker") {
     thread = {};
     return;
   }
@@ -172,6 +173,8 @@ void complete_life(Trace& trace, std::uint32_t id, const ThreadEvidence& evidenc
   } else if (is_main) {
     thread.life.end = trace.program.end;
   }
+  thread.in_background =
+      !evidence.started && !evidence.was_dumped_idle && std::ranges::none_of(thread.waits, &Wait::may_be_for_work);
   for (const Wait& wait : thread.waits) {
     const bool is_new = std::ranges::find(thread.locks, wait.lock) == thread.locks.end();
     if (wait.state == Wait::State::lock && is_new) thread.locks.push_back(wait.lock);

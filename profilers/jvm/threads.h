@@ -13,7 +13,8 @@ struct ThreadEvidence {
   std::optional<double> started;
   std::optional<double> ended;
   std::optional<Wait> last_dumped_wait;  // It starts at the time of its dump.
-  bool is_virtual = false;               // One entry stands for all virtual threads.
+  bool was_dumped_idle = false;
+  bool is_virtual = false;  // One entry stands for all virtual threads.
   bool is_carrier = false;
 };
 
@@ -26,7 +27,7 @@ bool is_file_call(std::string_view native_method);
 double cpu_used(const std::vector<CpuReading>& readings, Interval within);
 
 // Sorts the threads' lists, and fills in what no event says. `evidence` has an entry for each thread. A thread that did
-// nothing, or that belongs to the recorder, is left empty.
+// nothing, or that only serves the recorder or the scheduler of virtual threads, is left empty.
 void complete_threads(Trace& trace, const std::vector<ThreadEvidence>& evidence, double sampling_period_ns);
 
 }  // namespace whyslow::jvm

@@ -236,6 +236,7 @@ class TraceReader {
     } else {
       return trace_.threads[id].at_safepoint.push_back({time, stack});
     }
+    evidence_[id].was_dumped_idle |= wait.may_be_for_work();
     std::optional<Wait>& last = evidence_[id].last_dumped_wait;
     if (!last || last->start < time) last = wait;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -53,6 +54,7 @@ struct Wait : Interval {
   bool on_monitor = false;
 
   bool depends_on_thread() const { return state == State::lock || state == State::condition || state == State::join; }
+  bool may_be_for_work() const { return depends_on_thread() || state == State::socket || state == State::poll; }
 };
 
 constexpr std::string_view name_of(Wait::State state) {
@@ -80,6 +82,11 @@ struct Thread {
   std::vector<Allocation> allocations;
   std::vector<CpuReading> cpu;
   std::vector<StringId> locks;  // That it ever waited for.
+  bool in_background = false;   // It is older than the recording, and was never seen to wait for work.
+};
+
+struct ClientWait : Interval {
+  double share = 0;  // Of the client's time.
 };
 
 struct Trace {
@@ -88,6 +95,7 @@ struct Trace {
   std::uint32_t main_thread = kNoThread;
   Interval program;            // From the end of the JVM's start-up to the beginning of its shutdown.
   std::int64_t origin_ns = 0;  // Since 1970.
+  std::optional<std::vector<ClientWait>> client_waits;  // Of a server: only then does it hold the benchmark up.
   std::vector<Interval> pauses;
   std::vector<CpuReading> collector_cpu;
   std::vector<CpuReading> compiler_cpu;

@@ -38,8 +38,8 @@ std::string_view innermost_own_function(const Profile& profile, StackId stack) {
 
 }  // namespace
 
-LockProfiler::LockProfiler(Target& target)
-    : builder_(target, {sample_type::lock_wait, sample_type::lock_waits, sample_type::lock_held}) {
+LockProfiler::LockProfiler(Target& target, std::uint64_t start)
+    : builder_(target, {sample_type::lock_wait, sample_type::lock_waits, sample_type::lock_held}), start_(start) {
   builder_.quality.backend = "agent";
 }
 
@@ -57,12 +57,13 @@ std::size_t LockProfiler::number_of(const AgentRecord& record, StackId stack) {
 }
 
 void LockProfiler::add(const AgentRecord& record) {
-  if (record.amount == 0) return;
+  if (record.amount == 0 || record.time <= start_) return;
   const Sample place = builder_.place(builder_.target.observe(record));
   const std::size_t number = number_of(record, place.stack);
   const Sample sample = builder_.labelled(place, label::lock, std::to_string(number));
-  const auto weight = static_cast<double>(record.weight), waited = static_cast<double>(record.amount);
-  if (record.kind == agent::RecordKind::lock_held) return builder_.profile.add(sample, kHeld, weight);
+  if (record.kind == agent::RecordKind::lock_held) return builder_.profile.add(sample, kHeld, record.weight);
+  const double waited = std::min(record.amount, record.time - start_),
+               weight = record.weight * (waited / record.amount);
   builder_.profile.add(sample, std::array{weight, weight / waited, 0.0});
   locks_[number].longest_wait_ns = std::max(locks_[number].longest_wait_ns, waited);
 }

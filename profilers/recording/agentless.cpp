@@ -2,8 +2,12 @@
 
 namespace whyslow::profilers {
 
+void AgentlessWatch::skip_past(std::map<pid_t, Task>& tasks) {
+  for (auto& [tid, task] : tasks) threads_[tid].accounted_ns = task.scheduling().value_or(Scheduling{}).run_ns;
+}
+
 void AgentlessWatch::poll(std::map<pid_t, Task>& tasks, const Target& target, const Handler& handle) {
-  // A dynamic program runs in the loader for a moment before the agent starts.
+  // A dynamic program runs in the loader for a moment before the agent starts, but starts no thread there.
   constexpr std::uint64_t kLoadingNs = 8'000'000;
   absl::erase_if(threads_, [&](const auto& entry) { return !tasks.contains(entry.first); });
   for (auto& [tid, task] : tasks) {
@@ -15,7 +19,7 @@ void AgentlessWatch::poll(std::map<pid_t, Task>& tasks, const Target& target, co
     const auto scheduling = task.scheduling();
     if (!scheduling) continue;
     if (std::exchange(thread.had_agent, false)) thread.accounted_ns = scheduling->run_ns;
-    if (scheduling->run_ns <= thread.accounted_ns + (thread.confirmed ? 0 : kLoadingNs)) continue;
+    if (scheduling->run_ns <= thread.accounted_ns + (thread.confirmed || tid != task.pid ? 0 : kLoadingNs)) continue;
     if (!std::exchange(thread.confirmed, true) && task.pid == tid) programs_.insert(task.name());
     const auto used = static_cast<double>(scheduling->run_ns - thread.accounted_ns);
     if (!handle(task, used)) continue;

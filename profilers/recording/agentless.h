@@ -17,6 +17,8 @@ class AgentlessWatch {
   // Returns false to be given the same time again, with the next.
   using Handler = std::function<bool(Task& task, double used_ns)>;
 
+  // For threads that are running already: what they have used so far does not count.
+  void skip_past(std::map<pid_t, Task>& tasks);
   // Calls `handle` for each such thread that has used more CPU time.
   void poll(std::map<pid_t, Task>& tasks, const Target& target, const Handler& handle);
 

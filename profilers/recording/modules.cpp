@@ -58,8 +58,8 @@ std::shared_ptr<Module> Modules::module_for(pid_t pid, const CodeMapping& mappin
       mapping.inode != 0 && path.starts_with('/') && !path.starts_with("/memfd:") && path != "/dev/zero";
   if (is_file) {
     if (auto module = open_if(path, path, mapping.inode)) return module;
-    // Replaced or deleted. The process still has it: anyone may open the first link, and only root the second.
-    for (const std::string& link : {fmt::format("/proc/{}/exe", pid),
+    // In a container, replaced or deleted. The process still has it; only root may open the last of these links.
+    for (const std::string& link : {fmt::format("/proc/{}/root{}", pid, path), fmt::format("/proc/{}/exe", pid),
                                     fmt::format("/proc/{}/map_files/{:x}-{:x}", pid, mapping.start, mapping.end)}) {
       if (auto module = open_if(link, path, mapping.inode)) return module;
     }

@@ -17,6 +17,15 @@ enum class Backend { automatic, perf, timer, gperftools };
 // The phase of samples inside the timed loop, under Request::follow_cpu_clock_reads.
 inline constexpr std::string_view kTimedPhase = "timed";
 
+// Below the frame of a wait on sockets that lead out of the benchmark.
+inline constexpr std::string_view kUnseenProcessFrame = "[unseen process]";
+
+// Gives the phase label for a time on CLOCK_MONOTONIC, in nanoseconds, while the command runs. It is called for each
+// sample, some milliseconds after it was taken and roughly in time order.
+using PhaseAt = std::function<std::string_view(std::uint64_t)>;
+
+class Servers;
+
 // One profiled run.
 struct Request {
   launch::Command command;
@@ -24,19 +33,17 @@ struct Request {
   Backend backend = Backend::automatic;
   std::string event;  // A libpfm4 event for the cpu profile; empty for CPU time.
   int samples_per_second = 1000;
-  // Gives the phase label for a time on CLOCK_MONOTONIC, in nanoseconds, while the command runs. It is called for each
-  // sample, some milliseconds after it was taken and roughly in time order.
-  std::function<std::string_view(std::uint64_t)> phase_at;
+  PhaseAt phase_at;
   // For harnesses that read a CPU-time clock whenever their timer starts or stops, as Google Benchmark does.
   bool follow_cpu_clock_reads = false;
-  fs::path keep_folder;  // Where a backend may leave its own recording for other tools; empty for nowhere.
+  fs::path keep_folder;        // Where a backend may leave its own recording for other tools; empty for nowhere.
+  Servers* servers = nullptr;  // Profiled along with the command.
 };
 
 struct Recording {
   launch::Outcome outcome;
-  Captures captures;                             // One for each kind asked for, also after a crash or a timeout.
-  double timed_ns = 0;                           // Elapsed time inside kTimedPhase.
-  std::map<std::string, std::string> decisions;  // What a JIT compiler decided about the hot methods.
+  Captures captures;    // One for each kind asked for, also after a crash or a timeout.
+  double timed_ns = 0;  // Elapsed time inside kTimedPhase.
 };
 
 }  // namespace whyslow::profilers

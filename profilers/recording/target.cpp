@@ -88,15 +88,26 @@ const Observation& Target::observe_copy(pid_t pid, pid_t tid, std::uint64_t time
   unwind::StackMemory memory{registers.has(unwind::kStackPointer) ? registers.sp() : 0, stack};
   unwind::walk(space, registers, memory, observation_.stack);
   if (was_cut && observation_.stack.end == End::cut) {
-    // The outer frames of so deep a stack seldom change in the milliseconds since the sample. If they did, the walk
-    // will hardly reach the thread's entry.
     LiveMemory live(tid);
     memory.read_beyond = [&](std::uint64_t address) { return live.word(address); };
     unwind::CallStack whole;
     unwind::walk(space, registers, memory, whole);
-    if (whole.complete()) observation_.stack = std::move(whole);
+    if (whole.complete() && outer_frames_are_steady(whole)) observation_.stack = std::move(whole);
   }
   return without_agent_frames();
+}
+
+// The frames beyond a copy are read some milliseconds after the sample. They are the sample's own only if the thread
+// keeps them for much longer than that. Their set is compared, since the depth of a recursion varies.
+bool Target::outer_frames_are_steady(const unwind::CallStack& whole) {
+  constexpr std::uint64_t kSteadyNs = 40'000'000;  // Ten readings of the samples.
+  std::set<std::uint64_t> callers;
+  for (const unwind::Location& frame :
+       std::span(whole.frames).subspan(std::min(whole.frames.size(), observation_.stack.frames.size())))
+    callers.insert(frame.address);
+  auto& [known, trusted_from] = outer_frames_.try_emplace(observation_.tid, callers, 0).first->second;
+  if (std::exchange(known, callers) != callers) trusted_from = now_ns() + kSteadyNs;
+  return now_ns() >= trusted_from;
 }
 
 const Observation& Target::without_agent_frames() {

@@ -55,12 +55,15 @@ class Target {
   };
 
   bool refresh_mappings(bool from_ring);
+  bool outer_frames_are_steady(const unwind::CallStack& whole);
   const Observation& without_agent_frames();
 
   const AgentRing& ring_;
   std::shared_ptr<unwind::Module> agent_module_;
   absl::node_hash_map<pid_t, Process> processes_;
   absl::node_hash_map<pid_t, std::string> names_;
+  // Of threads with very deep stacks: the outer callers last read, and the time from which they can be trusted.
+  absl::node_hash_map<pid_t, std::pair<std::set<std::uint64_t>, std::uint64_t>> outer_frames_;
   std::deque<pid_t> ended_;
   bool agent_started_ = false;
   Observation observation_;

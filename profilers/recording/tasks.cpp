@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
+#include "profilers/launch/process_tree.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -60,23 +61,21 @@ std::map<pid_t, Task>& Tasks::refresh() {
   if (++calls_since_scan_ > 0 && calls_since_scan_ < kMostCallsBetweenScans) return tasks_;
   calls_since_scan_ = std::min(calls_since_scan_, 0);
   std::set<pid_t> seen;
-  scan_children(keeper_, keeper_, seen);
+  processes_.clear();
+  scan(root_, 0, seen);
   std::erase_if(tasks_, [&](const auto& entry) { return !seen.contains(entry.first); });
   return tasks_;
 }
 
-void Tasks::scan_children(pid_t pid, pid_t tid, std::set<pid_t>& seen) {
-  const std::string children = try_read_file(fmt::format("/proc/{}/task/{}/children", pid, tid)).value_or("");
-  for (const std::string_view word : split(children)) {
-    const pid_t child = parse_number<pid_t>(word).value_or(0);
-    std::error_code error;
-    for (fs::directory_iterator entry(fmt::format("/proc/{}/task", child), error), end; entry != end;
-         entry.increment(error)) {
-      const pid_t thread = parse_number<pid_t>(entry->path().filename().string()).value_or(0);
-      if (!seen.insert(thread).second) continue;
-      tasks_.try_emplace(thread, child, thread, pid);
-      scan_children(child, thread, seen);
+void Tasks::scan(pid_t pid, pid_t parent, std::set<pid_t>& seen) {
+  const bool is_keeper = pid == root_ && !has_root_;
+  if (pid == getpid() || (!is_keeper && !processes_.insert(pid).second)) return;
+  for (const pid_t thread : is_keeper ? std::vector{pid} : launch::threads_of(pid)) {
+    if (!is_keeper && !is_left_out(pid)) {
+      seen.insert(thread);
+      tasks_.try_emplace(thread, pid, thread, parent);
     }
+    for (const pid_t child : launch::children_of(pid, thread)) scan(child, pid, seen);
   }
 }
 

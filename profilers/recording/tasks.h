@@ -49,18 +49,29 @@ class Task {
   ProcFile scheduling_, system_call_;
 };
 
-// The threads of every process below the keeper.
+// The threads of a tree of processes, but for whyslow's own.
 class Tasks {
  public:
-  explicit Tasks(pid_t keeper) : keeper_(keeper) {}
+  // Of a keeper's tree, without the keeper.
+  static Tasks below(pid_t keeper) { return {keeper, false}; }
+  static Tasks from(pid_t root) { return {root, true}; }
+
+  // Leaves this process to another profiler, but not its children.
+  void leave_out(pid_t pid) { left_out_.insert(pid); }
+  bool is_left_out(pid_t pid) const { return left_out_.contains(pid); }
+  // As of the last refresh, and with those that are left out.
+  const std::set<pid_t>& processes() const { return processes_; }
 
   // A thread that has ended may stay listed for some more calls.
   std::map<pid_t, Task>& refresh();
 
  private:
-  void scan_children(pid_t pid, pid_t tid, std::set<pid_t>& seen);
+  Tasks(pid_t root, bool has_root) : root_(root), has_root_(has_root) {}
+  void scan(pid_t pid, pid_t parent, std::set<pid_t>& seen);
 
-  pid_t keeper_;
+  pid_t root_;
+  bool has_root_;
+  std::set<pid_t> left_out_, processes_;
   std::map<pid_t, Task> tasks_;
   ProcFile load_{"/proc/loadavg"};
   std::string newest_pid_;

@@ -1,6 +1,7 @@
 #include "profilers/select/profilers.h"
 
 #include "profilers/gperftools/gperftools.h"
+#include "profilers/recording/servers.h"
 #include "profilers/select/session.h"
 
 namespace whyslow::profilers {
@@ -26,7 +27,9 @@ Recording record(const Request& request) {
     return record_with_gperftools(request);
   }
   Session session(request);
-  return session.finish(session.run());
+  Recording recording = session.finish(session.run());
+  add_servers(request, recording.captures);
+  return recording;
 }
 
 std::vector<fs::path> mapped_code(const launch::Command& command, std::chrono::nanoseconds patience) {

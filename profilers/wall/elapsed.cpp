@@ -5,6 +5,9 @@
 namespace whyslow::profilers {
 namespace {
 
+bool runs(const ThreadNow& thread) { return thread.wait.state == State::running; }
+bool waits_for_server(const ThreadNow& thread) { return thread.wait.peer == Peer::partner; }
+
 class InstantSharer {
  public:
   explicit InstantSharer(std::span<const ThreadNow> threads)
@@ -16,9 +19,22 @@ class InstantSharer {
       if (!share_with_active(1, false)) share_among(1, [](const ThreadNow&) { return true; });
     } else if (main->wait.state == State::sleep) {
       // It may be pacing itself, or polling for the others to finish. Nothing tells the two apart.
-      share_among(1, [&](const ThreadNow& thread) { return &thread == main || thread.wait.state == State::running; });
+      share_among(1,
+                  [&](const ThreadNow& thread) { return &thread == main || runs(thread) || waits_for_server(thread); });
     } else {
       pass_to(*main, 1);
+    }
+  }
+
+  void start_at_servers() {
+    for (const bool in_background : {false, true}) {
+      const auto is_candidate = [=](const ThreadNow& thread) {
+        return thread.in_background == in_background && !waits_for_benchmark(thread.wait);
+      };
+      if (share_among(1, [&](const ThreadNow& thread) { return is_candidate(thread) && runs(thread); }) ||
+          share_among(1, is_candidate)) {
+        return;
+      }
     }
   }
 
@@ -43,9 +59,9 @@ class InstantSharer {
 
   // The waker is unknown. Threads that run are the likeliest; a sleeper counts only if the wait cannot end by itself.
   bool share_with_active(double share, bool has_timeout) {
-    return share_among(share, [](const ThreadNow& thread) { return thread.wait.state == State::running; }) ||
+    return share_among(share, runs) || share_among(share, waits_for_server) ||
            share_among(share, [&](const ThreadNow& thread) {
-             return !waits_for_others(thread.wait.state) && (!has_timeout || thread.wait.state != State::sleep);
+             return !waits_for_benchmark(thread.wait) && (!has_timeout || thread.wait.state != State::sleep);
            });
   }
 
@@ -69,7 +85,15 @@ class InstantSharer {
     for (const ThreadNow* next : awaited) pass_to(*next, share / static_cast<double>(awaited.size()));
     on_path_[at] = false;
     if (!awaited.empty()) return;
-    if (!waits_for_others(thread.wait.state) || !share_with_active(share, thread.wait.has_timeout)) shares[at] += share;
+    if (!pass_on(thread.wait, share)) shares[at] += share;
+  }
+
+  // For a wait whose waker is unknown. False where the time stays with the waiter.
+  bool pass_on(const Wait& wait, double share) {
+    if (!waits_for_others(wait.state)) return false;
+    if (wait.peer == Peer::none) return share_with_active(share, wait.has_timeout);
+    // An event loop may be waiting for the program's own threads as well.
+    return wait.state == State::poll && share_among(share, runs);
   }
 
   std::span<const ThreadNow> threads_;
@@ -81,6 +105,12 @@ class InstantSharer {
 std::vector<double> share_instant(std::span<const ThreadNow> threads, pid_t main_thread) {
   InstantSharer sharer(threads);
   sharer.start_at(main_thread);
+  return std::move(sharer.shares);
+}
+
+std::vector<double> share_instant_of_servers(std::span<const ThreadNow> threads) {
+  InstantSharer sharer(threads);
+  sharer.start_at_servers();
   return std::move(sharer.shares);
 }
 

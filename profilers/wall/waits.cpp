@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <linux/futex.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -11,6 +12,7 @@
 
 #include "collectors/profile/profile.h"
 #include "profilers/recording/live_memory.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace whyslow::profilers {
@@ -58,8 +60,21 @@ pid_t last_signaller(std::uint64_t futex, std::span<const int> offsets, const ag
   return 0;
 }
 
+// Since glibc 2.43 a join waits on a state word in the thread's descriptor, and no longer on its id. The word lies
+// about 800 bytes after the head of the thread's robust list, which the kernel knows. 0 when it is no thread's.
+pid_t thread_with_state_word(std::uint64_t word, pid_t pid, const std::map<pid_t, Task>& tasks) {
+  constexpr std::uint64_t kRestOfDescriptor = 1536;
+  for (const auto& [tid, task] : tasks) {
+    std::uint64_t head = 0, size = 0;
+    if (task.pid == pid && syscall(SYS_get_robust_list, tid, &head, &size) == 0 && word - head < kRestOfDescriptor)
+      return tid;
+  }
+  return 0;
+}
+
 // By the values that glibc's and Rust's primitives wait on.
-Wait classify_futex(const BlockedCall& call, const std::map<pid_t, Task>& tasks, const agent::Ring& ring) {
+Wait classify_futex(const BlockedCall& call, const Task& task, const std::map<pid_t, Task>& tasks,
+                    const agent::Ring& ring) {
   const int flags = static_cast<int>(call.arguments[1]), operation = flags & FUTEX_CMD_MASK;
   const auto value = static_cast<std::uint32_t>(call.arguments[2]);
   const bool is_private = (flags & FUTEX_PRIVATE_FLAG) != 0, has_timeout = call.arguments[3] != 0;
@@ -69,6 +84,10 @@ Wait classify_futex(const BlockedCall& call, const std::map<pid_t, Task>& tasks,
   const bool is_signalled =
       operation == FUTEX_WAIT_BITSET && last_signaller(wait.address, kConditionOffsets, ring) != 0;
   if (is_signalled) return {State::condition, has_timeout, 0, wait.address};
+  if (!is_private && operation == FUTEX_WAIT_BITSET && value <= 3) {
+    if (const pid_t joined = thread_with_state_word(wait.address, task.pid, tasks))
+      return {State::join, has_timeout, joined, wait.address};
+  }
   if (!is_private && named > 3 && tasks.contains(named)) {
     wait.state = (value & FUTEX_WAITERS) != 0 ? State::lock : State::join;  // A robust mutex holds its owner's id.
     wait.awaited = named;
@@ -107,7 +126,7 @@ Wait classify(const BlockedCall& call, const Task& task, const std::map<pid_t, T
   const auto& argument = call.arguments;
   switch (call.number) {
     case SYS_futex:
-      return classify_futex(call, tasks, ring);
+      return classify_futex(call, task, tasks, ring);
     case SYS_futex_waitv:
       return {State::futex, argument[3] != 0};
     case SYS_nanosleep:
@@ -192,6 +211,35 @@ Wait classify(const BlockedCall& call, const Task& task, const std::map<pid_t, T
     default:
       return {State::other};
   }
+}
+
+std::vector<int> awaited_descriptors(const BlockedCall& call, const Task& task) {
+  constexpr std::size_t kMostDescriptors = 64;  // Enough to tell whom a client with many connections talks to.
+  const auto first = static_cast<std::uint32_t>(call.arguments[0]);
+  const LiveMemory memory(task.tid);
+  std::vector<int> descriptors;
+  if (call.number == kPoll || call.number == SYS_ppoll) {
+    const std::size_t count = std::min<std::size_t>(static_cast<std::uint32_t>(call.arguments[1]), kMostDescriptors);
+    const std::string entries = memory.copy(call.arguments[0], count * sizeof(pollfd));
+    for (std::size_t at = 0; at + sizeof(pollfd) <= entries.size(); at += sizeof(pollfd))
+      entries.copy(reinterpret_cast<char*>(&descriptors.emplace_back()), sizeof(int), at);
+  } else if (call.number == kSelect || call.number == SYS_pselect6) {
+    for (const std::uint64_t set : {call.arguments[1], call.arguments[2]}) {
+      const std::string bits = memory.copy(set, (std::min<std::size_t>(first, FD_SETSIZE) + 7) / 8);
+      for (std::size_t bit = 0; bit < 8 * bits.size(); ++bit) {
+        if ((bits[bit / 8] >> bit % 8 & 1) != 0) descriptors.push_back(static_cast<int>(bit));
+      }
+    }
+  } else if (call.number == kEpollWait || call.number == SYS_epoll_pwait || call.number == SYS_epoll_pwait2) {
+    const std::string listing = try_read_file(task.file(fmt::format("fdinfo/{}", first))).value_or("");
+    for (const std::string_view line : split(listing, "\n")) {
+      if (line.starts_with("tfd:")) descriptors.push_back(parse_number<int>(split(line)[1]).value_or(-1));
+    }
+  } else {
+    descriptors.push_back(static_cast<int>(first));
+  }
+  descriptors.resize(std::min(descriptors.size(), kMostDescriptors));
+  return descriptors;
 }
 
 pid_t expected_waker(const Wait& wait, pid_t waiter, const agent::Ring& ring) {

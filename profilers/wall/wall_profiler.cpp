@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cerrno>
+#include <numeric>
 
 #include "profilers/recording/clock.h"
 
@@ -17,11 +18,13 @@ WallProfiler::WallProfiler(Target& target, const agent::Ring& ring, const std::s
       charged_until_(start) {
   builder_.quality.backend = backend;
   if (backend == "perf") ledger_.most_samples_when_brief = 0;
+  if (main_thread == kServers) return;
   now_.push_back({.pid = main_thread, .tid = main_thread});
+  shares_.push_back(1);
 }
 
 // False when the thread is gone.
-bool WallProfiler::look_at(Task& task, Thread& thread, const std::map<pid_t, Task>& tasks) {
+bool WallProfiler::look_at(Task& task, Thread& thread, const std::map<pid_t, Task>& tasks, const Partners& partners) {
   Target& target = builder_.target;
   const Scheduling scheduling = task.scheduling().value_or(Scheduling{});
   // Two waits can share their program counter and stack pointer, but not the count of times that the thread ran.
@@ -39,30 +42,51 @@ bool WallProfiler::look_at(Task& task, Thread& thread, const std::map<pid_t, Tas
     return true;  // It woke meanwhile.
   target.name_thread(task.tid, task.name());
   thread.wait = classify(*call, task, tasks, ring_);
+  if (thread.wait.state == State::socket || thread.wait.state == State::poll)
+    thread.wait.peer = peers_.of(*call, task, tasks, partners.processes);
   thread.when_read = scheduling;
   thread.phase = target.phases.at(seen.time);
   const std::string_view state = name_of(thread.wait.state);
   thread.blocked_at =
       builder_.labelled(builder_.below(builder_.place(seen), fmt::format("[{}]", state)), label::state, state);
+  if (thread.wait.peer == Peer::unseen) thread.blocked_at = builder_.below(thread.blocked_at, kUnseenProcessFrame);
   return true;
 }
 
-void WallProfiler::poll(std::map<pid_t, Task>& tasks) {
+double WallProfiler::poll(std::map<pid_t, Task>& tasks, const Partners& partners) {
   std::vector<ThreadNow> seen;
   for (auto& [tid, task] : tasks) {
     Thread& thread = threads_[tid];
-    if (!look_at(task, thread, tasks)) continue;
-    seen.push_back({task.pid, tid, task.parent_pid, thread.wait});
+    if (!look_at(task, thread, tasks, partners)) continue;
+    thread.in_background = (thread.in_background || !saw_a_thread_) && !waits_for_benchmark(thread.wait);
+    seen.push_back({task.pid, tid, task.parent_pid, thread.wait, 0, thread.in_background});
   }
-  if (seen.empty()) return;
-  saw_a_thread_ = true;
+  // Servers that are gone hold nobody up, while the end of a command is known only a moment later.
+  if (seen.empty() && main_thread_ != kServers) return 0;
+  saw_a_thread_ |= !seen.empty();
   for (ThreadNow& thread : seen) thread.waker = expected_waker(thread.wait, thread.tid, ring_);
   now_ = std::move(seen);
+  const double waiting = share_out(partners);
   charge_until(now_ns());
-  for (auto entry = threads_.begin(); entry != threads_.end();) {
-    if (!tasks.contains(entry->first)) place_running_time(entry->first, entry->second);
-    entry = tasks.contains(entry->first) ? std::next(entry) : threads_.erase(entry);
+  for (auto& [tid, thread] : threads_) {
+    if (tasks.contains(tid)) continue;
+    place_running_time(tid, thread);
+    peers_.forget(tid);
   }
+  std::erase_if(threads_, [&](const auto& entry) { return !tasks.contains(entry.first); });
+  return waiting;
+}
+
+double WallProfiler::share_out(const Partners& partners) {
+  if (main_thread_ == kServers) {
+    shares_ = share_instant_of_servers(now_);
+    for (double& share : shares_) share *= partners.waiting;
+    return std::max(0.0, partners.waiting - std::reduce(shares_.begin(), shares_.end()));
+  }
+  shares_ = share_instant(now_, main_thread_);
+  double waiting = 0;
+  for (size_t at = 0; at < now_.size(); ++at) waiting += now_[at].wait.peer == Peer::partner ? shares_[at] : 0;
+  return waiting;
 }
 
 void WallProfiler::charge_until(std::uint64_t time) {
@@ -70,11 +94,11 @@ void WallProfiler::charge_until(std::uint64_t time) {
   const auto length = static_cast<double>(time - charged_until_), from = static_cast<double>(charged_until_ - start_);
   charged_until_ = time;
   const std::string_view phase = builder_.target.phases.at(time);
-  const std::vector<double> shares = share_instant(now_, main_thread_);
   for (size_t at = 0; at < now_.size(); ++at) {
     const pid_t tid = now_[at].tid;
     Thread& thread = threads_[tid];
-    const Times times{length, length * shares[at]};
+    const Times times{length, length * shares_[at]};
+    if (now_[at].wait.peer == Peer::unseen) unseen_ns_ += length * shares_[at];
     const bool running = now_[at].wait.state == State::running;
     if (running) {
       for (size_t type = 0; type < times.size(); ++type) thread.unplaced[type] += times[type];

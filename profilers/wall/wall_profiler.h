@@ -4,20 +4,34 @@
 
 #include "profilers/recording/thread_ledger.h"
 #include "profilers/wall/elapsed.h"
+#include "profilers/wall/peers.h"
 #include "profilers/wall/timeline.h"
 
 namespace whyslow::profilers {
+
+// What one side of a benchmark with servers knows of the other, at one instant.
+struct Partners {
+  std::set<pid_t> processes;
+  double waiting = 0;  // For servers: the part of the instant in which their client waits for them.
+};
 
 // Looks at every thread from outside, so no wait is interrupted. A blocked thread's stack is read from its memory. A
 // running thread's time goes to its next CPU sample.
 class WallProfiler {
  public:
+  // Servers have no main thread: they hold the benchmark up only while its client waits.
+  static constexpr pid_t kServers = 0;
+
   WallProfiler(Target& target, const agent::Ring& ring, const std::string& backend, pid_t main_thread,
                std::uint64_t start);
 
-  void poll(std::map<pid_t, Task>& tasks);
+  // Returns the part of the instant that is spent waiting for servers. For servers, it is the part of their client's
+  // wait that none of them accounts for.
+  double poll(std::map<pid_t, Task>& tasks, const Partners& partners);
   void add(const RunningSample& sample);
   Capture finish(std::uint64_t end);
+  // The part of the elapsed time that lies below kUnseenProcessFrame.
+  double unseen_share() const { return unseen_ns_ / std::max<double>(1, charged_until_ - start_); }
 
  private:
   using Times = std::array<double, 2>;  // Of the sample types wall and elapsed.
@@ -27,9 +41,11 @@ class WallProfiler {
     Sample blocked_at;
     std::string phase;
     Times unplaced{};  // Running time since the last CPU sample.
+    bool in_background = false;
   };
 
-  bool look_at(Task& task, Thread& thread, const std::map<pid_t, Task>& tasks);
+  bool look_at(Task& task, Thread& thread, const std::map<pid_t, Task>& tasks, const Partners& partners);
+  double share_out(const Partners& partners);
   void charge_until(std::uint64_t time);
   void place_running_time(pid_t tid, Thread& thread);
   Sample running_sample_of(pid_t tid);
@@ -40,6 +56,9 @@ class WallProfiler {
   std::uint64_t start_, charged_until_;
   std::map<pid_t, Thread> threads_;
   std::vector<ThreadNow> now_;
+  std::vector<double> shares_;  // Of each of those.
+  Peers peers_;
+  double unseen_ns_ = 0;
   ThreadLedger ledger_;
   Times never_sampled_{};
   TimelineBuilder timeline_;

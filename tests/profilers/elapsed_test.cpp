@@ -36,6 +36,19 @@ TEST(Elapsed, UnknownWakerMeansTheRunningThreads) {
               ElementsAre(0, 0.5, 0, 0.5));
 }
 
+TEST(Elapsed, AClientsWaitForItsServerStaysWithItBesideABusyThread) {
+  const std::vector<ThreadNow> threads{{1, 1, 0, {.state = State::socket, .peer = Peer::partner}}, {1, 2}};
+  EXPECT_THAT(share_instant(threads, 1), ElementsAre(1, 0));
+}
+
+TEST(Elapsed, ServersGetAWaitOnlyWhileTheyWork) {
+  std::vector<ThreadNow> threads{{1, 1, 0, {State::poll}}, {1, 2, 0, {State::condition}}};
+  EXPECT_THAT(share_instant_of_servers(threads), ElementsAre(0, 0));
+  threads.push_back({.pid = 1, .tid = 3, .in_background = true});
+  threads[1].wait = {State::file};
+  EXPECT_THAT(share_instant_of_servers(threads), ElementsAre(0, 1, 0));
+}
+
 TEST(Elapsed, SharesAlwaysSumToOne) {
   std::mt19937 random(3);
   for (int round = 0; round < 2000; ++round) {

@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "profilers/cpu/perf_events.h"
 #include "profilers/launch/counters.h"
 #include "support/failure.h"
 #include "tests/profilers/recordings.h"
@@ -10,6 +11,17 @@ namespace {
 TEST_F(Recordings, UnknownEventIsRefusedByName) {
   EXPECT_THAT([&] { capture(ProfileKind::cpu, "true", {.event = "no-such-event"}); },
               ::testing::ThrowsMessage<Failure>(HasSubstr("no-such-event")));
+}
+
+TEST_F(Recordings, TimeIsSampledWhereLibpfmKnowsNoEvent) {
+  compile(spinner + "int main(void) { work(100000); }");
+  EXPECT_THAT(sh("LIBPFM_DISABLED_PMUS=perf " + shell_line({{testing::whyslow_program()}}) + " profile -- ./program"),
+              HasSubstr(" work "));
+}
+
+TEST(PerfEvents, OnlyListedCpusCount) {
+  EXPECT_THAT(parse_cpu_list("0-2,8,10-11\n"), ::testing::ElementsAre(0, 1, 2, 8, 10, 11));
+  EXPECT_EQ(online_cpus().size(), sysconf(_SC_NPROCESSORS_ONLN));
 }
 
 class PerfRecordings : public Recordings {
@@ -26,6 +38,20 @@ TEST_F(PerfRecordings, WorkWhereverUserModeMayBeSampled) {
   const Capture cpu = capture(ProfileKind::cpu, "exec ./program", {.backend = Backend::perf});
   EXPECT_EQ(cpu.quality.backend, "perf");
   EXPECT_GT(share_under(cpu.profile, sample_type::cpu, "work"), 0.7);
+}
+
+TEST_F(PerfRecordings, AnEventOfTheKernelIsCountedOrRefused) {
+  compile("int main(void) { for (int i = 0; i < 50; i++) usleep(1000); }");
+  std::vector<std::string> words{testing::whyslow_program(), "profile", "--kind=cpu", "--event=context-switches",
+                                 "./program"};
+  if (geteuid() == 0) words.insert(words.begin(), {"setpriv", "--bounding-set=-all", "--inh-caps=-all"});
+  const launch::Captured ran = launch::capture(command_in_folder(words));
+  if (std::stoi(read_file("/proc/sys/kernel/perf_event_paranoid")) > 1) {
+    EXPECT_EQ(ran.outcome.code, 2);
+    EXPECT_THAT(ran.errors, HasSubstr("perf_event_paranoid=1"));
+  } else {
+    EXPECT_THAT(read_file(folder / "whyslow-out/cpu.folded"), HasSubstr("usleep"));
+  }
 }
 
 TEST_F(PerfRecordings, EventsOfAShortRunSumToTheirCount) {

@@ -53,6 +53,50 @@ TEST_F(Recordings, ConditionVariableOfNewerGlibcIsNotALock) {
   EXPECT_EQ(total_under(wall, sample_type::wall, "[lock]"), 0);
 }
 
+TEST_F(Recordings, JoinOfNewerGlibcIsNotALock) {
+  compile("#include <linux/futex.h>\n#include <pthread.h>\n#include <sys/syscall.h>\n" + spinner + R"(
+    long* volatile state;
+    F void* bystander(void* x) { for (;;) work(clock() + 1000); }
+    F void* sleeper(void* x) {
+      pthread_key_t key; pthread_key_create(&key, 0); pthread_setspecific(key, (void*)0x5eed);
+      long* word = (long*)pthread_self();
+      while (*word != 0x5eed) word++;
+      *word = 2, state = word;
+      usleep(300000);
+      exit(0);
+    }
+    int main(void) {
+      pthread_t thread; pthread_create(&thread, 0, sleeper, 0); pthread_create(&thread, 0, bystander, 0);
+      while (state == 0) usleep(100);
+      syscall(SYS_futex, state, FUTEX_WAIT_BITSET | FUTEX_CLOCK_REALTIME, 2, 0, 0, FUTEX_BITSET_MATCH_ANY);
+    })");
+  const Profile wall = capture(ProfileKind::wall).profile;
+  EXPECT_GT(total_under(wall, sample_type::wall, "[join]"), 200e6);
+  EXPECT_GT(total_under(wall, sample_type::elapsed, "sleeper"), 200e6);
+}
+
+TEST_F(Recordings, DeepCallersThatChangeQuicklyAreNotMistakenForEachOther) {
+  compile(
+      "#include <time.h>\n"
+      R"(
+    F void first_leaf(void) { for (volatile int i = 0; i < 400000; i++); }
+    F void second_leaf(void) { for (volatile int i = 0; i < 400000; i++); }
+    F int descend(int depth, void (*leaf)(void)) {
+      volatile char frame[4096];
+      frame[0] = 1;
+      depth > 0 ? descend(depth - 1, leaf) : leaf();
+      return frame[0];
+    }
+    F int first_route(void) { return descend(80, first_leaf) + 1; }
+    F int second_route(void) { return descend(80, second_leaf) + 1; }
+    int main(void) { while (clock() < 500000) for (int i = 0; i < 20; i++) first_route(), second_route(); })");
+  const Profile cpu = capture(ProfileKind::cpu).profile;
+  EXPECT_GT(share_under(cpu, sample_type::cpu, "_leaf"), 0.7);
+  EXPECT_LT(total_under(cpu, sample_type::cpu, "first_route", "second_leaf") +
+                total_under(cpu, sample_type::cpu, "second_route", "first_leaf"),
+            0.15 * cpu.total());
+}
+
 TEST_F(Recordings, LibraryLoadedAfterTheMainThreadEndedIsNamed) {
   compile(spinner, "-shared -fPIC -o late.so");
   compile(R"(#include <dlfcn.h>
@@ -74,6 +118,27 @@ TEST_F(Recordings, ProgramOfMuslIsUnharmed) {
   const Recording recording = record({.command = command_in_folder({"./program"}), .kinds = {ProfileKind::alloc}});
   EXPECT_EQ(recording.outcome.code, 7);
   EXPECT_THAT(recording.captures.at(ProfileKind::alloc).quality.unavailable, HasSubstr("GNU C library"));
+}
+
+TEST_F(Recordings, ChildOfMuslIsUnharmedWhoeverStartsIt) {
+  if (sh("command -v musl-gcc || true").empty()) GTEST_SKIP() << "musl-gcc is not installed";
+  sh(R"(echo 'int main(void) { return getchar() == 0x78 && malloc(9) ? 7 : 1; }' | musl-gcc -include stdio.h -include stdlib.h -xc - -o child)");
+  compile(R"(int main(void) { return execl("./child", "child", (char*)0); })", "-static");
+  for (const ProfileKind kind : {ProfileKind::cpu, ProfileKind::alloc}) {
+    for (const std::string parent : {"./child", "./program"}) {
+      capture(kind, "echo x | " + parent + " 2> errors");
+      EXPECT_EQ(outcome.code, 7);
+      EXPECT_EQ(read_file(folder / "errors"), "");
+    }
+  }
+}
+
+TEST_F(Recordings, NamesThatKeepMuslOutChangeNothingForGlibc) {
+  compile(R"(#include <dlfcn.h>
+    #include <stdio.h>
+    int main(void) { return fileno(*(FILE**)dlsym(RTLD_NEXT, "stdin")) + (getchar() == 'x' ? 7 : 1); })");
+  capture(ProfileKind::cpu, "echo x | ./program");
+  EXPECT_EQ(outcome.code, 7);
 }
 
 TEST_F(Recordings, LeakSanitizerCanStillTraceItsProgram) {
