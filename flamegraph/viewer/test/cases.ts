@@ -40,7 +40,7 @@ visit("sorting the cases brings the worst into view, whichever way its score run
   await clickText(page, "th button", "benchmark");
   await page.$eval(".listing .table", (table) => table.scrollTo(0, 3000));
   await clickText(page, "th button", "change");
-  assert.deepEqual((await names(page)).slice(0, 2), ["case_157", "case_20"]);
+  assert.deepEqual((await names(page)).slice(0, 2), ["case_157 [throughput]", "case_20"]);
   assert.ok((await boxOf(page, "tbody tr")).top >= (await boxOf(page, ".listing .table")).top);
 });
 
