@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "collectors/symbols/debug_file.h"
+#include "support/words.h"
 
 namespace whyslow::unwind {
 
@@ -27,9 +28,25 @@ symbols::DwarfHandle Image::open_debug_frame() {
   return holder.open_dwarf();
 }
 
+// Go's rules do not say where a stack ends: at a goroutine's or thread's entry, or at a switch to the thread's own
+// stack.
+bool Image::starts_go_stack(std::uint64_t address) {
+  if (!go_entries_) {
+    go_entries_ = symbols::go_functions(file_);
+    std::erase_if(*go_entries_, [](const symbols::Symbol& function) {
+      return !is_one_of(
+          function.text,
+          "runtime.goexit runtime.mstart runtime.rt0_go runtime.mcall runtime.morestack runtime.systemstack");
+    });
+  }
+  return std::ranges::any_of(*go_entries_,
+                             [&](const symbols::Symbol& entry) { return address - entry.address < entry.size; });
+}
+
 Rule Image::parse_rule(std::uint64_t address) {
   // The rules of a 32-bit program number the registers differently.
   if (gelf_getclass(file_.handle()) != ELFCLASS64) return Rule::by_frame_pointer();
+  if (starts_go_stack(address)) return Rule::outermost();
   Dwarf_Frame* frame = nullptr;
   if (!eh_frame_) eh_frame_.emplace(dwarf_getcfi_elf(file_.handle()));
   if (dwarf_cfi_addrframe(eh_frame_->get(), address, &frame) == 0) return Rule(frame);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "collectors/symbols/elf_file.h"
+#include "collectors/symbols/symbol_table.h"
 #include "collectors/unwind/rule.h"
 
 namespace whyslow::unwind {
@@ -40,6 +41,7 @@ class Image {
   };
   std::array<std::int64_t, 3> version() const;
   symbols::DwarfHandle open_debug_frame();
+  bool starts_go_stack(std::uint64_t address);
 
   symbols::ElfFile file_;
   fs::path path_;
@@ -49,6 +51,7 @@ class Image {
   std::optional<std::unique_ptr<Dwarf_CFI, Closer>> eh_frame_;
   std::optional<symbols::ElfFile> debug_file_;
   std::optional<symbols::DwarfHandle> debug_frame_;
+  std::optional<std::vector<symbols::Symbol>> go_entries_;
 };
 
 }  // namespace whyslow::unwind

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "profilers/agent/agent.h"
+#include "profilers/agent/python.h"
 
 namespace whyslow::agent {
 namespace {
@@ -74,6 +75,7 @@ void emit_with_registers(const Event& event, const unwind::Registers& registers)
   constexpr std::uint64_t kForeignStackBytes = 32 << 10;
   if (process.ring == nullptr) return;
   const KeepErrno keep;
+  emit_traceback();
   const std::uint64_t sp = registers.sp();
   const bool own_stack = sp >= thread.stack_low && sp < thread.stack_high;
   const auto bytes = own_stack ? std::min<std::uint64_t>(thread.stack_high - sp, kMaxPayloadBytes) : kForeignStackBytes;
@@ -115,8 +117,10 @@ std::size_t read_own_mappings(char* text, std::size_t capacity) {
 
 }  // namespace
 
-void emit(const Event& event) {
-  if (process.ring != nullptr) const Reservation space(event, 0);
+void emit(const Event& event, std::string_view payload) {
+  if (process.ring == nullptr) return;
+  const Reservation space(event, payload.size());
+  if (space.record != nullptr) std::ranges::copy(payload, space.payload());
 }
 
 void emit_with_stack(const Event& event, const ucontext_t& context) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 
 #include "profilers/agent/ring.h"
 
@@ -16,7 +17,7 @@ struct Event {
   std::uint64_t amount;
 };
 
-void emit(const Event& event);
+void emit(const Event& event, std::string_view payload = {});
 // With the stack of an interrupted context, or with the caller's own.
 void emit_with_stack(const Event& event, const ucontext_t& context);
 void emit_with_stack(const Event& event);

@@ -31,7 +31,9 @@ enum class RecordKind : std::uint32_t {
   allocated,  // `subject` is the block, `amount` its size, `weight` the mean number of bytes between samples.
   mapped,     // The same, for an anonymous mapping.
   freed,
-  unmapped,    // `subject` is the start of a range of pages, `amount` its size.
+  unmapped,   // `subject` is the start of a range of pages, `amount` its size.
+  traceback,  // The payload is Python's traceback, for the thread's next record.
+  traceback_after_wait,
   timed_loop,  // `subject` is 1 where the thread's timer starts, and 0 where it stops.
 };
 

@@ -6,6 +6,7 @@
 
 #include "profilers/agent/agent.h"
 #include "profilers/agent/emit.h"
+#include "profilers/agent/python.h"
 
 namespace whyslow::agent {
 namespace {
@@ -43,7 +44,7 @@ void start_timer(bool resumed) {
   delivery._sigev_un._tid = own_tid();
   timer.running = NEXT(syscall)(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &delivery, &timer.id) == 0;
   // Due at once, so the first tick that meets the thread samples it, however short the thread is.
-  const std::int64_t interval = settings.timer_fires_once ? 0 : settings.timer_interval_ns;
+  const std::int64_t interval = settings.timer_fires_once && !is_python() ? 0 : settings.timer_interval_ns;
   const itimerspec schedule{{interval / 1'000'000'000, interval % 1'000'000'000}, {0, 1000}};
   if (timer.running) NEXT(syscall)(SYS_timer_settime, timer.id, 0, &schedule, nullptr);
 }

@@ -5,6 +5,7 @@
 
 #include "profilers/agent/agent.h"
 #include "profilers/agent/contention.h"
+#include "profilers/agent/python.h"
 
 namespace whyslow::agent {
 namespace {
@@ -21,6 +22,7 @@ void note_waker(const void* object) {
 
 WRAP(int, pthread_cond_signal, (pthread_cond_t * condition)) {
   note_waker(condition);
+  emit_traceback_after_wait();
   return NEXT(pthread_cond_signal)(condition);
 }
 

@@ -11,6 +11,8 @@ Sample CaptureBuilder::place(const Observation& seen) {
 LabelsId CaptureBuilder::labels_for(pid_t pid, pid_t tid, std::uint64_t time) {
   LabelsId labels = profile.with_label(LabelsId::none, label::process, target.name_of(pid));
   labels = profile.with_label(labels, label::thread, target.name_of(tid));
+  const std::string script = target.script_label ? target.script_label(pid, tid, time) : "";
+  if (!script.empty()) labels = profile.with_label(labels, kScriptLabel, script);
   const std::string_view phase = target.phases.at(time);
   return phase.empty() ? labels : profile.with_label(labels, label::phase, phase);
 }

@@ -12,6 +12,9 @@
 
 namespace whyslow::profilers {
 
+// Until the run ends, this label stands for the frames of the script that a sample's thread was running.
+inline constexpr std::string_view kScriptLabel = "script";
+
 // One thread at one moment.
 struct Observation {
   pid_t pid = 0;
@@ -46,6 +49,7 @@ class Target {
   Modules modules;
   unwind::AddressBook addresses;
   Phases phases;
+  std::function<std::string(pid_t pid, pid_t tid, std::uint64_t time)> script_label;
 
  private:
   struct Process {

@@ -5,7 +5,6 @@
 #include "collectors/symbols/elf_file.h"
 #include "profilers/agent/ring.h"
 #include "profilers/launch/variables.h"
-#include "support/temporary_folder.h"
 #include "support/text.h"
 
 namespace whyslow::profilers {
@@ -50,17 +49,11 @@ Program inspect_program(const launch::Command& command) {
   return program;
 }
 
-bool ask_for_perf_map(launch::Command& command, const Program& program, std::optional<TemporaryFolder>& scratch) {
-  const std::string name = program.path.filename();
-  std::vector<std::string> flags;
-  if (name == "node" || name == "nodejs") {
-    flags = {"--perf-basic-prof", "--interpreted-frames-native-stack", "--no-logfile-per-isolate",
-             "--logfile=" + (scratch.emplace() / "v8.log").string()};
-  } else if (name == "java") {
-    flags = {"-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit", "-XX:+PreserveFramePointer"};
-  }
-  command.words.insert(command.words.begin() + 1, flags.begin(), flags.end());
-  return !flags.empty();
+bool ask_for_perf_map(launch::Command& command, const Program& program) {
+  if (program.path.filename() != "java") return false;
+  command.words.insert(command.words.begin() + 1,
+                       {"-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit", "-XX:+PreserveFramePointer"});
+  return true;
 }
 
 void preload_agent(launch::Command& command, const std::string& agent, const std::string& ring) {

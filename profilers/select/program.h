@@ -3,7 +3,6 @@
 #include <string>
 
 #include "profilers/launch/process.h"
-#include "support/temporary_folder.h"
 
 namespace whyslow::profilers {
 
@@ -22,9 +21,8 @@ struct Program {
 
 Program inspect_program(const launch::Command& command);
 
-// Makes node and java write the names of the code that they generate, as a perf map. False for other programs.
-// `scratch` is made if the program then writes a log too.
-bool ask_for_perf_map(launch::Command& command, const Program& program, std::optional<TemporaryFolder>& scratch);
+// Makes java write the names of the code that it generates, as a perf map. False for other programs.
+bool ask_for_perf_map(launch::Command& command, const Program& program);
 
 // Puts the agent before whatever the command preloads already.
 void preload_agent(launch::Command& command, const std::string& agent, const std::string& ring);

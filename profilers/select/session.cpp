@@ -10,7 +10,6 @@
 #include "profilers/recording/servers.h"
 #include "support/failure.h"
 #include "support/own_files.h"
-#include "support/temporary_folder.h"
 
 namespace whyslow::profilers {
 
@@ -23,7 +22,12 @@ Session::Session(const Request& request)
       program_(inspect_program(request.command)),
       agent_path_(
           preloadable_file(wants(ProfileKind::lock) || wants(ProfileKind::alloc) ? "agent-full.so" : "agent-time.so")),
-      target_(request, ring_, agent_path_) {}
+      target_(request, ring_, agent_path_),
+      scripts_(request) {
+  target_.script_label = [this](pid_t pid, pid_t tid, std::uint64_t time) {
+    return scripts_.label_for({pid, tid, time});
+  };
+}
 
 // The timer sees system time with its stacks, and perf_event in user mode does not. So unless it is asked for, the
 // latter serves only where there can be no timer. The same goes between a client and a server: perf_event costs at each
@@ -85,11 +89,11 @@ void Session::start_profilers(pid_t main_thread) {
 
 launch::Outcome Session::run() {
   launch::Command command = request_.command;
-  std::optional<TemporaryFolder> scratch;
   bool writes_perf_map = false;
   if (!request_.kinds.empty()) {
     if (!program_.refuses_preload()) preload_agent(command, agent_path_, ring_.path());
-    writes_perf_map = !command.words.empty() && ask_for_perf_map(command, program_, scratch);
+    scripts_.prepare(command);
+    writes_perf_map = !command.words.empty() && ask_for_perf_map(command, program_);
   }
   Servers* const servers = request_.servers;
   if (servers != nullptr) servers->begin([this](std::uint64_t time) { return target_.phases.at(time); });
@@ -112,6 +116,7 @@ launch::Outcome Session::run() {
 launch::Outcome Session::run_set_up(launch::Command command, std::optional<launch::Process>& process) {
   switches_often_ = true;
   preload_agent(command, agent_path_, ring_.path());
+  scripts_.prepare(command);
   process.emplace(command);
   attach_perf(process->pid(), true);  // Only to learn what the agent's timer will be needed for.
   configure_agent();
@@ -165,20 +170,24 @@ void Session::drain(bool last) {
   const std::uint64_t time = now_ns();
   ring_.drain([this](const AgentRecord& record) { handle(record); }, last);
   if (!perf_) return;
-  perf_->drain(
-      time, [this](const RunningSample& sample) { perf_samples_time_ ? add_time_sample(sample) : cpu_->add(sample); });
+  perf_->drain(time, [this](const RunningSample& sample) {
+    if (!perf_samples_time_) return cpu_->add(sample);
+    if (!scripts_.needs_timer(sample.seen.pid)) add_time_sample(sample);
+  });
 }
 
 void Session::handle(const AgentRecord& record) {
   target_.update(record);
+  scripts_.see(record);
   if (start_ == 0) return;
   if (alloc_) alloc_->add(record);
   if (lock_ && (record.kind == RecordKind::lock_wait || record.kind == RecordKind::lock_held)) lock_->add(record);
   const auto used = static_cast<double>(record.weight);
   if (cpu_ && record.kind == RecordKind::cpu_total) cpu_->end_thread(record.tid, used, record.amount);
   if (record.kind != RecordKind::cpu) return;
+  const bool perf_has_it = perf_samples_time_ && !scripts_.needs_timer(record.pid);
   add_time_sample(
-      {target_.observe(record), perf_samples_time_ ? 0 : used, std::min(1.0, record.amount / std::max(used, 1.0))});
+      {target_.observe(record), perf_has_it ? 0 : used, std::min(1.0, record.amount / std::max(used, 1.0))});
 }
 
 void Session::add_time_sample(const RunningSample& sample) {
@@ -246,6 +255,7 @@ Recording Session::finish(const launch::Outcome& outcome) {
   if (wall_) recording.captures[ProfileKind::wall] = wall_->finish(end);
   if (lock_) recording.captures[ProfileKind::lock] = lock_->finish();
   for (auto& [kind, capture] : recording.captures) say_what_was_missed(kind, capture, outcome.usage);
+  scripts_.add_stacks(recording.captures);
   perf_.reset();
   start_ = 0;
   return recording;

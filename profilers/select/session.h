@@ -8,6 +8,7 @@
 #include "profilers/cpu/perf_sampler.h"
 #include "profilers/lock/lock_profiler.h"
 #include "profilers/recording/agentless.h"
+#include "profilers/runtimes/scripts.h"
 #include "profilers/select/program.h"
 #include "profilers/wall/wall_profiler.h"
 
@@ -56,6 +57,7 @@ class Session {
   std::string agent_path_;
   AgentRing ring_;
   Target target_;
+  runtimes::Scripts scripts_;
   std::optional<Tasks> tasks_;
   std::optional<PerfSampler> perf_;
   bool perf_samples_time_ = false, perf_sees_kernel_ = false;

@@ -22,6 +22,41 @@ std::string outline_of(const std::string& path, const std::string& text) {
   return outline;
 }
 
+TEST(Outline, OfPython) {
+  EXPECT_EQ(outline_of("a.py", R"source(LIMIT = [
+  1, 2]  # def no():
+class Table(Base):
+    size = 3 // 2
+    async def find(self,
+key):
+        """A "text".
+def no():
+"""
+        def inner(): pass
+
+        return inner
+def last(): return '#'
+)source"),
+            "=LIMIT; =size; Table.find 5-12; Table.find.inner 10-10; last 13-13; ");
+}
+
+TEST(Outline, OfJavaScript) {
+  EXPECT_EQ(outline_of("a.js", R"source(const PATTERN = /[/{]\//, half = 1 / 2;
+function* walk(tree) {
+  if (tree) { visit(`}
+`); }
+}
+exports.index = function named(words) { return words.map((w) => { return w; }); };
+const twice = async (n) => n * 2;
+class Table extends Base {
+  constructor() { super(); }
+  static find(key = {}) {}
+}
+)source"),
+            "=PATTERN; walk 2-5; named 6-6; twice 7-7; Table 9-9; find 10-10; ");
+  EXPECT_EQ(outline_of("a.ts", "export function first<T>(items: T[]): Promise<T> {\n}\n"), "first 1-2; ");
+}
+
 TEST(Outline, OfCpp) {
   EXPECT_EQ(outline_of("a.cpp", R"source(namespace a::b { namespace {
 template <class T, int N = 2> struct alignas(64) Box : Base<T> {

@@ -43,5 +43,14 @@ TEST(UserCode, AnInstalledProgramIsTheUsersWhereThereIsNothingElse) {
   EXPECT_THAT(user_frames(profile), ::testing::ElementsAre(true, false));
 }
 
+TEST(PlainNames, LeaveOutVersionsAndClosures) {
+  EXPECT_EQ(plain_name("fmt::v7::detail::append"), plain_name("fmt::v10_1::detail::append"));
+  EXPECT_EQ(plain_name("absl::lts_20230125::Mutex::Lock"), "absl::Mutex::Lock");
+  EXPECT_EQ(plain_name("nlohmann::json_abi_v3_11_2::detail::lexer::scan"), "nlohmann::detail::lexer::scan");
+  EXPECT_EQ(plain_name("Table.find.<listcomp>"), "Table.find");
+  EXPECT_EQ(plain_name("example.com/words.Index.func1"), "example.com/words.Index");
+  EXPECT_EQ(plain_name("words::index::{{closure}}"), "words::index");
+}
+
 }  // namespace
 }  // namespace whyslow::explain

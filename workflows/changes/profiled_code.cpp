@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "collectors/profile/languages.h"
 #include "support/text.h"
 
 namespace whyslow::changes {
@@ -67,8 +68,12 @@ class CodeGatherer {
     const std::string_view module = profile.text(frame.module);
     const bool is_java = is_java_frame(profile, frame);
     if (name.empty() || name.starts_with('[') || name.ends_with("@plt") || module == "[kernel]") return nullptr;
-    if (is_java ? root_.empty() : !is_inside(module, root_.native()) && belongs_to_system(module)) return nullptr;
-    if (!is_java) code_.binaries.emplace(module);
+    const bool is_native = !is_java && !languages::is_script(module);
+    if (is_java ? root_.empty()
+                : !is_inside(module, root_.native()) && languages::is_runtime(profile.text(frame.file), module))
+      return nullptr;
+    if (is_native && !is_inside(module, root_.native()) && belongs_to_system(module)) return nullptr;
+    if (is_native) code_.binaries.emplace(module);
     const auto file = is_java ? std::string() : users_file(profile.text(frame.file));
     if (!file) return nullptr;
     const auto [known, is_new] = functions_.try_emplace({*file, frame.start_line, std::string(name)});

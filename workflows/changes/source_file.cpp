@@ -5,6 +5,7 @@
 
 #include "collectors/symbols/names.h"
 #include "support/text.h"
+#include "workflows/changes/script_outline.h"
 #include "workflows/changes/statement.h"
 
 namespace whyslow::changes {
@@ -166,7 +167,11 @@ SourceFile::SourceFile(std::string path, std::string text)
   if (language_ == Language::other) return;
 
   TokenizedSource source = tokenize(text_, language_);
-  Outliner(*this, std::move(source.code), items_).read_file();
+  if (is_script(language_)) {
+    outline_script(*this, std::move(source.code), items_);
+  } else {
+    Outliner(*this, std::move(source.code), items_).read_file();
+  }
   add_directives(*this, std::move(source.directives), items_);
   for (const Item& item : items_) {
     for (const Token& token : item.tokens) {

@@ -46,8 +46,35 @@ std::size_t raw_string_length(std::string_view text, std::string_view word, Lang
   return 0;
 }
 
-Token first_token(std::string_view text, Language language) {
+// 0 unless a regular expression of JavaScript starts here. After a value, a slash divides.
+std::size_t pattern_length(std::string_view text, const Token& before) {
+  const bool follows_value =
+      before.kind == Token::Kind::sign ? is_one_of(before.text, ") ] } <") : !before.is("return");
+  if (text[0] != '/' || follows_value) return 0;
+  bool in_class = false;
+  for (std::size_t at = 1; at < text.size() && text[at] != '\n'; ++at) {
+    if (text[at] == '/' && !in_class) return at + 1;
+    in_class = text[at] == '[' || (in_class && text[at] != ']');
+    if (text[at] == '\\') ++at;
+  }
+  return 0;
+}
+
+// 0 unless a string or pattern starts here that only a script's language has.
+std::size_t script_literal_length(std::string_view text, Language language, const Token& before) {
+  if (language != Language::python) return text[0] == '`' ? quoted_length(text, true) : pattern_length(text, before);
+  const std::string_view quotes = text.substr(0, 3);
+  if (quotes != R"(""")" && quotes != "'''") return 0;
+  for (std::size_t at = 3; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
+    if (text.substr(at).starts_with(quotes)) return at + 3;
+  }
+  return text.size();
+}
+
+Token first_token(std::string_view text, Language language, const Token& before) {
   const auto literal = [&](std::size_t length) { return Token{text.substr(0, length), 0, Token::Kind::literal}; };
+  if (const std::size_t length = is_script(language) ? script_literal_length(text, language, before) : 0)
+    return literal(length);
   if (is_digit(text[0])) {
     std::size_t length = 1;
     while (length < text.size() && (is_word_byte(text[length]) || text[length] == '.' || text[length] == '\'') &&
@@ -70,9 +97,9 @@ Token first_token(std::string_view text, Language language) {
 }
 
 // The length of the comment, space or line continuation at the start of `text`.
-std::size_t blank_length(std::string_view text) {
-  if (text.starts_with("//")) return std::min(text.find('\n'), text.size());
-  if (text.starts_with("/*")) return length_through(text, "*/", 2);
+std::size_t blank_length(std::string_view text, Language language) {
+  if (text.starts_with(language == Language::python ? "#" : "//")) return std::min(text.find('\n'), text.size());
+  if (text.starts_with("/*") && language != Language::python) return length_through(text, "*/", 2);
   if (text.starts_with("\\\n") || text.starts_with("\\\r\n")) return text.find('\n') + 1;
   if (text.starts_with("\xef\xbb\xbf")) return 3;
   return std::isspace(static_cast<unsigned char>(text[0])) != 0 ? 1 : 0;
@@ -125,6 +152,9 @@ Language language_of(std::string_view path) {
     return Language::cpp;
   }
   if (extension == "java") return Language::java;
+  if (is_one_of(extension, "py pyi pyx")) return Language::python;
+  if (is_one_of(extension, "js mjs cjs")) return Language::javascript;
+  if (is_one_of(extension, "ts mts cts")) return Language::typescript;
   if (extension == "rs") return Language::rust;
   return extension == "go" ? Language::go : Language::other;
 }
@@ -150,15 +180,23 @@ TokenizedSource tokenize(std::string_view text, Language language) {
   BracketBalance balance;
   bool in_directive = false;
   bool at_line_start = true;
+  const char* line_start = text.data() + (text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+  int open_brackets = 0;  // Of Python, where a line goes on until they close.
   for (int line = 1; !text.empty();) {
-    std::size_t length = blank_length(text);
+    std::size_t length = blank_length(text, language);
     if (text[0] == '\n') {
       in_directive = false;
       at_line_start = true;
+      line_start = text.data() + 1;
     } else if (length == 0) {
-      Token token = first_token(text, language);
+      Token token = first_token(text, language, source.code.empty() ? Token{} : source.code.back());
       token.line = line;
       length = token.text.size();
+      if (language == Language::python) {
+        if (at_line_start && open_brackets <= 0)
+          source.code.push_back({{line_start, text.data()}, line, Token::Kind::literal});
+        if (token.kind == Token::Kind::sign) open_brackets += contains("([{", token.text) - contains(")]}", token.text);
+      }
       if (std::exchange(at_line_start, false) && has_preprocessor && token.is("#")) {
         in_directive = true;
         source.directives.emplace_back();

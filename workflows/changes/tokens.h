@@ -5,12 +5,13 @@
 
 #include "support/words.h"
 
-// The words and signs of languages with braces, without comments and spaces.
+// The words and signs of source code, without comments and spaces.
 namespace whyslow::changes {
 
-enum class Language { other, c, cpp, java, rust, go };
+enum class Language { other, c, cpp, java, rust, go, python, javascript, typescript };
 
 Language language_of(std::string_view path);
+inline bool is_script(Language language) { return language >= Language::python; }
 
 struct Token {
   enum class Kind { word, literal, sign };
@@ -20,6 +21,8 @@ struct Token {
 
   bool is(std::string_view word_or_sign) const { return kind != Kind::literal && text == word_or_sign; }
   bool is_word() const { return kind == Kind::word; }
+  // Each logical line of Python starts with one, which may be empty.
+  bool is_indentation() const { return kind == Kind::literal && (text.empty() || text[0] == ' ' || text[0] == '\t'); }
   // A word that is no keyword.
   bool is_identifier() const;
 };

@@ -1,1 +1,1 @@
-whyslow_library(explain whyslow_profile whyslow_changes whyslow_run_folder whyslow_stats whyslow_symbols)
+whyslow_library(explain whyslow_profile whyslow_changes whyslow_run_folder whyslow_stats whyslow_symbols PkgConfig::re2)

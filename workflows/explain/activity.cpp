@@ -31,7 +31,14 @@ constexpr Telltale kTelltales[] = {
     {"asm_exc_page_fault", faulting}, {"page_fault", faulting}, {"do_page_fault", faulting},
     {"do_mem_abort", faulting},
     {"[gc]", collecting}, {"[GC]", collecting}, {"runtime.gcBgMarkWorker", collecting},
-    {"runtime.gcAssistAlloc", collecting},
+    {"runtime.gcAssistAlloc", collecting}, {"runtime.bgsweep", collecting}, {"runtime.gcStart", collecting},
+    {"runtime.memmove", copying}, {"runtime.memclrNoHeapPointers", copying}, {"runtime.growslice", allocating},
+    {"sync.(*Mutex).*", locking}, {"sync.(*RWMutex).*", locking}, {"internal/sync.(*Mutex).*", locking},
+    {"alloc::alloc::*", allocating}, {"std::sys::sync::mutex::*", locking}, {"std::sys::sync::rwlock::*", locking},
+    {"PyObject_Malloc", allocating}, {"PyObject_Realloc", allocating}, {"PyObject_Free", allocating},
+    {"PyMem_*", allocating}, {"PyObject_GC_New*", allocating}, {"Py_Dealloc", allocating},
+    {"gc_collect_main", collecting}, {"PyGC_Collect", collecting}, {"Py_RunGC", collecting},
+    {"PyThread_acquire_lock*", locking}, {"take_gil", locking},
 };
 // clang-format on
 

@@ -1,9 +1,11 @@
 #include "workflows/explain/user_code.h"
 
 #include <absl/container/flat_hash_set.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
+#include "collectors/profile/languages.h"
 #include "collectors/symbols/names.h"
 #include "support/text.h"
 #include "support/words.h"
@@ -40,6 +42,22 @@ bool is_platform_method(std::string_view name) {
 // How surely a frame is the user's. A profile's user code is the surest grade that it has at all.
 enum class Grade { never, installed, outside, own };
 
+// "fmt::v8::format" is "fmt::v7::format" after an upgrade.
+std::string without_versioned_namespaces(std::string name) {
+  static const RE2 versioned(R"(::(?:_?[vV]\d[\d_]*|__\d|__cxx11|lts_\d[\d_]*|\w*abi\w*_v\d[\d_]*)::)");
+  while (RE2::Replace(&name, versioned, "::")) {
+  }
+  return name;
+}
+
+// Python's "parse.<listcomp>", Go's "words.Parse.func1" and Rust's "words::parse::{{closure}}".
+std::string without_closure(std::string name) {
+  static const RE2 closure(
+      R"((?:\.<(?:lambda|genexpr|\w+comp)>|\.func\d[\d.]*|::\{\{closure\}\}|::\{closure#\d+\})+$)");
+  RE2::Replace(&name, closure, "");
+  return name;
+}
+
 // javac compiles a lambda in Parser.next to Parser.lambda$next$0.
 std::string without_java_lambda(std::string name) {
   constexpr std::string_view kMark = "lambda$";
@@ -64,10 +82,14 @@ std::vector<bool> user_frames(const Profile& profile) {
     if (name.empty() || name.front() == '[' || is_runtime_module(module) || is_platform_method(name))
       return Grade::never;
     if (file.empty() ? has_library_name(name) : is_installed(file) || file.front() == '<') return Grade::never;
-    if (is_installed(module)) return Grade::installed;
+    if (languages::is_runtime(file, module)) return Grade::never;
+    if (is_installed(module) || languages::is_dependency(file) || languages::is_dependency(module))
+      return Grade::installed;
     // Code without sources in a binary that has them was linked in from elsewhere.
     if (file.empty()) return modules_with_sources.contains(frame.module) ? Grade::outside : Grade::own;
-    return file.front() == '/' && !module.empty() && module.front() != '/' ? Grade::outside : Grade::own;
+    if (file.front() != '/') return Grade::own;
+    // `go test` and `go run` build outside the repository.
+    return !module.empty() && (module.front() != '/' || file.ends_with(".go")) ? Grade::outside : Grade::own;
   };
   std::vector<Grade> grades;
   Grade surest = Grade::installed;
@@ -81,13 +103,13 @@ std::vector<bool> user_frames(const Profile& profile) {
 }
 
 std::string plain_name(std::string_view function) {
-  std::string name = symbols::function_name(function);
+  std::string name = without_closure(symbols::function_name(function));
   // Go's, Java's and Rust's names have brackets that are neither parameters nor template arguments.
   if (!contains(name, ".(") && !contains(name, ".<") && !name.starts_with('<')) {
     name = symbols::without_template_arguments(symbols::simplified_name(name));
   }
   name = trim(std::string_view(name).substr(0, name.find("::" + std::string(symbols::kLambda))));
-  return name.empty() ? std::string(function) : without_java_lambda(std::move(name));
+  return name.empty() ? std::string(function) : without_java_lambda(without_versioned_namespaces(std::move(name)));
 }
 
 }  // namespace whyslow::explain

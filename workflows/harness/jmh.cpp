@@ -9,6 +9,7 @@
 #include "profilers/jvm/archive.h"
 #include "profilers/jvm/java_command.h"
 #include "profilers/jvm/recorder.h"
+#include "profilers/recording/servers.h"
 #include "support/failure.h"
 #include "support/lists.h"
 #include "support/text.h"
@@ -112,7 +113,7 @@ class Jmh : public Harness {
          {configured(invocation, invocation.selection.name).appended_jvm_arguments, recorder.jvm_options()}) {
       for (const std::string& argument : list) arguments.add("jvmArgsAppend", argument);
     }
-    ProfiledRun run{.outcome = launch::run(command_with(invocation, arguments))};
+    ProfiledRun run{.outcome = profilers::run_beside_servers(request, command_with(invocation, arguments))};
     const JmhFork fork = run.outcome.ok() ? read_fork(invocation) : JmhFork();
     std::vector<jvm::Accounts> jvms = recorder.collect();
     if (fork.number >= jvms.size()) {
@@ -121,6 +122,7 @@ class Jmh : public Harness {
     }
     jvm::Accounts& accounts = jvms[fork.number];
     run.captures = std::move(accounts.captures);
+    profilers::add_servers(request, run.captures);
     run.decisions = std::move(accounts.decisions);
     run.elapsed_ns = accounts.elapsed_ns;
     count_operations(fork, run);

@@ -1,0 +1,137 @@
+#include "profilers/runtimes/scripts.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "collectors/profile/languages.h"
+#include "collectors/profile/pool.h"
+#include "profilers/recording/target.h"
+#include "support/text.h"
+
+namespace whyslow::runtimes {
+namespace {
+
+constexpr std::array kRuntimes{make_python, make_node};
+
+// Copies samples to a new profile, with their scripts' frames.
+class Splicer {
+ public:
+  Splicer(const Profile& native, std::span<const std::unique_ptr<Runtime>> runtimes)
+      : profile(native.types(), native.default_type()), native_(native), runtimes_(runtimes) {}
+
+  Sample place(const Sample& sample) {
+    LabelsId labels = LabelsId::none;
+    for (const auto& [key, value] : native_.labels(sample.labels)) {
+      if (native_.text(key) != profilers::kScriptLabel)
+        labels = profile.with_label(labels, native_.text(key), native_.text(value));
+    }
+    const auto number = parse_number<std::uint64_t>(native_.label(sample.labels, profilers::kScriptLabel));
+    const std::vector<FrameId> frames = native_.frames_of(sample.stack);
+    if (!number) return {push(StackId::root, native_, frames), labels};
+    const Runtime* runtime = runtimes_[*number % kRuntimes.size()].get();
+    const auto script = runtime->stack_of(*number / kRuntimes.size());
+    if (!script) return {push(StackId::root, native_, frames), labels};
+
+    const StackId stack = push(StackId::root, runtime->stacks, runtime->stacks.frames_of(script->stack));
+    const auto called = std::span(frames).subspan(runtime->replaced_frames(native_, frames));
+    const std::string_view state = native_.label(sample.labels, label::state);
+    const bool is_blocked = !state.empty() && state != "running";
+    return {script->is_exact || is_blocked ? push(stack, native_, called) : stack, labels};
+  }
+
+  Profile profile;
+
+ private:
+  StackId push(StackId stack, const Profile& from, std::span<const FrameId> frames) {
+    for (const FrameId frame : frames) {
+      const auto [known, is_new] = imported_.try_emplace({&from, frame});
+      if (is_new) known->second = profile.import(from, from.frame(frame));
+      stack = profile.push(stack, known->second);
+    }
+    return stack;
+  }
+
+  const Profile& native_;
+  std::span<const std::unique_ptr<Runtime>> runtimes_;
+  absl::flat_hash_map<std::pair<const Profile*, FrameId>, FrameId> imported_;
+};
+
+void splice(Capture& capture, std::span<const std::unique_ptr<Runtime>> runtimes) {
+  Splicer splicer(capture.profile, runtimes);
+  std::vector<Sample> moved;
+  for (const Sample& sample : capture.profile.samples()) {
+    moved.push_back(splicer.place(sample));
+    splicer.profile.add(moved.back(), capture.profile.values(moved.size() - 1));
+  }
+  capture.timeline = moved_timeline(capture, moved);
+  capture.profile = std::move(splicer.profile);
+}
+
+// An interpreter that does much of the work, and whose scripts are nowhere in the profile.
+void note_unseen_scripts(Capture& capture) {
+  constexpr double kLeastShare = 0.2;  // A shell that only starts the benchmark needs no mention.
+  const Profile& profile = capture.profile;
+  std::vector<std::string_view> of_frame, of_stack(profile.stack_count());
+  std::set<std::string_view> modules;
+  for (std::size_t id = 0; id < profile.frame_count(); ++id) {
+    const std::string_view module = profile.text(profile.frame(static_cast<FrameId>(id)).module);
+    of_frame.push_back(languages::interpreter_in(module));
+    modules.insert(module);
+  }
+  for (std::size_t id = 1; id < of_stack.size(); ++id) {
+    const auto [parent, frame] = profile.node(static_cast<StackId>(id));
+    of_stack[id] = of_frame[index(frame)].empty() ? of_stack[index(parent)] : of_frame[index(frame)];
+  }
+  std::map<std::string_view, double> costs;
+  for (std::size_t at = 0; at < profile.samples().size(); ++at)
+    costs[of_stack[index(profile.samples()[at].stack)]] += profile.value(at, 0);
+  for (const auto& [interpreter, cost] : costs) {
+    if (interpreter.empty() || modules.contains(interpreter) || cost <= kLeastShare * profile.total(0)) continue;
+    capture.quality.notes.push_back(
+        fmt::format("the functions of the script that {} runs are not visible, only the interpreter's", interpreter));
+  }
+}
+
+}  // namespace
+
+Scripts::Scripts(const profilers::Request& request) : has_samples_(kRuntimes.size()) {
+  for (const auto make : kRuntimes) runtimes_.push_back(make(request));
+}
+
+void Scripts::prepare(launch::Command& command) {
+  for (const auto& runtime : runtimes_) runtime->prepare(command);
+}
+
+void Scripts::see(const profilers::AgentRecord& record) {
+  for (const auto& runtime : runtimes_) runtime->see(record);
+}
+
+bool Scripts::needs_timer(pid_t pid) const {
+  return std::ranges::any_of(runtimes_, [&](const auto& runtime) { return runtime->needs_timer(pid); });
+}
+
+std::string Scripts::label_for(const Moment& moment) {
+  for (std::size_t at = 0; at < runtimes_.size(); ++at) {
+    if (const auto number = runtimes_[at]->note_sample(moment)) {
+      has_samples_[at] = true;
+      return std::to_string(*number * kRuntimes.size() + at);
+    }
+  }
+  return {};
+}
+
+void Scripts::add_stacks(Captures& captures) {
+  std::vector<Runtime*> used;
+  for (std::size_t at = 0; at < runtimes_.size(); ++at) {
+    if (has_samples_[at]) used.emplace_back(runtimes_[at].get())->finish();
+  }
+  for (auto& [kind, capture] : captures) {
+    if (!capture.quality.unavailable.empty()) continue;
+    if (!used.empty()) splice(capture, runtimes_);
+    for (const Runtime* runtime : used) runtime->complete(kind, capture);
+    if (kind == ProfileKind::cpu) note_unseen_scripts(capture);
+  }
+}
+
+}  // namespace whyslow::runtimes

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "profilers/runtimes/runtime.h"
+
+namespace whyslow::runtimes {
+
+// Puts the functions of scripts in place of their interpreters' frames. The samples stay those of whyslow's own
+// profilers, with their weights, states and phases, and with the native code that a script calls.
+class Scripts {
+ public:
+  explicit Scripts(const profilers::Request& request);
+
+  void prepare(launch::Command& command);
+  void see(const profilers::AgentRecord& record);
+  bool needs_timer(pid_t pid) const;
+  // The value of label::script for a sample; empty for one of native code.
+  std::string label_for(const Moment& moment);
+  // Takes those labels out again.
+  void add_stacks(Captures& captures);
+
+ private:
+  std::vector<std::unique_ptr<Runtime>> runtimes_;
+  std::vector<bool> has_samples_;
+};
+
+}  // namespace whyslow::runtimes

@@ -1,0 +1,2 @@
+whyslow_test(languages whyslow_harness whyslow_run_folder)
+add_dependencies(languages_test whyslow)
