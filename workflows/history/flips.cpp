@@ -8,6 +8,17 @@
 namespace whyslow::history {
 namespace {
 
+constexpr double kLeastDeviation = 1e-4;
+// Between two draws of a standard normal variable.
+constexpr double kMedianDifference = 0.954;
+constexpr double kMeanDifference = 1.128;
+
+std::vector<double> differences_of(std::span<const double> values) {
+  std::vector<double> sizes;
+  for (std::size_t at = 1; at < values.size(); ++at) sizes.push_back(std::abs(values[at] - values[at - 1]));
+  return sizes;
+}
+
 // In logarithms.
 struct ModeShape {
   double gap = 0;
@@ -18,10 +29,7 @@ struct ModeShape {
 std::optional<ModeShape> shape_of(std::span<const double> values) {
   constexpr std::size_t kFewestFlips = 4;  // There and back, twice.
   constexpr double kLeastGap = 6;          // In deviations. Closer modes overlap, and are ordinary noise.
-  constexpr double kLeastDeviation = 1e-4;
-  constexpr double kMedianDifference = 0.954;  // Between two draws of a standard normal variable.
-  std::vector<double> sizes;
-  for (std::size_t at = 1; at < values.size(); ++at) sizes.push_back(std::abs(values[at] - values[at - 1]));
+  std::vector<double> sizes = differences_of(values);
   if (sizes.size() < 2 * kFewestFlips) return std::nullopt;
   std::ranges::sort(sizes);
   // The median of the large ones is the gap, and the large ones are those past half of it.
@@ -76,12 +84,21 @@ ModeFit fit_modes(std::span<const double> values, double gap, double noise) {
     }
     best[at] = std::ranges::min(paths, {}, &Path::cost);
   }
-  ModeFit fit{best.back().cost, std::vector<bool>(values.size())};
+  ModeFit fit{best.back().cost + static_cast<double>(values.size()) * std::log(noise), std::vector<bool>(values.size())};
   for (std::size_t end = values.size(); end > 0; end = best[end - 1].since) {
     for (std::size_t at = best[end - 1].since; at < end; ++at)
       fit.is_rare[at] = (values[at] - best[end - 1].level) / gap > 0.5;
   }
   return fit;
+}
+
+// Of the same model with one mode. Its noise is the neighbours' typical difference, or else their mean one.
+double cost_without_modes(std::span<const double> values) {
+  const std::vector<double> sizes = differences_of(values);
+  double least = HUGE_VAL;
+  for (const double noise : {stats::median(sizes) / kMedianDifference, stats::mean(sizes) / kMeanDifference})
+    least = std::min(least, fit_modes(values, 0, std::max(noise, kLeastDeviation)).cost);
+  return least;
 }
 
 }  // namespace
@@ -94,6 +111,8 @@ std::optional<Flips> find_flips(std::span<const double> scores) {
   if (!shape) return std::nullopt;
   ModeFit above = fit_modes(values, shape->gap, shape->noise);
   ModeFit below = fit_modes(values, -shape->gap, shape->noise);
+  constexpr double kLeastLead = 8;  // Any short series can be fitted a little better with two more parameters.
+  if (std::min(above.cost, below.cost) > cost_without_modes(values) - kLeastLead) return std::nullopt;
   if (above.cost <= below.cost) return Flips{std::exp(shape->gap), std::move(above.is_rare)};
   return Flips{std::exp(-shape->gap), std::move(below.is_rare)};
 }
