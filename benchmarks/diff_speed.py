@@ -1,57 +1,63 @@
 #!/usr/bin/env python3
-"""Times `whyslow diff` on two profiles of 100,000 distinct stacks, beside `go tool pprof -diff_base`."""
+"""Times `whyslow diff` on two profiles of distinct random stacks, beside `go tool pprof -diff_base`."""
 
 import json
 import random
 import shutil
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
-from common import WHYSLOW, Timing, argument_parser, interleaved, median_seconds, print_table, timed
+from common import WHYSLOW, Timing, argument_parser, print_table, timed
 
-CULPRIT = "function_77"
+CULPRIT = "pkg.culprit"
+OURS = "whyslow diff"
+PEER = "pprof -top -diff_base"
 
 
 def write_profiles(folder: Path, count: int) -> None:
-    """Walks a random call graph of 5,000 functions; the head has a fifth more time, all in one of them."""
+    """Stacks of 30 of 5,000 functions, which the sides do not share. The head has a fifth more time, all in one function."""
     chance = random.Random(1)
-    callees = [chance.sample(range(5000), 4) for _ in range(5000)]
-    stacks: dict[str, int] = {}
-    while len(stacks) < count:
-        path = [0]
-        for _ in range(chance.randint(6, 20)):
-            path.append(chance.choice(callees[path[-1]]))
-        stacks["main;" + ";".join(f"function_{number}" for number in path)] = chance.randint(1, 20)
-    extra = f"main;{CULPRIT} {sum(stacks.values()) // 5}\n"
-    for side, more in (("base", ""), ("head", extra)):
-        lines = "".join(f"{stack} {max(1, samples + chance.randint(-1, 1))}\n" for stack, samples in stacks.items())
-        (folder / f"{side}.folded").write_text(f"main;{CULPRIT} 1\n{lines}{more}")
-        timed([WHYSLOW, "convert", f"{side}.folded", "-o", f"{side}.pb.gz"], folder)
+    names = [f"pkg.function_{number}" for number in range(5000)]
+    for side, extra in (("base", 1), ("head", count)):
+        with (folder / "stacks.folded").open("w") as stacks:
+            for _ in range(count):
+                stacks.write(f"main;{';'.join(chance.choices(names, k=30))} {chance.randint(1, 9)}\n")
+            stacks.write(f"main;{CULPRIT} {extra}\n")
+        timed([WHYSLOW, "convert", "stacks.folded", "-o", f"{side}.pb.gz"], folder)
 
 
-def main() -> None:
-    quick = argument_parser(__doc__).parse_args().quick
-    count = 10_000 if quick else 100_000
+def compare(count: int, with_peer: bool) -> dict[str, Timing]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         write_profiles(folder, count)
-        contenders: dict[str, Callable[[], Timing]] = {
-            "whyslow diff": lambda: timed([WHYSLOW, "diff", "base.pb.gz", "head.pb.gz"], folder)
-        }
-        if shutil.which("go"):
-            pprof = "go tool pprof -top -diff_base base.pb.gz head.pb.gz"
-            contenders["pprof -top -diff_base"] = lambda: timed(pprof, folder)
-        timings = interleaved(contenders, 1 if quick else 3)
+        timings = {OURS: timed([WHYSLOW, "diff", "base.pb.gz", "head.pb.gz"], folder)}
+        if with_peer:
+            timings[PEER] = timed(f"go tool {PEER} base.pb.gz head.pb.gz", folder)
         findings = json.loads((folder / "whyslow-out/result.json").read_text())["cases"][0]["findings"]
     if [finding["function"] for finding in findings] != [CULPRIT]:
         raise SystemExit(f"wrong findings: {findings}")
-    ours = median_seconds(timings["whyslow diff"])
-    rows = []
-    for name, runs in timings.items():
-        seconds = median_seconds(runs)
-        rows.append([name, f"{seconds:.2f} s", f"{runs[0].peak_bytes / 1e6:.0f} MB", f"{seconds / ours:.1f}x"])
-    print_table(f"Two profiles of {count:,} stacks", ["tool", "time", "peak memory", "ratio"], rows)
+    return timings
+
+
+def row(title: str, timing: Timing, reference: Timing, target: str) -> list[str]:
+    return [
+        title,
+        f"{timing.seconds:.1f} s ({timing.seconds / reference.seconds:.1f}x)",
+        f"{timing.cpu_seconds:.1f} s ({timing.cpu_seconds / reference.cpu_seconds:.1f}x)",
+        f"{timing.peak_bytes / 1e6:.0f} MB ({timing.peak_bytes / reference.peak_bytes:.1f}x)",
+        target,
+    ]
+
+
+def main() -> None:
+    count = 10_000 if argument_parser(__doc__).parse_args().quick else 300_000
+    timings = compare(count, with_peer=shutil.which("go") is not None)
+    ours = timings[OURS]
+    rows = [row(OURS, ours, ours, "")]
+    if PEER in timings:
+        rows.append(row(PEER, timings[PEER], ours, "at least 6x the time and 4x the memory"))
+    rows.append(row(f"{OURS}, ten times the stacks", compare(10 * count, with_peer=False)[OURS], ours, "at most 10x"))
+    print_table(f"Two profiles of {count:,} stacks", ["tool", "time", "CPU time", "peak memory", "target"], rows)
 
 
 if __name__ == "__main__":

@@ -65,6 +65,7 @@ bool mark_repetitions(std::vector<Row>& rows, std::size_t mean, const std::strin
 }
 
 std::vector<Row> without_statistics(std::vector<Row> rows) {
+  std::vector<bool> is_statistic(rows.size());
   for (std::size_t at = 0; at < rows.size(); ++at) {
     const std::string benchmark = subject_of_statistics(rows, at);
     if (benchmark.empty()) continue;
@@ -75,11 +76,14 @@ std::vector<Row> without_statistics(std::vector<Row> rows) {
       rows[at].time.name = benchmark;
       rows[at].time.operations = 0;
     }
-    for (std::size_t row = has_repetitions ? at : at + 1; row < end; ++row) rows[row].time.name.clear();
+    for (std::size_t row = has_repetitions ? at : at + 1; row < end; ++row) is_statistic[row] = true;
     at = end - 1;
   }
-  std::erase_if(rows, [](const Row& row) { return row.time.name.empty(); });
-  return rows;
+  std::vector<Row> runs;
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    if (!is_statistic[at]) runs.push_back(std::move(rows[at]));
+  }
+  return runs;
 }
 
 // The fit of a complexity, which is no benchmark. A benchmark may have such a name too.

@@ -84,7 +84,8 @@ ModeFit fit_modes(std::span<const double> values, double gap, double noise) {
     }
     best[at] = std::ranges::min(paths, {}, &Path::cost);
   }
-  ModeFit fit{best.back().cost + static_cast<double>(values.size()) * std::log(noise), std::vector<bool>(values.size())};
+  ModeFit fit{best.back().cost + static_cast<double>(values.size()) * std::log(noise),
+              std::vector<bool>(values.size())};
   for (std::size_t end = values.size(); end > 0; end = best[end - 1].since) {
     for (std::size_t at = best[end - 1].since; at < end; ++at)
       fit.is_rare[at] = (values[at] - best[end - 1].level) / gap > 0.5;
