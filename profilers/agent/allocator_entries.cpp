@@ -4,6 +4,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <cstring>
@@ -117,17 +118,59 @@ void redirect(const dl_phdr_info& object, Word reference, Entry interceptor) {
   if (is_protected) mprotect(reinterpret_cast<void*>(page), page_size, PROT_READ);
 }
 
-int redirect_references(dl_phdr_info* object, std::size_t, void*) {
-  if (segment_at(*object, PT_LOAD, allocator_start) != nullptr) return 0;
-  Word values[DT_JMPREL + 1]{};
-  for (const auto& segment : segments_of(*object)) {
+// Those entries of the dynamic section that are read here. The hash table's is at DT_HASH.
+std::array<Word, DT_JMPREL + 1> dynamic_values(const dl_phdr_info& object) {
+  std::array<Word, DT_JMPREL + 1> values{};
+  for (const auto& segment : segments_of(object)) {
     // The loader has made the addresses absolute, except in a read-only table such as the vdso's.
     if (segment.p_type != PT_DYNAMIC || (segment.p_flags & PF_W) == 0) continue;
-    for (auto* entry = reinterpret_cast<ElfW(Dyn)*>(object->dlpi_addr + segment.p_vaddr); entry->d_tag != DT_NULL;
+    for (auto* entry = reinterpret_cast<ElfW(Dyn)*>(object.dlpi_addr + segment.p_vaddr); entry->d_tag != DT_NULL;
          ++entry) {
-      if (entry->d_tag <= DT_JMPREL) values[entry->d_tag] = entry->d_un.d_val;
+      if (entry->d_tag == DT_GNU_HASH) values[DT_HASH] = entry->d_un.d_val;
+      if (entry->d_tag <= DT_JMPREL && entry->d_tag != DT_HASH) values[entry->d_tag] = entry->d_un.d_val;
     }
   }
+  return values;
+}
+
+// The symbols that an object defines are the last in its table, and its GNU hash table has a word for each.
+std::span<ElfW(Sym)> defined_symbols(const std::uint32_t* hash_table, ElfW(Sym) * symbols) {
+  const std::uint32_t bucket_count = hash_table[0], first = hash_table[1], filter_words = hash_table[2];
+  const std::uint32_t* buckets = hash_table + 4 + filter_words * sizeof(Word) / sizeof(std::uint32_t);
+  std::uint32_t last = *std::max_element(buckets, buckets + bucket_count);
+  while ((buckets[bucket_count + last - first] & 1) == 0) ++last;
+  return {symbols + first, symbols + last + 1};
+}
+
+// Libraries that are loaded later look operator new and delete up in the allocator's table of symbols. Its other
+// entries stay as they are, since its malloc may call them.
+void redirect_operators(const dl_phdr_info& allocator) {
+  const auto values = dynamic_values(allocator);
+  const auto* segment = segment_at(allocator, PT_LOAD, values[DT_SYMTAB]);
+  if (values[DT_HASH] == 0 || segment == nullptr || (segment->p_flags & PF_W) != 0) return;
+  const Word start = allocator.dlpi_addr + segment->p_vaddr, page = start & -getauxval(AT_PAGESZ);
+  const auto protect = [&](int more) {
+    const int own = PROT_READ | ((segment->p_flags & PF_X) != 0 ? PROT_EXEC : 0);
+    return mprotect(reinterpret_cast<void*>(page), start - page + segment->p_memsz, own | more) == 0;
+  };
+  if (!protect(PROT_WRITE)) return;
+  for (auto& symbol : defined_symbols(reinterpret_cast<const std::uint32_t*>(values[DT_HASH]),
+                                      reinterpret_cast<ElfW(Sym)*>(values[DT_SYMTAB]))) {
+    const std::string_view name = reinterpret_cast<const char*>(values[DT_STRTAB]) + symbol.st_name;
+    for (std::size_t number = 0; number < kEntryCount && name.starts_with("_Z"); ++number) {
+      if (real_entries[number] != nullptr && name == kEntries[number].name)
+        symbol.st_value = reinterpret_cast<Word>(kInterceptors[number]) - allocator.dlpi_addr;
+    }
+  }
+  protect(0);
+}
+
+int redirect_references(dl_phdr_info* object, std::size_t, void*) {
+  if (segment_at(*object, PT_LOAD, allocator_start) != nullptr) {
+    redirect_operators(*object);
+    return 0;
+  }
+  const auto values = dynamic_values(*object);
   const auto* symbols = reinterpret_cast<const ElfW(Sym)*>(values[DT_SYMTAB]);
   for (const auto& [table, size] : {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)}) {
     for (const auto& relocation :

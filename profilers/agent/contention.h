@@ -11,7 +11,8 @@ namespace whyslow::agent {
 struct Contention {
   std::atomic<std::uint32_t> waiters;
   std::atomic<const volatile void*> lock;
-  std::atomic<std::uint64_t> since;  // When the waiting that no holder has yet answered for began.
+  std::atomic<std::uint64_t> since;      // When the waiting that no holder has yet answered for began.
+  std::atomic<std::uint64_t> retake_ns;  // How long a signaller kept this mutex from the thread that it woke.
 };
 
 inline constexpr int kContentionBits = 9;
@@ -19,6 +20,31 @@ inline constinit Contention contentions[1 << kContentionBits]{};
 
 inline Contention& contention_of(const volatile void* lock) {
   return contentions[hash_of_address<kContentionBits>(reinterpret_cast<std::uint64_t>(lock))];
+}
+
+// A thread that is woken from a condition variable retakes its mutex inside libc, unseen. But it must wait for as long
+// as the signaller goes on holding that mutex, so the signaller times it.
+struct Sleepers {
+  std::atomic<std::uint32_t> count;
+  std::atomic<const void*> mutex;
+};
+inline constinit Sleepers sleepers[1 << kContentionBits]{};
+
+inline Sleepers& sleepers_on(const void* condition) {
+  return sleepers[hash_of_address<kContentionBits>(reinterpret_cast<std::uint64_t>(condition))];
+}
+
+struct Wakening {
+  const void* mutex;  // Null again once this thread locks or unlocks it.
+  std::uint64_t time;
+};
+inline constinit thread_local Wakening wakening{};
+
+inline void note_signal(const void* condition) {
+  const Sleepers& asleep = sleepers_on(condition);
+  if (asleep.count.load(std::memory_order_relaxed) == 0) return;
+  const void* mutex = asleep.mutex.load(std::memory_order_relaxed);
+  if (wakening.mutex != mutex) wakening = {mutex, read_clock()};
 }
 
 std::uint64_t begin_wait(const volatile void* lock);

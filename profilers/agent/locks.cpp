@@ -19,9 +19,30 @@ bool try_semaphore(sem_t* semaphore) {
   return sem_trywait(semaphore) == 0;
 }
 
-// Waiting on a condition variable is not contention, but it releases the mutex.
-void note_release_inside_wait(pthread_mutex_t* mutex) {
+// For a mutex that is about to be released, and that was held when this thread signalled.
+[[gnu::noinline]] void note_release_after_signal(pthread_mutex_t* mutex) {
+  constexpr std::uint64_t kWakingUpNs = 100'000;  // In less than this, the other thread may not have come to wait.
+  wakening.mutex = nullptr;
+  const std::uint64_t kept = read_clock() - wakening.time;
+  if (kept < kWakingUpNs) return;
+  contention_of(mutex).retake_ns.store(kept, std::memory_order_relaxed);
+  sample_wait(RecordKind::lock_held, mutex, LockType::mutex, kept);
+}
+
+// Waiting on a condition variable is not contention, but it releases the mutex and retakes it.
+template <typename Wait>
+int wait_on_condition(pthread_cond_t* condition, pthread_mutex_t* mutex, Wait wait) {
+  if (!process.settings.locks) return wait();
+  if (wakening.mutex == mutex) note_release_after_signal(mutex);
   if (has_waiters(mutex)) sample_wait(RecordKind::lock_held, mutex, LockType::mutex, waiting_caused(mutex));
+  Sleepers& asleep = sleepers_on(condition);
+  asleep.mutex.store(mutex, std::memory_order_relaxed);
+  asleep.count.fetch_add(1, std::memory_order_relaxed);
+  const int result = wait();
+  asleep.count.fetch_sub(1, std::memory_order_relaxed);
+  if (const std::uint64_t waited = contention_of(mutex).retake_ns.exchange(0, std::memory_order_relaxed))
+    sample_wait(RecordKind::lock_wait, mutex, LockType::mutex, waited);
+  return result;
 }
 
 }  // namespace
@@ -44,15 +65,25 @@ void note_release_inside_wait(pthread_mutex_t* mutex) {
 // NOLINTEND(bugprone-macro-parentheses)
 
 WRAP(int, pthread_mutex_lock, (pthread_mutex_t * lock)) {
+  if (wakening.mutex == lock) wakening.mutex = nullptr;  // It signalled without the mutex.
   // With one thread, libc locks without an atomic instruction, but trylock still uses one.
   if (__libc_single_threaded != 0 && lock->__data.__lock == 0) return NEXT(pthread_mutex_lock)(lock);
-  if (const int result = pthread_mutex_trylock(lock); result != EBUSY) [[likely]] {
+  if (const int result = NEXT(pthread_mutex_trylock)(lock); result != EBUSY) [[likely]] {
     return result;
   }
   return wait_for_lock(lock, LockType::mutex, [=] { return NEXT(pthread_mutex_lock)(lock); });
 }
 WRAP_TIMED_LOCKS(pthread_mutex_timedlock, pthread_mutex_clocklock, pthread_mutex_trylock, mutex, pthread_mutex_t)
-WRAP_UNLOCK(pthread_mutex_unlock, mutex, pthread_mutex_t)
+WRAP(int, pthread_mutex_unlock, (pthread_mutex_t * lock)) {
+  if (wakening.mutex == lock) [[unlikely]] {
+    note_release_after_signal(lock);
+  }
+  return release_lock(lock, LockType::mutex, [=] { return NEXT(pthread_mutex_unlock)(lock); });
+}
+WRAP(int, pthread_mutex_trylock, (pthread_mutex_t * lock)) {
+  if (wakening.mutex == lock) wakening.mutex = nullptr;
+  return NEXT(pthread_mutex_trylock)(lock);
+}
 
 WRAP_LOCK(pthread_rwlock_rdlock, pthread_rwlock_tryrdlock, rwlock, (pthread_rwlock_t * lock), lock)
 WRAP_LOCK(pthread_rwlock_wrlock, pthread_rwlock_trywrlock, rwlock, (pthread_rwlock_t * lock), lock)
@@ -75,17 +106,15 @@ WRAP_LOCK(sem_wait, TRY_SEMAPHORE, semaphore, (sem_t * lock), lock)
 WRAP_TIMED_LOCKS(sem_timedwait, sem_clockwait, TRY_SEMAPHORE, semaphore, sem_t)
 
 WRAP(int, pthread_cond_wait, (pthread_cond_t * condition, pthread_mutex_t* mutex)) {
-  note_release_inside_wait(mutex);
-  return NEXT(pthread_cond_wait)(condition, mutex);
+  return wait_on_condition(condition, mutex, [=] { return NEXT(pthread_cond_wait)(condition, mutex); });
 }
 WRAP(int, pthread_cond_timedwait, (pthread_cond_t * condition, pthread_mutex_t* mutex, const timespec* until)) {
-  note_release_inside_wait(mutex);
-  return NEXT(pthread_cond_timedwait)(condition, mutex, until);
+  return wait_on_condition(condition, mutex, [=] { return NEXT(pthread_cond_timedwait)(condition, mutex, until); });
 }
 WRAP(int, pthread_cond_clockwait,
      (pthread_cond_t * condition, pthread_mutex_t* mutex, clockid_t clock, const timespec* until)) {
-  note_release_inside_wait(mutex);
-  return NEXT(pthread_cond_clockwait)(condition, mutex, clock, until);
+  return wait_on_condition(condition, mutex,
+                           [=] { return NEXT(pthread_cond_clockwait)(condition, mutex, clock, until); });
 }
 
 // Rust, Abseil and std::atomic::wait make their futex calls through this function.

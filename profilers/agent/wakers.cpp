@@ -23,11 +23,13 @@ void note_waker(const void* object) {
 WRAP(int, pthread_cond_signal, (pthread_cond_t * condition)) {
   note_waker(condition);
   emit_traceback_after_wait();
+  note_signal(condition);
   return NEXT(pthread_cond_signal)(condition);
 }
 
 WRAP(int, pthread_cond_broadcast, (pthread_cond_t * condition)) {
   note_waker(condition);
+  note_signal(condition);
   return NEXT(pthread_cond_broadcast)(condition);
 }
 

@@ -57,6 +57,19 @@ TEST_F(Recordings, LiveMemoryFollowsPartsOfMappings) {
   EXPECT_NEAR(total_under(profile, sample_type::live_at_peak, "main"), 130 << 20, 1e5);
 }
 
+TEST_F(Recordings, OperatorNewOfALibraryThatIsLoadedLaterIsCounted) {
+  sh(R"(echo 'char* volatile kept; extern "C" void fill() { for (int i = 0; i < 30; i++) delete[] (kept = new char[1 << 20]); }' |
+        g++ -O2 -g -shared -fPIC -xc++ - -o plugin.so)");
+  for (const std::string allocator : {"jemalloc", "mimalloc"}) {
+    compile(R"(#include <dlfcn.h>
+      int main(void) { free(malloc(9)); ((void (*)(void))dlsym(dlopen("./plugin.so", RTLD_NOW), "fill"))(); })",
+            "-l" + allocator);
+    const Profile profile = capture(ProfileKind::alloc).profile;
+    EXPECT_NEAR(total_under(profile, sample_type::alloc_bytes, "fill"), 30 << 20, 1 << 16) << allocator;
+    EXPECT_EQ(total_under(profile, sample_type::live_at_exit, "fill"), 0) << allocator;
+  }
+}
+
 TEST_F(Recordings, EntriesThatBypassMallocAreCounted) {
   compile(R"(#include <malloc.h>
     #include <mimalloc.h>

@@ -24,6 +24,21 @@ TEST_F(Recordings, LockHasItsNameItsWaiterAndItsHolder) {
   EXPECT_EQ(share_under(locks.profile, sample_type::lock_held, "holder"), 1);
 }
 
+TEST_F(Recordings, RetakingAMutexAfterASignalIsAWaitOnlyWhileTheSignallerHoldsIt) {
+  compile(R"(#include <pthread.h>
+    pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_cond_t filled = PTHREAD_COND_INITIALIZER;
+    volatile int sleeps;
+    F void* consumer(void* x) { for (pthread_mutex_lock(&queue_lock);; pthread_cond_wait(&filled, &queue_lock)) sleeps++; }
+    F void await(int count) { while (sleeps < count || __atomic_load_n(&queue_lock.__data.__lock, __ATOMIC_RELAXED)) usleep(1000); }
+    F int hoarder(void) { pthread_mutex_lock(&queue_lock); pthread_cond_signal(&filled); usleep(100000); return pthread_mutex_unlock(&queue_lock) + 1; }
+    F int polite(void) { pthread_cond_signal(&filled); await(3); usleep(100000); pthread_mutex_lock(&queue_lock); return pthread_mutex_unlock(&queue_lock) + 1; }
+    int main(void) { pthread_t other; pthread_create(&other, 0, consumer, 0); await(1); hoarder(); await(2); polite(); })");
+  const Profile locks = capture(ProfileKind::lock).profile;
+  EXPECT_GE(total_under(locks, sample_type::lock_wait, "consumer"), 100e6);
+  EXPECT_EQ(share_under(locks, sample_type::lock_held, "hoarder"), 1);
+}
+
 TEST_F(Recordings, ElapsedTimeSumsToTheRunAndSkipsIdleThreads) {
   compile("#include <pthread.h>\n" + spinner + R"(
     F void* idle(void* x) { pthread_setname_np(pthread_self(), "spare"); pause(); return x; }
