@@ -147,9 +147,6 @@ class Accountant {
     writer_.add_allocation({thread, allocation.stack, phase}, allocation);
     count(ProfileKind::alloc, thread, allocation.stack);
     phases_[phase].allocated[{thread, allocation.stack}] += allocation.bytes;
-    if (allocation.large_array) {
-      add_clue(&RunningTime::large_arrays, thread, {allocation.time, allocation.stack}, allocation.bytes);
-    }
   }
 
   double measured_part_of(const Interval& wait) const {

@@ -54,9 +54,8 @@ void CaptureWriter::add_time(Sample sample, std::string_view state, const Costs&
 void CaptureWriter::add_piece(const Piece& piece, std::string_view phase) {
   const Place place{piece.thread, piece.stack, phase};
   if (!includes(place)) return;
-  const std::array<std::string_view, 4> markers{"", kKernelFrame, "[file]", kUnsampledFrame};
-  const std::string_view state = piece.kind == Piece::Kind::blocked_on_file ? "file" : kRunningState;
-  add_time(sample_at(place, markers[index(piece.kind)]), state, piece.costs, piece.cpu);
+  const std::array<std::string_view, 4> markers{"", kKernelFrame, kKernelFrame, kUnsampledFrame};
+  add_time(sample_at(place, markers[index(piece.kind)]), kRunningState, piece.costs, piece.cpu);
 }
 
 void CaptureWriter::add_waiting(const Place& place, const Wait& wait, const Costs& costs) {

@@ -102,32 +102,19 @@ absl::flat_hash_map<StringId, std::uint64_t> Compilations::newest_optimised_code
   return newest;
 }
 
-std::vector<StringId> Compilations::callees_towards_stub(const Profile& names, StringId method, int depth) const {
+bool Compilations::leads_to_stub(const Profile& names, StringId method, int depth) const {
+  if (runs_in_stub(names.text(method))) return true;
   const auto callees = calls_.find(method);
-  if (depth == 0 || callees == calls_.end()) return {};
+  if (depth == kLongestWayToStub || callees == calls_.end()) return false;
   if (const auto known = towards_stub_.find({method, depth}); known != towards_stub_.end()) return known->second;
-  std::vector<StringId> found;
-  for (const auto& [callee, calls] : callees->second) {
+  const bool leads = std::ranges::any_of(callees->second, [&](const auto& entry) {
+    const auto& [callee, calls] = entry;
     // JMH reads the clock around its loop, not in it.
-    if (names.text(method).ends_with("_jmhStub") && runs_in_stub(names.text(callee))) continue;
+    if (runs_in_stub(names.text(callee))) return !names.text(method).ends_with("_jmhStub");
     // Only C1 reports calls to intrinsics, and only C2 leaves out the calls that never ran.
-    const bool was_hot = callee != method && last_optimised(calls) != nullptr;
-    if (runs_in_stub(names.text(callee)) || (was_hot && !callees_towards_stub(names, callee, depth - 1).empty())) {
-      found.push_back(callee);
-    }
-  }
-  return towards_stub_[{method, depth}] = found;
-}
-
-std::optional<std::vector<StringId>> Compilations::way_to_stub(const Profile& names, StringId method) const {
-  std::vector<StringId> way;
-  for (int depth = kLongestWayToStub; !runs_in_stub(names.text(method)); --depth) {
-    const std::vector<StringId> next = callees_towards_stub(names, method, depth);
-    if (next.empty()) return std::nullopt;
-    if (next.size() > 1) break;
-    method = way.emplace_back(next.front());
-  }
-  return way;
+    return callee != method && last_optimised(calls) != nullptr && leads_to_stub(names, callee, depth + 1);
+  });
+  return towards_stub_[{method, depth}] = leads;
 }
 
 }  // namespace whyslow::jvm

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <set>
 #include <vector>
 
@@ -37,18 +36,16 @@ class Compilations {
   std::vector<StringId> unpredicted_callees(const Profile& names, StringId caller, std::uint64_t compilation) const;
 
   // Whether the method's hot calls lead into code of the JVM that the sampler cannot see, such as System.arraycopy.
-  // If so, the callees on the way there, as far as there is only one way.
-  std::optional<std::vector<StringId>> way_to_stub(const Profile& names, StringId method) const;
+  bool leads_to_stub(const Profile& names, StringId method, int depth = 0) const;
 
  private:
   const Call* last_optimised(const std::vector<Call>& calls) const;
-  std::vector<StringId> callees_towards_stub(const Profile& names, StringId method, int depth) const;
 
   absl::flat_hash_map<std::uint64_t, StringId> optimised_;  // The method of each optimising compilation.
   absl::flat_hash_map<StringId, std::uint64_t> level_of_method_;
   absl::flat_hash_map<StringId, std::map<StringId, std::vector<Call>>> calls_;
   std::set<std::pair<StringId, std::uint64_t>> sampled_sites_;
-  mutable absl::flat_hash_map<std::pair<StringId, int>, std::vector<StringId>> towards_stub_;
+  mutable absl::flat_hash_map<std::pair<StringId, int>, bool> towards_stub_;
 };
 
 }  // namespace whyslow::jvm

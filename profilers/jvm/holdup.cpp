@@ -1,5 +1,7 @@
 #include "profilers/jvm/holdup.h"
 
+#include <functional>
+
 namespace whyslow::jvm {
 
 const std::vector<Holdup::Part>& Holdup::at(double time) {
@@ -81,17 +83,22 @@ void Holdup::pass(std::uint32_t thread, double amount, double Part::*account) {
 }
 
 bool Holdup::pass_to_likely_wakers(const Wait& wait, double amount, double Part::*account) {
-  const auto choose = [&](const std::vector<std::uint32_t>& threads, bool must_share_lock) {
-    for (const std::uint32_t id : threads) {
-      const Wait* own = parts_[id].wait;
-      const bool shares_lock = std::ranges::count(trace_.threads[id].locks, wait.lock) > 0;
-      if ((own == nullptr || own->end <= wait.end) && (shares_lock || !must_share_lock)) chosen_.push_back(id);
+  const auto choose = [&](auto is_likely) {
+    chosen_.clear();
+    for (const std::vector<std::uint32_t>* threads : {&running_, &self_waking_}) {
+      for (const std::uint32_t id : *threads) {
+        const Wait* own = parts_[id].wait;
+        if ((own == nullptr || own->end <= wait.end) && is_likely(trace_.threads[id])) chosen_.push_back(id);
+      }
+      if (!chosen_.empty()) return true;
     }
-    return !chosen_.empty();
+    return false;
   };
-  chosen_.clear();
-  const bool by_lock = wait.state == Wait::State::lock && (choose(running_, true) || choose(self_waking_, true));
-  if (!by_lock && !choose(running_, false) && !choose(self_waking_, false)) {
+  const auto shares_lock = [&](const Thread& thread) {
+    return wait.state == Wait::State::lock && std::ranges::count(thread.locks, wait.lock) > 0;
+  };
+  if (!choose(shares_lock) && !choose(std::not_fn(&Thread::in_background)) &&
+      !choose([](const Thread&) { return true; })) {
     // Nothing runs while a lock is handed over.
     if (next_to_wake_ == kNoThread || parts_[next_to_wake_].wait->end >= wait.end) return false;
     chosen_ = {next_to_wake_};

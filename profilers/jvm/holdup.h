@@ -9,6 +9,7 @@ namespace whyslow::jvm {
 
 // Who holds whom up at one instant. A thread that waits for another passes its part on. Where the JVM does not say for
 // which, the part is split among those that might: the running threads, or else those that wake by themselves first.
+// Threads in the background come last.
 class Holdup {
  public:
   struct Part {

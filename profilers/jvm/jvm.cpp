@@ -5,6 +5,7 @@
 #include "profilers/jvm/recorder.h"
 #include "profilers/recording/combine.h"
 #include "profilers/recording/servers.h"
+#include "support/text.h"
 
 namespace whyslow::jvm {
 
@@ -16,7 +17,7 @@ JavaRecording record(const profilers::Request& request, double expected_ns) {
   recording.found_jvm = !jvms.empty();
   if (jvms.empty()) {
     recording.captures =
-        unavailable(request.kinds, "no JVM left a recording; that needs OpenJDK 17 or later with jdk.jfr");
+        unavailable(request.kinds, "no JVM left a recording; that needs OpenJDK 11 or later with jdk.jfr");
     return recording;
   }
   const bool has_forks = std::ranges::any_of(jvms, &Accounts::is_jmh_fork);
@@ -33,6 +34,22 @@ JavaRecording record(const profilers::Request& request, double expected_ns) {
   for (const Accounts& one : jvms) recording.timed_ns += one.elapsed_ns;
   profilers::add_servers(request, recording.captures);
   return recording;
+}
+
+launch::Outcome run_jmh_beside_servers(const profilers::Request& request, const launch::Command& command) {
+  constexpr std::uint64_t kLookIntervalNs = 2'000'000;
+  std::uint64_t measuring_since = UINT64_MAX, next_look = 0;
+  profilers::Request watched = request;
+  watched.phase_at = [&](std::uint64_t time) {
+    if (measuring_since == UINT64_MAX && time >= next_look) {
+      next_look = time + kLookIntervalNs;
+      if (contains(try_read_file(command.output).value_or(""), "\nIteration ")) measuring_since = time;
+    }
+    return time >= measuring_since ? profilers::kTimedPhase : std::string_view();
+  };
+  std::error_code absent;
+  fs::resize_file(command.output, 0, absent);  // The last run's is still there.
+  return profilers::run_beside_servers(watched, command);
 }
 
 }  // namespace whyslow::jvm

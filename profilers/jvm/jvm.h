@@ -16,4 +16,8 @@ struct JavaRecording : profilers::Recording {
 // profiles cover.
 JavaRecording record(const profilers::Request& request, double expected_ns = 0);
 
+// Runs JMH for one fork. The request's servers are in kTimedPhase from its first measurement iteration on, which JMH
+// announces in the command's output file.
+launch::Outcome run_jmh_beside_servers(const profilers::Request& request, const launch::Command& command);
+
 }  // namespace whyslow::jvm

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <fstream>
 
+#include "profilers/recording/servers.h"
 #include "support/failure.h"
 #include "support/text.h"
 
@@ -43,6 +44,16 @@ void keep_recording(const fs::path& recording, const fs::path& folder) {
 template <typename Clock>
 std::int64_t now_on() {
   return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
+}
+
+bool waits_much_on_sockets(const Profile& wall) {
+  const std::size_t elapsed = wall.find_type(sample_type::elapsed.name).value_or(0);
+  double waited = 0;
+  for (std::size_t at = 0; at < wall.samples().size(); ++at) {
+    if (wall.label(wall.samples()[at].labels, label::state) == name_of(Wait::State::socket))
+      waited += wall.value(at, elapsed);
+  }
+  return waited > profilers::kNotableWait * wall.total(elapsed);
 }
 
 void keep_excerpt(const Excerpt& excerpt, std::int64_t monotonic_origin, Trace& trace) {
@@ -115,7 +126,7 @@ std::vector<std::string> FlightRecorder::jvm_options() const {
   std::vector<std::string> options = options_for_sampling();
   options.insert(
       options.end(),
-      {"-Xlog:jfr+startup=off",
+      {"-Xlog:jfr*=error",
        fmt::format(R"(-XX:FlightRecorderOptions=stackdepth={},repository="{}/chunks")", kRecordedDepth, folder),
        fmt::format(R"(-XX:StartFlightRecording=maxsize=0,settings="{0}/settings.jfc",filename="{0}/finished")",
                    folder)});
@@ -173,10 +184,15 @@ Accounts account_for_recording(const fs::path& recording, const profilers::Reque
   for (auto& [kind, capture] : accounts.captures) {
     capture.quality.backend = kBackendName;
     capture.quality.notes = notes;
+    if (kind == ProfileKind::wall && !excerpt && request.servers == nullptr && waits_much_on_sockets(capture.profile)) {
+      capture.quality.notes.emplace_back(
+          "Much of the time is a wait on sockets. whyslow cannot see another process behind them, unless --setup "
+          "starts it.");
+    }
     if (capture.quality.lost_samples > std::max(capture.quality.samples / 4, kFewLostSamples)) {
       capture.quality.notes.emplace_back(
           "Flight Recorder cannot sample the JVM's own code, such as array copies and the dispatch of virtual calls. "
-          "That time is drawn as [unsampled], below the callers that allocations and thread dumps point to.");
+          "That time is drawn as [unsampled], near where thread dumps found the thread next.");
     }
   }
   return accounts;

@@ -8,10 +8,6 @@
 namespace whyslow::jvm {
 namespace {
 
-// Filling fresh memory runs at about 10 GB/s on one core. Only time that the sampler missed is charged so.
-constexpr double kArrayNsPerByte = 0.1;
-// Where samples are late instead of lost, nothing bounds that estimate, so only this part of it is trusted.
-constexpr double kSureArrayPart = 0.7;
 // A sampler that misses nothing still falls short by up to this much on a busy machine.
 constexpr double kSamplerJitter = 0.08;
 // Where no stub is in sight, the sampler probably lacked a CPU, and the samples that it did take stand for this many
@@ -47,19 +43,13 @@ class Sharing {
     double missed = std::max(0.0, in_java - seen);
     if (seen > 0 && missed > 0) missed *= std::clamp(missed / in_java / kSamplerJitter - 1, 0.0, 1.0);
 
-    const std::vector<Clue> arrays = unsampled_array_work(tick_ns);
-    const double array_estimate = total_weight(arrays) / std::max(cpu_rate, 0.01);
-    const double array_bound = trace_.samples_at_safepoints ? kSureArrayPart * std::min(array_estimate, in_java) : 0;
-    missed = std::max(missed, array_bound);
-    const double in_arrays = std::min(array_estimate, missed);
     add(running_.in_java, in_java - missed, Piece::Kind::sampled);
-    add(arrays, in_arrays, Piece::Kind::unsampled);
-    add_by_thread_dumps(missed - in_arrays, in_java - missed);
+    add_by_thread_dumps(missed, in_java - missed);
 
     fit_to_total(&Costs::elapsed);
     fit_to_total(&Costs::held);
     for (Piece& piece : pieces_)
-      piece.cpu = piece.kind == Piece::Kind::blocked_on_file ? 0 : piece.costs.wall * cpu_rate;
+      piece.cpu = piece.kind == Piece::Kind::kernel_without_cpu ? 0 : piece.costs.wall * cpu_rate;
     return std::move(pieces_);
   }
 
@@ -75,8 +65,8 @@ class Sharing {
     }
   }
 
-  // A read or write either works in the kernel or blocks, and only the thread's CPU time tells which. Returns the time
-  // that was blocked.
+  // A read or write gets the time that its thread had no CPU. It may have blocked, or the machine may have been busy,
+  // so it is not called a wait. Returns that time.
   double add_native(double native) {
     if (native <= 0) return 0;
     std::vector<Clue> in_files, elsewhere;
@@ -87,19 +77,8 @@ class Sharing {
     const double blocked = std::clamp(running_.total.wall - running_.cpu, 0.0, 0.999 * file_time);
     add(elsewhere, elsewhere.empty() ? 0 : native - file_time, Piece::Kind::sampled);
     add(in_files, file_time - blocked, Piece::Kind::kernel);
-    add(in_files, blocked, Piece::Kind::blocked_on_file);
+    add(in_files, blocked, Piece::Kind::kernel_without_cpu);
     return blocked;
-  }
-
-  // The time that large arrays must have taken to fill, beyond the samples on the line that allocates them.
-  std::vector<Clue> unsampled_array_work(double tick_ns) const {
-    absl::flat_hash_map<StackId, double> estimate, sampled;
-    for (const Clue& clue : running_.large_arrays) estimate[clue.stack] += clue.weight * kArrayNsPerByte;
-    for (const Clue& clue : running_.in_java) sampled[clue.stack] += clue.weight * tick_ns;
-    std::vector<Clue> work = running_.large_arrays;
-    for (Clue& clue : work)
-      clue.weight *= kArrayNsPerByte * std::max(0.0, 1 - sampled[clue.stack] / estimate[clue.stack]);
-    return work;
   }
 
   // Thread dumps, weighted by how much more often they show a method than the pieces so far account for.
@@ -127,15 +106,16 @@ class Sharing {
     return 1 - total_weight(dumps) / all;
   }
 
+  // All of it is marked as unsampled, and lies below stacks that were seen.
   void add_by_thread_dumps(double missed, double sampled) {
     if (missed <= 0) return;
     std::vector<Clue> surplus = seen_only_at_safepoints();
     const double between_calls = missed * take_file_calls(surplus);
-    add(running_.in_java, between_calls, Piece::Kind::sampled);
+    add(running_.in_java, between_calls, Piece::Kind::unsampled);
     missed -= between_calls;
     std::vector<Clue> in_stubs, vague;
     for (Clue clue : surplus) {
-      const auto call = clue.weight > 0 ? likely_stub_call(clue.stack) : std::nullopt;
+      const auto call = clue.weight > 0 ? caller_of_stub(clue.stack) : std::nullopt;
       clue.stack = call.value_or(clue.stack);
       (call ? in_stubs : vague).push_back(clue);
     }
@@ -143,21 +123,18 @@ class Sharing {
     const double stub_time = stub_weight > 0 ? missed * stub_weight / (stub_weight + total_weight(vague)) : 0;
     const double by_chance = std::min(missed - stub_time, kMostMissedByChance * sampled);
     add(in_stubs, stub_time, Piece::Kind::unsampled);
-    add(running_.in_java, by_chance, Piece::Kind::sampled);
+    add(running_.in_java, by_chance, Piece::Kind::unsampled);
     add(vague, missed - stub_time - by_chance, Piece::Kind::unsampled);
   }
 
-  std::optional<StackId> likely_stub_call(StackId dumped) {
-    Profile& stacks = trace_.stacks;
+  // The dumped stack, cut back to the method whose calls lead to a stub.
+  std::optional<StackId> caller_of_stub(StackId dumped) {
+    const Profile& stacks = trace_.stacks;
     if (trace_.is_native(dumped)) return dumped;
     StackId stack = dumped;
     for (int above = 0; above <= kFramesAboveSafepoint && stack != StackId::root; ++above) {
-      const auto way = trace_.compilations.way_to_stub(stacks, stacks.frame(stacks.node(stack).frame).function);
-      if (way) {
-        if (above > 0) stack = without_line(stack);
-        for (const StringId callee : *way) stack = stacks.push(stack, stacks.intern(Frame{.function = callee}));
-        return stack;
-      }
+      if (trace_.compilations.leads_to_stub(stacks, stacks.frame(stacks.node(stack).frame).function))
+        return above > 0 ? without_line(stack) : stack;
       stack = stacks.node(stack).parent;
     }
     return std::nullopt;

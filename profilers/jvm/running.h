@@ -19,7 +19,7 @@ struct Costs {
 struct Clue {
   std::uint32_t thread = kNoThread;
   StackId stack{};
-  double weight = 0;  // Ticks in Java and at safepoints, nanoseconds in native code, bytes for arrays.
+  double weight = 0;  // Ticks in Java and at safepoints, nanoseconds in native code.
   Costs rates;
 };
 
@@ -30,11 +30,10 @@ struct RunningTime {
   std::vector<Clue> in_java;
   std::vector<Clue> in_native;
   std::vector<Clue> at_safepoint;
-  std::vector<Clue> large_arrays;
 };
 
 struct Piece {
-  enum class Kind { sampled, kernel, blocked_on_file, unsampled };
+  enum class Kind { sampled, kernel, kernel_without_cpu, unsampled };
   std::uint32_t thread = kNoThread;  // Unknown where there is no clue at all.
   StackId stack{};
   Kind kind = Kind::sampled;

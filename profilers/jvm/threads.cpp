@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/words.h"
+
 namespace whyslow::jvm {
 namespace {
 
@@ -23,23 +25,29 @@ double measure_tick(const Trace& trace, double period) {
   return gaps[gaps.size() / 2];
 }
 
-// A virtual thread runs on a carrier, and no event says on which: any that was not waiting will do.
+struct Carrier {
+  Thread* thread;
+  double started;
+};
+
+// A virtual thread runs on a carrier, and no event says on which: any that was there and not waiting will do.
 template <typename Event>
-void hand_to_carriers(Thread& from, const std::vector<Thread*>& carriers, std::vector<Event> Thread::*list) {
+void hand_to_carriers(Thread& from, const std::vector<Carrier>& carriers, std::vector<Event> Thread::*list) {
   std::size_t turn = 0;
   for (const Event& event : from.*list) {
     for (std::size_t tried = 0; tried < carriers.size(); ++tried) {
-      if (span_at(carriers[++turn % carriers.size()]->waits, event.time) == nullptr) break;
+      const Carrier& carrier = carriers[++turn % carriers.size()];
+      if (carrier.started <= event.time && span_at(carrier.thread->waits, event.time) == nullptr) break;
     }
-    if (!carriers.empty()) (carriers[turn % carriers.size()]->*list).push_back(event);
+    if (!carriers.empty()) (carriers[turn % carriers.size()].thread->*list).push_back(event);
   }
 }
 
 void mount_virtual_threads(Trace& trace, const std::vector<ThreadEvidence>& evidence) {
-  std::vector<Thread*> carriers;
+  std::vector<Carrier> carriers;
   for (std::size_t id = 0; id < evidence.size(); ++id) {
     if (!evidence[id].is_carrier) continue;
-    carriers.push_back(&trace.threads[id]);
+    carriers.push_back({&trace.threads[id], evidence[id].started.value_or(0)});
     // In some JDKs a dumped stack stops where the virtual thread's begins.
     std::erase_if(trace.threads[id].at_safepoint, [&](const Sighting& sighting) {
       return trace.function_of(sighting.stack) == "jdk.internal.vm.Continuation.run";
@@ -154,12 +162,17 @@ std::optional<Interval> activity_of(const Thread& thread, const ThreadEvidence& 
   return seen;
 }
 
+// These wait inside the JVM, where no event shows it, and would seem to run all their lives.
+bool serves_the_jvm(const Thread& thread) {
+  return starts_with_any(
+      thread.name, {"JFR ", "Attach Listener", "VirtualThread-unblocker", "C1 CompilerThread", "C2 CompilerThread"});
+}
+
 void complete_life(Trace& trace, std::uint32_t id, const ThreadEvidence& evidence) {
   Thread& thread = trace.threads[id];
   const bool is_main = id == trace.main_thread;
   const auto activity = activity_of(thread, evidence);
-  if ((!activity && !is_main) || thread.name.starts_with("JFR ") || thread.name == "Attach Listener" ||
-      thread.name == "VirtualThread-unblocker") {
+  if ((!activity && !is_main) || serves_the_jvm(thread)) {
     thread = {};
     return;
   }
@@ -174,7 +187,7 @@ void complete_life(Trace& trace, std::uint32_t id, const ThreadEvidence& evidenc
     thread.life.end = trace.program.end;
   }
   thread.in_background =
-      !evidence.started && !evidence.was_dumped_idle && std::ranges::none_of(thread.waits, &Wait::may_be_for_work);
+      !evidence.ended && !evidence.was_dumped_idle && std::ranges::none_of(thread.waits, &Wait::may_be_for_work);
   for (const Wait& wait : thread.waits) {
     const bool is_new = std::ranges::find(thread.locks, wait.lock) == thread.locks.end();
     if (wait.state == Wait::State::lock && is_new) thread.locks.push_back(wait.lock);

@@ -27,7 +27,7 @@ bool is_file_call(std::string_view native_method);
 double cpu_used(const std::vector<CpuReading>& readings, Interval within);
 
 // Sorts the threads' lists, and fills in what no event says. `evidence` has an entry for each thread. A thread that did
-// nothing, or that only serves the recorder or the scheduler of virtual threads, is left empty.
+// nothing, or that is one of the JVM's helpers, is left empty.
 void complete_threads(Trace& trace, const std::vector<ThreadEvidence>& evidence, double sampling_period_ns);
 
 }  // namespace whyslow::jvm

@@ -17,8 +17,6 @@ namespace {
 
 using formats::jfr::Record;
 
-constexpr double kLargeArrayBytes = 2048;
-
 bool is_collector_thread(std::string_view name) {
   return starts_with_any(name, {"GC Thread", "G1 ", "Z", "XWorker", "XDriver", "Shenandoah"});
 }
@@ -65,7 +63,6 @@ class TraceReader {
     if (trace_.origin_ns == 0) trace_.origin_ns = chunk.start_ns();
     trace_.program.end = static_cast<double>(chunk.end_ns() - trace_.origin_ns);
     trace_.finished = chunk.finished();
-    trace_.samples_at_safepoints = chunk.declares("jdk.SafepointLatency");
     stacks_.emplace(reading_);
     thread_of_key_.clear();
     class_of_key_.clear();
@@ -117,7 +114,9 @@ class TraceReader {
     entry->second = thread_with_id(is_virtual ? kAllVirtualThreads : thread.number("javaThreadId"),
                                    formats::jfr::thread_name(thread));
     evidence_[entry->second].is_virtual = is_virtual;
-    evidence_[entry->second].is_carrier = thread.record("group").text("name") == "CarrierThreads";
+    // Since JDK 25 the scheduler's timer is in that group too.
+    evidence_[entry->second].is_carrier = thread.record("group").text("name") == "CarrierThreads" &&
+                                          !trace_.threads[entry->second].name.ends_with("delayScheduler");
     return entry->second;
   }
 
@@ -187,9 +186,8 @@ class TraceReader {
     const auto size = static_cast<double>(event.number("allocationSize"));
     if (thread == kNoThread || size == 0) return;
     const auto bytes = static_cast<double>(event.number(weight));
-    const bool is_array = reading_.profile.text(class_in(event, "objectClass")).starts_with('[');
-    trace_.threads[thread].allocations.push_back({time_of(event), bytes, static_cast<float>(bytes / size),
-                                                  stacks_->of(event), is_array && size >= kLargeArrayBytes});
+    trace_.threads[thread].allocations.push_back(
+        {time_of(event), bytes, static_cast<float>(bytes / size), stacks_->of(event)});
   }
 
   void add_compilation(const Record& event) {

@@ -68,7 +68,6 @@ struct Allocation {
   double bytes = 0;
   float objects = 0;
   StackId stack{};
-  bool large_array = false;
 };
 
 // Lists are in order of time. A thread runs whenever it lives and does not wait.
@@ -82,7 +81,7 @@ struct Thread {
   std::vector<Allocation> allocations;
   std::vector<CpuReading> cpu;
   std::vector<StringId> locks;  // That it ever waited for.
-  bool in_background = false;   // It is older than the recording, and was never seen to wait for work.
+  bool in_background = false;   // It was never seen to wait for work, or to end.
 };
 
 struct ClientWait : Interval {
@@ -100,8 +99,7 @@ struct Trace {
   std::vector<CpuReading> collector_cpu;
   std::vector<CpuReading> compiler_cpu;
   Compilations compilations;
-  double tick_ns = 0;                  // The sampler's real period.
-  bool samples_at_safepoints = false;  // From JDK 25 on, a sample that cannot be exact is late instead of lost.
+  double tick_ns = 0;  // The sampler's real period.
   bool finished = true;
   double lost_bytes = 0;
 

@@ -86,6 +86,16 @@ Capture below_server_frames(const Capture& capture, std::string_view name) {
   return rooted;
 }
 
+void keep_only_phase(Capture& capture, std::string_view phase) {
+  Profile part;
+  const auto is_kept = [&](const Sample& sample) {
+    return capture.profile.label(sample.labels, label::phase) == phase;
+  };
+  const auto merged = part.merge(capture.profile, {.labels = {{std::string(label::phase), ""}}, .keep = is_kept});
+  capture.timeline = moved_timeline(capture, merged);
+  capture.profile = std::move(part);
+}
+
 void scale_elapsed_to(Profile& wall, double total_ns) {
   ElapsedPart all(wall, [](const Sample&) { return true; });
   double sum = 0;

@@ -6,6 +6,9 @@
 
 namespace whyslow::profilers {
 
+// From this part of the elapsed time on, waits for a process that is no such server get a note.
+inline constexpr double kNotableWait = 0.1;
+
 // What a set-up left running. The profiler of each run takes these along: it calls begin, drain and poll, end, add_to.
 class Servers {
  public:
@@ -23,7 +26,8 @@ class Servers {
   // In the last run.
   virtual const launch::Usage& usage() const = 0;
   // Adds the servers' profiles of that run to the client's, and moves its waits for them to their work.
-  virtual void add_to(Captures& client) = 0;
+  // `only_phase` is for a client whose profiles cover just that phase, without its label.
+  virtual void add_to(Captures& client, std::string_view only_phase) = 0;
 };
 
 // For a profiler that only needs its command to be run.
@@ -31,8 +35,8 @@ inline launch::Outcome run_beside_servers(const Request& request, const launch::
   return request.servers != nullptr ? request.servers->run_client(command, request.phase_at) : launch::run(command);
 }
 
-inline void add_servers(const Request& request, Captures& client) {
-  if (request.servers != nullptr) request.servers->add_to(client);
+inline void add_servers(const Request& request, Captures& client, std::string_view only_phase = {}) {
+  if (request.servers != nullptr) request.servers->add_to(client, only_phase);
 }
 
 }  // namespace whyslow::profilers

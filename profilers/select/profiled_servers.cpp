@@ -117,6 +117,11 @@ launch::Outcome ProfiledServers::run_client(const launch::Command& command, cons
   return Session(watched).run();
 }
 
-void ProfiledServers::add_to(Captures& client) { add_servers_to_client(client, std::exchange(captures_, {})); }
+void ProfiledServers::add_to(Captures& client, std::string_view only_phase) {
+  for (auto& [kind, capture] : captures_) {
+    if (!only_phase.empty()) keep_only_phase(capture, only_phase);
+  }
+  add_servers_to_client(client, std::exchange(captures_, {}));
+}
 
 }  // namespace whyslow::profilers

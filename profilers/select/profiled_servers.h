@@ -28,7 +28,7 @@ class ProfiledServers : public Servers {
   const std::set<pid_t>& processes() const override { return session_.processes(); }
   launch::Outcome run_client(const launch::Command& command, const PhaseAt& phase_at) override;
   const launch::Usage& usage() const override { return usage_; }
-  void add_to(Captures& client) override;
+  void add_to(Captures& client, std::string_view only_phase) override;
 
  private:
   struct Jvm {

@@ -237,7 +237,6 @@ void Session::say_what_was_missed(ProfileKind kind, Capture& capture, const laun
     quality.unavailable =
         "the program does not load libraries, and perf_event and ptrace are both refused; see 'whyslow doctor'";
   }
-  constexpr double kNotableWait = 0.1;
   if (kind == ProfileKind::wall && wall_->unseen_share() > kNotableWait && !request_.command.words.empty()) {
     quality.notes.emplace_back(
         "much of the time is a wait for a process that whyslow cannot see; it profiles a server that --setup starts");

@@ -139,7 +139,9 @@ Peer Peers::of(const BlockedCall& call, const Task& waiter, const std::map<pid_t
       inodes.push_back(inode);
   }
   const auto is_known = [&](std::uint64_t inode) { return by_inode_.contains(inode); };
-  if (!std::ranges::all_of(inodes, is_known) && now >= next_survey_) survey(own, partners);
+  // An end that no profiled process held may have reached one since.
+  const auto is_settled = [&](std::uint64_t inode) { return is_known(inode) && by_inode_.at(inode) != Peer::unseen; };
+  if (!std::ranges::all_of(inodes, is_settled) && now >= next_survey_) survey(own, partners);
   // A connection that is too new or too brief to be known is taken to be like the one before.
   const Peer likely = inodes.empty()                               ? Peer::none
                       : partners.empty() || answer.good_until != 0 ? answer.peer

@@ -76,6 +76,22 @@ TEST_F(Accounting, PassesAnUnknownWakersPartToWhoeverCanMoveButNotToAnIdlePool) 
   EXPECT_NEAR(elapsed_below(captures), kHundredMs, 1);
 }
 
+TEST_F(Accounting, PassesAnUnknownWakersPartToAWorkerBeforeABusyBackgroundThread) {
+  const auto worker = add_thread("worker"), scrubber = add_thread("scrubber");
+  trace.threads[scrubber].in_background = true;
+  wait(0, "A.main", 0, 100, WaitState::condition);
+  sample(worker, "A.work", 0, 50);
+  wait(worker, "A.retry", 50, 100, WaitState::sleep);
+  sample(scrubber, "A.scrub", 0, 100);
+  EXPECT_EQ(elapsed_below(settle(), "A.scrub"), 0);
+}
+
+TEST_F(Accounting, CountsAServersTimeOnlyWhileItsClientWaits) {
+  trace.client_waits = {{{20 * kMillisecond, 60 * kMillisecond}, 1}};
+  sample(0, "A.handle", 0, 100);
+  EXPECT_NEAR(elapsed_below(settle(), "A.handle"), 40 * kMillisecond, 1);
+}
+
 TEST_F(Accounting, SharesPausesByBytesAllocated) {
   trace.pauses = {{60 * kMillisecond, kHundredMs}};
   sample(0, "A.main;A.compute", 0, 60);
@@ -87,7 +103,7 @@ TEST_F(Accounting, SharesPausesByBytesAllocated) {
   EXPECT_NEAR(elapsed_below(captures, "A.compute"), 60 * kMillisecond, 1);
 }
 
-TEST_F(Accounting, ChargesMissedSamplesToTheStubCallAndNotToTheSafepointAfterIt) {
+TEST_F(Accounting, LeavesMissedSamplesWithTheCallerOfAStubAndInventsNoFrame) {
   sample(0, "A.main;A.sum", 0, 100, 4);
   for (int at = 0; at < 100; at += 10)
     trace.threads[0].at_safepoint.push_back({at * kMillisecond, stack("A.main;A.sum")});
@@ -97,7 +113,9 @@ TEST_F(Accounting, ChargesMissedSamplesToTheStubCallAndNotToTheSafepointAfterIt)
   trace.compilations.add_call(name("A.shift"), name("java.lang.System.arraycopy"), {.compilation = 2});
   const Captures captures = settle();
   EXPECT_NEAR(elapsed_below(captures, "A.sum"), 25 * kMillisecond, 1);
-  EXPECT_NEAR(elapsed_below(captures, "A.shift"), 75 * kMillisecond, 1);
+  EXPECT_NEAR(elapsed_below(captures, "[unsampled]"), 75 * kMillisecond, 1);
+  EXPECT_NEAR(elapsed_below(captures, "A.main"), kHundredMs, 1);
+  EXPECT_EQ(elapsed_below(captures, "A.shift"), 0);
   EXPECT_NEAR(captures.at(ProfileKind::cpu).quality.lost_samples, 75, 1);
 }
 
@@ -110,6 +128,7 @@ TEST_F(Accounting, ChargesSamplesMissedBetweenShortWritesToTheJavaCodeThere) {
   const Captures captures = settle();
   EXPECT_NEAR(elapsed_below(captures, "A.flush"), 25 * kMillisecond, 1);
   EXPECT_NEAR(elapsed_below(captures, "A.smooth"), 75 * kMillisecond, 1);
+  EXPECT_NEAR(elapsed_below(captures, "[unsampled]"), 65 * kMillisecond, 1) << "what was scaled up is marked";
 }
 
 TEST_F(Accounting, LeavesTimeWithoutAnyEvidenceUnsampled) {
@@ -149,6 +168,18 @@ TEST_F(Accounting, TakesANativeCallThatUsesNoCpuForAWait) {
   }
   jvm::complete_threads(trace, {{.started = 0}}, kMillisecond);
   EXPECT_NEAR(elapsed_below(settle(), "[file]"), 60 * kMillisecond, 1);
+}
+
+TEST_F(Accounting, GivesAVirtualThreadsSamplesToACarrierThatHadStartedAndNoneToTheJvmsHelpers) {
+  add_thread("early");
+  const auto late = add_thread("late"), mounted = add_thread(""), unblocker = add_thread("VirtualThread-unblocker");
+  sample(mounted, "V.work", 0, 50);
+  sample(unblocker, "java.lang.VirtualThread.unblockVirtualThreads", 0, 100);
+  jvm::complete_threads(
+      trace, {{}, {.is_carrier = true}, {.started = 60 * kMillisecond, .is_carrier = true}, {.is_virtual = true}, {}},
+      kMillisecond);
+  EXPECT_THAT(trace.threads[late].in_java, ::testing::IsEmpty());
+  EXPECT_EQ(trace.threads[unblocker].life.length(), 0);
 }
 
 TEST(ThreadDump, GivesACarrierTheStackOfItsVirtualThread) {

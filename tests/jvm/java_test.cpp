@@ -1,5 +1,10 @@
+#include <csignal>
+
 #include "collectors/formats/formats.h"
+#include "profilers/jvm/attach.h"
 #include "profilers/jvm/jvm.h"
+#include "profilers/select/live_process.h"
+#include "profilers/select/profiled_servers.h"
 #include "support/temporary_folder.h"
 #include "support/text.h"
 #include "tests/jvm/profile_sums.h"
@@ -97,6 +102,54 @@ TEST_F(Java, ShowsWhereAKilledProgramHung) {
     napping = elapsed_below(recording.captures, "Subjects.nap");
   }
   EXPECT_GT(napping, 0.5e9);
+}
+
+TEST_F(Java, ProfilesAServerForTheRunOfItsClientOnly) {
+  profilers::Request request = request_for("serve");
+  request.command.words =
+      launch::shell(shell_line(request.command.words) + " & until test -s port; do sleep 0.05; done");
+  profilers::ProfiledServers servers(request);
+  ASSERT_TRUE(servers.set_up().ok());
+  request = request_for("ask");
+  request.servers = &servers;
+  const jvm::JavaRecording recording = jvm::record(request);
+  ASSERT_TRUE(recording.outcome.ok());
+
+  const Captures& captures = recording.captures;
+  EXPECT_GT(elapsed_below(captures, "[server java]"), 700e6);
+  EXPECT_GT(elapsed_below(captures, "Subjects.underMonitor"), 500e6);
+  EXPECT_NEAR(elapsed_below(captures) / recording.timed_ns, 1, 0.01);
+  EXPECT_EQ(sum_below(captures.at(ProfileKind::cpu).profile, "cpu", "Subjects.descend"), 0);
+  EXPECT_GT(sum_below(captures.at(ProfileKind::lock).profile, "wait", "Subjects.underMonitor"), 300e6);
+  EXPECT_NEAR(sum_below(captures.at(ProfileKind::alloc).profile, "alloc_space", "Copier.copy") / (800 << 16), 1, 0.3);
+}
+
+TEST_F(Java, ProfilesARunningJvmAndLeavesNoRecordingEvenIfKilled) {
+  launch::Process java(request_for("forever").command);
+  java.release();
+  sh("until test -e ready; do sleep 0.05; done");
+  const profilers::Request request{command_in_folder({}), profilers::kinds_for_running(java.pid(), {})};
+  const Captures captures = profilers::record_running(java.pid(), request, std::chrono::milliseconds(1500)).captures;
+  EXPECT_NEAR(elapsed_below(captures), 1.5e9, 0.3e9);
+  EXPECT_GT(sum_below(captures.at(ProfileKind::cpu).profile, "cpu", "Subjects.descend"), 0);
+  EXPECT_EQ(captures.at(ProfileKind::cpu).quality.cut_stacks, 0);
+  EXPECT_GT(sum_below(captures.at(ProfileKind::lock).profile, "wait", "Subjects.underMonitor"), 0);
+  EXPECT_GT(sum_below(captures.at(ProfileKind::alloc).profile, "alloc_space", "Copier.copy"), 0);
+
+  const jvm::Attachment attachment(java.pid());
+  const auto is_recording = [&] { return contains(attachment.run("JFR.check"), "whyslow"); };
+  EXPECT_FALSE(is_recording());
+  // A shell stands in between, or the keeper would end what whyslow leaves behind.
+  launch::Process parent(command_in_folder(
+      launch::shell(shell_line({{whyslow_program(), "profile", "--pid", std::to_string(java.pid())}}) +
+                    " 2> progress & until grep -qs profiling progress; do sleep 0.05; done; kill -KILL $!")));
+  parent.release();
+  ASSERT_TRUE(parent.wait().ok());
+  for (int tries = 0; tries < 300 && is_recording(); ++tries) sh("sleep 0.1");
+  EXPECT_FALSE(is_recording());
+  EXPECT_EQ(read_file(folder / "log"), "");
+  kill(java.pid(), SIGTERM);  // So that it removes its own files.
+  java.wait();
 }
 
 TEST_F(Java, DiagnosesAChangeInsideALambda) {

@@ -62,7 +62,7 @@ TEST_F(RunningProcess, OldAndNewThreadsAndChildrenAreProfiledFromNowOn) {
   const pid_t pid = start(R"(
     F void past(void) { work(200000); asm(""); }
     F void* old_thread(void* x) { for (;;) work(clock() + 100000); }
-    F void* new_thread(void* x) { for (volatile int i = 0; i < 9000000; i++); return x; }
+    F void* new_thread(void* x) { for (volatile int i = 0; i < 90000000; i++); return x; }
     F void child(void) { for (;;) work(clock() + 100000); }
     F void* napper(void* x) { for (;;) pause(); }
     int main(void) {

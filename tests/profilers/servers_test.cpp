@@ -1,3 +1,4 @@
+#include "profilers/jvm/jvm.h"
 #include "profilers/select/profiled_servers.h"
 #include "tests/profilers/recordings.h"
 
@@ -128,6 +129,18 @@ TEST_F(WithServer, ItsSamplesTakeTheClientsPhases) {
     handled[phase] = total_under(part, sample_type::elapsed, "handle");
   }
   EXPECT_NEAR(handled["warm-up"] / handled["measured"], 2, 0.7);
+}
+
+TEST_F(WithServer, UnderJmhItCountsFromTheFirstMeasurementIteration) {
+  compile_server("F void start(void) {} F void handle(void) { free(malloc(10 << 20)); }");
+  set_up({ProfileKind::alloc});
+  launch::Command jmh = command_in_folder(launch::shell(
+      "echo '# Warmup Iteration   1:'; ./program 7; sleep 0.3; printf 'Iteration   1: '; sleep 0.3; ./program 3"));
+  jmh.output = folder / "output";
+  ASSERT_TRUE(jvm::run_jmh_beside_servers(request, jmh).ok());
+  Captures captures{{ProfileKind::alloc, {Profile({sample_type::alloc_bytes})}}};
+  add_servers(request, captures, kTimedPhase);
+  EXPECT_NEAR(captures.at(ProfileKind::alloc).profile.total(), 30 << 20, 1 << 20);
 }
 
 TEST_F(WithServer, AWaitForAnyOtherProcessIsSaidToBeJustThat) {

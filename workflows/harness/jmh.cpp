@@ -8,6 +8,7 @@
 
 #include "profilers/jvm/archive.h"
 #include "profilers/jvm/java_command.h"
+#include "profilers/jvm/jvm.h"
 #include "profilers/jvm/recorder.h"
 #include "profilers/recording/servers.h"
 #include "support/failure.h"
@@ -113,16 +114,16 @@ class Jmh : public Harness {
          {configured(invocation, invocation.selection.name).appended_jvm_arguments, recorder.jvm_options()}) {
       for (const std::string& argument : list) arguments.add("jvmArgsAppend", argument);
     }
-    ProfiledRun run{.outcome = profilers::run_beside_servers(request, command_with(invocation, arguments))};
+    ProfiledRun run{.outcome = jvm::run_jmh_beside_servers(request, command_with(invocation, arguments))};
     const JmhFork fork = run.outcome.ok() ? read_fork(invocation) : JmhFork();
     std::vector<jvm::Accounts> jvms = recorder.collect();
     if (fork.number >= jvms.size()) {
-      run.captures = jvm::unavailable(request.kinds, "JMH's fork left no recording; that needs OpenJDK 17 or later");
+      run.captures = jvm::unavailable(request.kinds, "JMH's fork left no recording; that needs OpenJDK 11 or later");
       return run;
     }
     jvm::Accounts& accounts = jvms[fork.number];
     run.captures = std::move(accounts.captures);
-    profilers::add_servers(request, run.captures);
+    profilers::add_servers(request, run.captures, profilers::kTimedPhase);
     run.decisions = std::move(accounts.decisions);
     run.elapsed_ns = accounts.elapsed_ns;
     count_operations(fork, run);

@@ -1,3 +1,8 @@
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** Programs whose profiles are known. The first argument chooses one. */
@@ -56,6 +61,35 @@ public class Subjects {
     for (Thread thread : threads) thread.join();
   }
 
+  static void handle() throws InterruptedException {
+    for (int i = 0; i < 100; i++) kept = Copier.copy();
+    contend(Subjects::underMonitor);
+  }
+
+  static void serve() throws Exception {
+    ServerSocket listener = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
+    descend(1);
+    Files.writeString(Path.of("port"), "" + listener.getLocalPort());
+    while (true) {
+      try (Socket link = listener.accept()) {
+        while (link.getInputStream().read() >= 0) {
+          handle();
+          link.getOutputStream().write('\n');
+        }
+      }
+    }
+  }
+
+  static void ask() throws Exception {
+    int port = Integer.parseInt(Files.readString(Path.of("port")));
+    try (Socket link = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      for (int i = 0; i < 8; i++) {
+        link.getOutputStream().write(0);
+        link.getInputStream().read();
+      }
+    }
+  }
+
   public static void main(String[] args) throws Exception {
     switch (args[0]) {
       case "mixed" -> {
@@ -75,6 +109,15 @@ public class Subjects {
       }
       case "copy" -> {
         for (int i = 0; i < 16_000; i++) kept = Copier.copy();
+      }
+      case "serve" -> serve();
+      case "ask" -> ask();
+      case "forever" -> {
+        Files.writeString(Path.of("ready"), "");
+        while (true) {
+          handle();
+          descend(100);
+        }
       }
       case "one-shape" -> kept = Shapes.measure(false);
       case "many-shapes" -> kept = Shapes.measure(true);
