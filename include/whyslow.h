@@ -23,9 +23,11 @@
 
 #ifdef __cplusplus
 #define WHYSLOW_CAST_(type, value) static_cast<type>(value)
+#define WHYSLOW_NULL_ nullptr
 extern "C" {
 #else
 #define WHYSLOW_CAST_(type, value) ((type)(value))
+#define WHYSLOW_NULL_ NULL
 #endif
 
 enum whyslow_better { WHYSLOW_LOWER_IS_BETTER, WHYSLOW_HIGHER_IS_BETTER };
@@ -118,10 +120,29 @@ static inline void whyslow_mark_(const char* start, const char* text) {
   whyslow_append_(line);
 }
 
+/* This thread's wait for a processor so far, or 0. */
+static inline unsigned long long whyslow_waited_(void) {
+  const int saved_errno = errno;
+  const int file = open("/proc/thread-self/schedstat", O_RDONLY);
+  char text[80] = "";
+  const char* second = file >= 0 && read(file, text, sizeof text - 1) > 0 ? strchr(text, ' ') : text;
+  if (file >= 0) close(file);
+  errno = saved_errno;
+  return second ? strtoull(second, WHYSLOW_NULL_, 10) : 0;
+}
+
 static inline void whyslow_timed_mark_(const char* kind, const char* text) {
-  char start[40];
-  snprintf(start, sizeof start, "%.10s %llu", kind, WHYSLOW_CAST_(unsigned long long, whyslow_now()));
+  const int tells_waits = getenv("WHYSLOW_WAITS") && strcmp(kind, "backlog") != 0;
+  char start[64];
+  unsigned long long now = 0, waited = 0;
+  do { /* Until no wait has come between the two. */
+    waited = tells_waits ? whyslow_waited_() : 0;
+    now = whyslow_now();
+  } while (tells_waits && waited != whyslow_waited_());
+  snprintf(start, sizeof start, "%.10s %llu", kind, now);
   whyslow_mark_(start, text);
+  snprintf(start, sizeof start, "waited %llu %llu\n", now, waited);
+  if (tells_waits) whyslow_append_(start);
   __atomic_store_n(&whyslow_shared_.has_marks, 1, __ATOMIC_RELAXED);
 }
 
@@ -210,6 +231,7 @@ static inline void whyslow_invalid(const char* reason) {
 }
 #endif
 #undef WHYSLOW_CAST_
+#undef WHYSLOW_NULL_
 #undef WHYSLOW_READ_CLOCK_
 
 #endif

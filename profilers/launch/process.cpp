@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -12,8 +13,11 @@
 #include <csignal>
 #include <cstring>
 
+#include "profilers/launch/activity_watch.h"
 #include "profilers/launch/counters.h"
+#include "profilers/launch/footprint.h"
 #include "profilers/launch/keeper/protocol.h"
+#include "profilers/launch/process_tree.h"
 #include "support/failure.h"
 #include "support/interrupt.h"
 #include "support/own_files.h"
@@ -140,6 +144,9 @@ struct Process::State {
   std::optional<Outcome> outcome;
   std::optional<std::chrono::steady_clock::time_point> interrupted_at;
   bool was_signalled = false;
+  std::optional<ActivityWatch> watch;
+  double most_resident_bytes = 0;
+  std::optional<Tracer> tracer;  // It ends after the tree, which the destructor's body ends.
 
   ~State() {
     socket = Descriptor();
@@ -155,6 +162,28 @@ struct Process::State {
       kill(pid, SIGKILL);
     } else if (now - *interrupted_at > kOwnEnding && !std::exchange(was_signalled, true)) {
       kill(pid, signal);
+    }
+  }
+
+  bool is_past_memory_limit() const { return command.memory_limit && most_resident_bytes > *command.memory_limit; }
+
+  // Whether the keeper has a message. Until then, it looks at the running tree as the command asks.
+  bool await_end(std::chrono::nanoseconds patience) {
+    constexpr std::chrono::nanoseconds kMemoryInterval =
+        std::chrono::milliseconds(20);  // Some 100 MB can fill in that.
+    for (const auto deadline = std::chrono::steady_clock::now() + patience;;) {
+      const auto nap =
+          std::min({patience, watch ? watch->interval() : patience, command.memory_limit ? kMemoryInterval : patience});
+      pollfd source{socket.get(), POLLIN, 0};
+      const timespec limit{nap.count() / 1'000'000'000, nap.count() % 1'000'000'000};
+      if (const int ready = ppoll(&source, 1, &limit, nullptr); ready != 0) return ready > 0;
+      if (watch) watch->sample();
+      if (command.memory_limit && !is_past_memory_limit()) {
+        most_resident_bytes = std::max(most_resident_bytes, resident_bytes_below(keeper));
+        if (is_past_memory_limit()) kill(pid, SIGKILL);
+      }
+      patience = deadline - std::chrono::steady_clock::now();
+      if (patience.count() <= 0 || interrupting_signal() != 0) return false;
     }
   }
 
@@ -179,6 +208,12 @@ Process::Process(const Command& command) : state_(std::make_unique<State>()) {
   state_->socket = Descriptor(ends[0]);
   state_->keeper = spawn_keeper(command, Descriptor(ends[1]).get());
   state_->pid = state_->receive<pid_t>();
+  if (command.processor) {
+    cpu_set_t only{};
+    CPU_SET(*command.processor, &only);
+    sched_setaffinity(pid(), sizeof only, &only);
+  }
+  if (command.footprint != nullptr) state_->tracer.emplace(pid(), *command.footprint);
   if (command.count_hardware) {
     state_->instructions = HardwareCounter(PERF_COUNT_HW_INSTRUCTIONS, pid());
     state_->cycles = HardwareCounter(PERF_COUNT_HW_CPU_CYCLES, pid());
@@ -194,9 +229,13 @@ pid_t Process::keeper_pid() const { return state_->keeper; }
 void Process::release() {
   const Command& command = state_->command;
   const keeper::Release release{command.timeout ? std::max<std::int64_t>(1, command.timeout->count()) : 0,
-                                command.limit_logs && !command.output.empty() && !command.errors.empty()};
+                                command.limit_logs && !command.output.empty() && !command.errors.empty(),
+                                state_->tracer && state_->tracer->is_attached()};
+  if (command.follow_activity) state_->watch.emplace(state_->keeper, command.helpers_keeper);
   send(state_->socket.get(), &release, sizeof release, MSG_NOSIGNAL);
-  if (const int error = state_->receive<keeper::Started>().exec_error) {
+  const auto started = state_->receive<keeper::Started>();
+  if (state_->watch) state_->watch->start(pid(), started.first);
+  if (const int error = started.exec_error) {
     const std::string& program = command.words.front();
     const bool forgot_dot = error == ENOENT && !contains(program, "/") && fs::exists(command.folder / program);
     throw Failure(fmt::format("cannot run {}: {}.{}", program, std::generic_category().message(error),
@@ -207,15 +246,22 @@ void Process::release() {
 
 std::optional<Outcome> Process::wait_for(std::chrono::nanoseconds patience) {
   if (state_->outcome) return state_->outcome;
-  pollfd source{state_->socket.get(), POLLIN, 0};
-  const timespec limit{patience.count() / 1'000'000'000, patience.count() % 1'000'000'000};
-  const int ready = ppoll(&source, 1, &limit, nullptr);
+  const bool has_ended = state_->await_end(patience);
   if (!state_->command.ends_on_interrupt) throw_if_interrupted();
-  if (ready <= 0) {
+  if (!has_ended) {
     if (const int signal = interrupting_signal()) state_->pass_on(signal);
     return std::nullopt;
   }
-  Outcome outcome = outcome_of(state_->receive<keeper::Ended>());
+  const auto ended = state_->receive<keeper::Ended>();
+  Outcome outcome = outcome_of(ended);
+  if (state_->watch)
+    outcome.activity = state_->watch->finish(ended.last, outcome.usage.user_ns + outcome.usage.system_ns);
+  if (state_->tracer) outcome.activity.threads = std::max(outcome.activity.threads, state_->tracer->threads());
+  state_->most_resident_bytes = std::max(state_->most_resident_bytes, outcome.usage.peak_memory_bytes);
+  if (state_->is_past_memory_limit()) {
+    outcome.end = Outcome::End::out_of_memory;
+    outcome.usage.peak_memory_bytes = state_->most_resident_bytes;
+  }
   outcome.usage.instructions = state_->instructions.read();
   outcome.usage.cycles = state_->cycles.read();
   const Command& command = state_->command;
@@ -236,6 +282,7 @@ Outcome Process::wait() {
 
 std::string Outcome::describe() const {
   if (end == End::timed_out) return "timed out after " + format_duration(elapsed_ns);
+  if (end == End::out_of_memory) return "passed its limit of memory, with " + format_bytes(usage.peak_memory_bytes);
   if (end == End::exited) return fmt::format("exited with status {}", code);
   const char* name = sigabbrev_np(code);
   return name != nullptr ? fmt::format("was killed by SIG{}", name) : fmt::format("was killed by signal {}", code);

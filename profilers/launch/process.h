@@ -9,9 +9,12 @@
 #include <string>
 #include <vector>
 
+#include "profilers/launch/activity.h"
 #include "support/files.h"
 
 namespace whyslow::launch {
+
+struct Footprint;
 
 struct Command {
   std::vector<std::string> words;                  // The program is looked up in PATH, after entering `folder`.
@@ -27,6 +30,11 @@ struct Command {
   bool count_hardware = false;  // Count instructions and cycles, where the machine can.
   // When whyslow is interrupted, end the command and return its outcome, in place of throwing Interrupted.
   bool ends_on_interrupt = false;
+  std::optional<double> memory_limit;  // In bytes, of the resident memory of all its processes together.
+  std::optional<int> processor;        // The only one that it may run on.
+  bool follow_activity = false;        // Fill Outcome::activity.
+  pid_t helpers_keeper = 0;        // The keeper of processes that work for it, such as a server. They count as its own.
+  Footprint* footprint = nullptr;  // Gets the files that it uses. This slows those system calls down.
 };
 
 // Runs `script` with /bin/sh.
@@ -44,11 +52,12 @@ struct Usage {
 };
 
 struct Outcome {
-  enum class End { exited, signalled, timed_out };
+  enum class End { exited, signalled, timed_out, out_of_memory };
   End end = End::exited;
   int code = 0;  // The exit status, or the signal.
   double elapsed_ns = 0;
   Usage usage;
+  Activity activity;
 
   bool ok() const { return end == End::exited && code == 0; }
   // "exited with status 1", "was killed by SIGSEGV", "timed out after 10.0 s"

@@ -89,6 +89,25 @@ std::vector<std::string> status_of(pid_t pid, std::string_view name) {
   return {};
 }
 
+std::vector<double> numbers_in(const fs::path& file) {
+  const std::string text = try_read_file(file).value_or("");
+  std::vector<double> numbers;
+  for (const std::string_view word : split(text)) {
+    const auto number = parse_number<std::int64_t>(word);
+    if (!number) break;
+    numbers.push_back(static_cast<double>(*number));
+  }
+  return numbers;
+}
+
+double resident_bytes_below(pid_t pid) {
+  double pages = 0;
+  for (const pid_t process : descendants_of(pid)) {
+    if (const auto sizes = numbers_in(fmt::format("/proc/{}/statm", process)); sizes.size() > 1) pages += sizes[1];
+  }
+  return pages * static_cast<double>(getpagesize());
+}
+
 TreeMeter::TreeMeter(pid_t root) : root_(root), at_start_(usage_of_tree(root)) {
   used_.peak_memory_bytes = at_start_.peak_memory_bytes;
 }

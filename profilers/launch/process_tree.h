@@ -19,6 +19,12 @@ std::vector<pid_t> descendants_of(pid_t pid);
 // The words of a line of /proc/PID/status, after its name.
 std::vector<std::string> status_of(pid_t pid, std::string_view name);
 
+// The whole numbers at the start of a file, up to the first other word.
+std::vector<double> numbers_in(const fs::path& file);
+
+// Of all its descendants together.
+double resident_bytes_below(pid_t pid);
+
 // What a running process and its descendants use from now on, also those that start or end meanwhile. Peak memory is
 // that of the largest process since its own start. Context switches are not counted.
 class TreeMeter {

@@ -19,14 +19,20 @@ TEST_F(GoogleBenchmarkCases, AreListedAndRunOneAtATime) {
   EXPECT_EQ(status, 3) << ran.errors;
   EXPECT_EQ(std::ranges::count(result.cases, false, &Case::secondary), 3);
   const Case& spin = named("BM_spin<f(int*)[2]{}>/8/real_time");
-  EXPECT_GE(spin.head->median, 200e3);
+  EXPECT_GT(spin.head->median, 4 * spin.base->median);
   EXPECT_LT(spin.base->usage.at("cpu_time"), spin.head->usage.at("cpu_time"));  // A neighbour can swamp real time.
   EXPECT_EQ(named("BM_fails").head->status, Status::incorrect);
   EXPECT_THAT(named("BM_fails").head->detail, HasSubstr("wrong checksum"));
   EXPECT_EQ(named("BM_new").base->status, Status::missing);
 
-  const bool takes_a_count = ::testing::Value(sh(built_program("gbench_fixture") + " --help"), HasSubstr("<integer>x"));
-  EXPECT_EQ(named("count").base->samples == named("count").head->samples, takes_a_count);
+  // Left to itself, the base would make twenty times as many iterations.
+  EXPECT_LT(named("count").base->median, 8 * named("count").head->median);
+}
+
+TEST_F(GoogleBenchmarkCases, OfOneNameAreToldApart) {
+  compare_fixture("--benchmark_min_time=0.005", {"--runs", "1", "--filter", "twin"});
+  EXPECT_GT(named("BM_twin").head->median, 4 * named("BM_twin").base->median);
+  EXPECT_GT(named("BM_twin #2").base->median, named("BM_twin").head->median);
 }
 
 TEST_F(GoogleBenchmarkCases, KeepTheUsersFlags) {

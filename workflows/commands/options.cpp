@@ -42,6 +42,8 @@ void override_benchmark(const Arguments& arguments, Benchmark& benchmark) {
   override_with(arguments, "budget", benchmark.budget, parse_duration);
   override_with(arguments, "timeout", benchmark.timeout, parse_duration);
   override_with(arguments, "threshold", benchmark.threshold, parse_threshold);
+  override_with(arguments, "metric", benchmark.metric, parse_metric);
+  override_with(arguments, "runs-per-setup", benchmark.runs_per_setup, parse_runs_per_setup);
   if (arguments.has("budget") && !arguments.has("runs")) benchmark.runs.reset();
   if (benchmark.timeout <= Seconds{}) throw Failure("--timeout: no run can end in no time; give a limit such as 10m");
   if (!benchmark.harness.empty()) harness::harness_for({}, benchmark.harness);
@@ -128,9 +130,11 @@ void declare_measuring_options(po::options_description& options) {
       ("param", many_values("NAME=A,B"), "fills {NAME}; each combination of values is a case")
       ("shard", one_value("I/N"), "only the I-th of N parts of the cases")
       ("setup", one_value("SHELL"), "runs before each run, outside the measurement")
+      ("runs-per-setup", one_value("N"), "runs that one set-up serves; their median is one sample (default: 1)")
       ("check", one_value("SHELL"), "must pass after each run, whose output is its input")
       ("cleanup", one_value("SHELL"), "runs after each run")
       ("harness", one_value("NAME"), harnesses.c_str())
+      ("metric", one_value("NAME"), "what is scored: time, wall, cpu or instructions (default: time)")
       ("runs", one_value("N"), "runs a side (default: until the verdict is clear)")
       ("budget", one_value("TIME"), "of measuring, for each case (default: 60s)")
       ("timeout", one_value("TIME"), "of each run (default: 10m)")

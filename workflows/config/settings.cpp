@@ -30,6 +30,12 @@ Quantity split_quantity(std::string_view text) {
   return {parse_number<double>(replace_all(std::string(digits), ",", ".")), lower_case(text.substr(end))};
 }
 
+int parse_count(std::string_view text, int most) {
+  const int count = parse_number<int>(trim(text)).value_or(0);
+  if (count < 1 || count > most) throw Failure(fmt::format("'{}' is not a number from 1 to {}", text, most));
+  return count;
+}
+
 }  // namespace
 
 void set_parameter(Benchmark& benchmark, const Parameter& parameter) {
@@ -62,9 +68,12 @@ double parse_threshold(std::string_view text) {
 
 int parse_runs(std::string_view text) {
   constexpr int kMostRuns = 100'000;
-  const int runs = parse_number<int>(trim(text)).value_or(0);
-  if (runs < 1 || runs > kMostRuns) throw Failure(fmt::format("'{}' is not a number from 1 to {}", text, kMostRuns));
-  return runs;
+  return parse_count(text, kMostRuns);
+}
+
+int parse_runs_per_setup(std::string_view text) {
+  constexpr int kMostRuns = 1000;
+  return parse_count(text, kMostRuns);
 }
 
 Shard parse_shard(std::string_view text) {
@@ -102,6 +111,28 @@ std::set<ProfileKind> parse_kinds(std::string_view text) {
   }
   if (kinds.empty()) throw Failure("no kind of profile is named: choose from cpu, wall, lock and alloc");
   return kinds;
+}
+
+std::vector<Gate> parse_gate(std::string_view text) {
+  constexpr std::string_view kChoice = "choose from time, memory, allocations and inconclusive";
+  const std::string lowered = lower_case(text);
+  std::vector<Gate> chosen;
+  for (const std::string_view word : split(lowered, ",; ")) {
+    const auto* gate = std::ranges::find(kGates, word, [](Gate known) { return name_of(known); });
+    if (gate == kGates.end()) throw Failure(fmt::format("'{}' cannot trip the gate: {}", word, kChoice));
+    add_once(chosen, *gate);
+  }
+  if (chosen.empty()) throw Failure(fmt::format("nothing is named: {}", kChoice));
+  return chosen;
+}
+
+Metric parse_metric(std::string_view text) {
+  const std::string name = lower_case(text);
+  if (name == "time") return Metric::time;
+  if (name == "wall") return Metric::wall;
+  if (name == "cpu") return Metric::cpu;
+  if (name == "instructions") return Metric::instructions;
+  throw Failure(fmt::format("'{}' is not a metric: choose time, wall, cpu or instructions", text));
 }
 
 profilers::Backend parse_backend(std::string_view text) {

@@ -21,6 +21,9 @@ struct Parameter {
   std::vector<std::string> values;
 };
 
+// `time` leaves out the wait for a processor that others caused; `wall` is the clock alone.
+enum class Metric { time, wall, cpu, instructions };
+
 struct Benchmark {
   std::string name;  // Empty: named after the command.
   std::vector<std::string> command;
@@ -34,6 +37,9 @@ struct Benchmark {
   Seconds budget{60};       // Of measuring, for each case.
   Seconds timeout{600};     // Of each run.
   double threshold = 0.02;
+  Metric metric = Metric::time;
+  fs::path input;  // Standard input of each run; absolute. Empty: none.
+  int runs_per_setup = 1;
 };
 
 struct Settings {
@@ -54,6 +60,9 @@ struct Settings {
   profilers::Backend backend = profilers::Backend::automatic;
   std::string event;
   std::optional<Seconds> confirm_budget;  // For experiments, builds included. Unset: it follows what one costs.
+
+  std::optional<Seconds> total_budget;  // Of measuring, for all cases together.
+  std::vector<Gate> gate{Gate::time};
 };
 
 // Replaces the one of the same name, or else adds it.
@@ -66,6 +75,9 @@ int parse_runs(std::string_view text);                     // "20"
 Shard parse_shard(std::string_view text);                  // "2/4"
 Parameter parse_parameter(std::string_view text);          // "size=1,2,3"
 std::set<ProfileKind> parse_kinds(std::string_view text);  // "cpu,alloc"
+std::vector<Gate> parse_gate(std::string_view text);       // "time,memory"
+int parse_runs_per_setup(std::string_view text);
+Metric parse_metric(std::string_view text);
 profilers::Backend parse_backend(std::string_view text);
 
 }  // namespace whyslow

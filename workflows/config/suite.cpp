@@ -14,8 +14,10 @@ namespace {
 
 using suite::Field;
 
-constexpr std::string_view kProjectKeys = "base build build_timeout overlay kind backend event confirm_budget output";
-constexpr std::string_view kBenchmarkKeys = "params setup check cleanup harness runs budget timeout threshold";
+constexpr std::string_view kProjectKeys =
+    "base build build_timeout overlay kind backend event confirm_budget total_budget gate output";
+constexpr std::string_view kBenchmarkKeys =
+    "params setup check cleanup harness runs budget timeout threshold metric input runs_per_setup";
 constexpr std::string_view kFolderPlaceholder = "{config_folder}";
 
 void refuse_unknown_keys(const std::vector<Field>& fields, const std::string& keys) {
@@ -68,6 +70,13 @@ void set_parameters(const Field& table, Benchmark& benchmark) {
     if (parameter.values.empty()) throw field.failure("give at least one value.");
     set_parameter(benchmark, parameter);
   }
+}
+
+// For a list that the command line takes with commas.
+template <typename Value>
+Value parsed_as_one(const Field& field, Value (*parse)(std::string_view)) {
+  const toml::value<std::string> as_one(fmt::to_string(fmt::join(field.list(), ",")));
+  return Field{field.key, &as_one}.parsed(parse);
 }
 
 class SuiteFile {
@@ -153,6 +162,10 @@ class SuiteFile {
       if (key == "budget") benchmark.budget = field.parsed(parse_duration);
       if (key == "timeout") benchmark.timeout = field.parsed(parse_duration);
       if (key == "threshold") benchmark.threshold = field.parsed(parse_threshold);
+      if (key == "metric") benchmark.metric = field.parsed(parse_metric);
+      if (key == "input")
+        benchmark.input = project_root() / replace_all(field.text(), kFolderPlaceholder, folder_.native());
+      if (key == "runs_per_setup") benchmark.runs_per_setup = field.parsed(parse_runs_per_setup);
     }
   }
 
@@ -170,10 +183,9 @@ class SuiteFile {
         settings.overlay = field.list();
         for (std::string& path : settings.overlay) path = project_root() / path;
       }
-      if (key == "kind") {
-        const toml::value<std::string> as_one(fmt::to_string(fmt::join(field.list(), ",")));
-        settings.kinds = Field{field.key, &as_one}.parsed(parse_kinds);
-      }
+      if (key == "kind") settings.kinds = parsed_as_one(field, parse_kinds);
+      if (key == "gate") settings.gate = parsed_as_one(field, parse_gate);
+      if (key == "total_budget") settings.total_budget = field.parsed(parse_duration);
     }
   }
 
@@ -215,8 +227,11 @@ Benchmark apply_suite(Settings& settings, const std::string& suite, const fs::pa
   } else if (!suite.empty()) {
     throw Failure(fmt::format("{} has no suite '{}'.{}", path.string(), suite, suite::suggestion(suite, names)));
   }
-  return {
-      .runs = defaults.runs, .budget = defaults.budget, .timeout = defaults.timeout, .threshold = defaults.threshold};
+  return {.runs = defaults.runs,
+          .budget = defaults.budget,
+          .timeout = defaults.timeout,
+          .threshold = defaults.threshold,
+          .metric = defaults.metric};
 }
 
 }  // namespace whyslow

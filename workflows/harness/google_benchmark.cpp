@@ -17,8 +17,11 @@ namespace whyslow::harness {
 namespace {
 
 constexpr std::string_view kMinimumTimeFlag = "--benchmark_min_time=";
-// A fifth of the library's default: the same time spent on more processes says more.
-constexpr std::string_view kMinimumSeconds = "0.1";
+// The library's default is 0.5 s. The same time says more when it is spread over many processes.
+constexpr double kScoredSeconds = 0.02;
+// For a profile without a count, and the most for a case whose set-up takes longer than its loop.
+constexpr double kLongerSeconds = 0.1;
+constexpr double kLibraryOvershoot = 1.4;  // It aims at this multiple of the minimum time.
 
 // The shared library by its name, or the static one by a line of its help. The texts are put together here, so that
 // whyslow does not find them in its own program.
@@ -65,6 +68,37 @@ std::string exact_pattern(std::string_view name) {
   return pattern + "$";
 }
 
+// The library gives the real time and the CPU time of its timed loop, but not where in the run that loop lay.
+void take_out_waits(const results::Score& reported, ScoredRun& run) {
+  const launch::Activity& activity = run.outcome.activity;
+  Score& main = run.scores.front();
+  if (activity.timeline.empty() || main.status != Status::ok || main.value <= 0 ||
+      contains(reported.name, "/manual_time"))
+    return;
+  const launch::Activity::Amounts total = activity.total();
+  if (activity.threads == 1 && reported.usage.contains("cpu_time")) {
+    // The loop's time off the processor is sleep and wait, in the same parts as that of the whole process.
+    const double cpu_ns = reported.usage.at("cpu_time");
+    const double off_ns = run.outcome.elapsed_ns - total.cpu_ns;
+    const double waiting_share = off_ns > total.delay_ns ? total.delay_ns / off_ns : 1;
+    main.without_waits = main.value - waiting_share * (main.value - cpu_ns);
+    main.by_cpu_time = cpu_ns;
+  } else {
+    // The loop that counts is the last that ran.
+    const double end = activity.timeline.back().time;
+    const double timed_ns = std::clamp(main.value * reported.operations, 1.0, run.outcome.elapsed_ns);
+    const launch::Activity::Amounts used = activity.between(end - timed_ns, end);
+    main.without_waits = used.delay_ns < timed_ns ? main.value * (1 - used.delay_ns / timed_ns) : main.value;
+    main.by_cpu_time = main.value * used.cpu_ns / timed_ns;
+  }
+  // Rates are for CPU time, unless the case asked for real time.
+  for (Score& counter : run.scores) {
+    if (!counter.secondary || !counter.unit.ends_with("/s")) continue;
+    counter.without_waits =
+        counter.value * (contains(reported.name, "/real_time") ? main.value / *main.without_waits : 1);
+  }
+}
+
 class GoogleBenchmark : public Harness {
  public:
   std::vector<Selection> list_cases(const Invocation& invocation) override {
@@ -74,9 +108,10 @@ class GoogleBenchmark : public Harness {
       throw Failure("the program does not pass its arguments to Google Benchmark", ExitStatus::benchmark_failed);
     }
     std::vector<Selection> cases;
-    std::set<std::string_view> seen;
+    std::map<std::string_view, int> counts;
     for (const std::string_view name : split(listing, "\n")) {
-      if (seen.insert(name).second) cases.push_back({std::string(name), {}});
+      cases.push_back({results::numbered_name(name, ++counts[name]), {}});
+      if (counts[name] > 1) shared_names_[std::string(name)] = shared_names_[cases.back().name] = name;
     }
     // Releases from 1.8 on take a count, and their help says so.
     takes_iterations_ = contains(ask(invocation, {"--help"}), "<integer>x");
@@ -84,11 +119,13 @@ class GoogleBenchmark : public Harness {
   }
 
   ScoredRun score(const Invocation& invocation) override {
-    return score_of(launch::run(command_for(invocation)), invocation);
+    return score_of(launch::run(command_for(invocation, kScoredSeconds)), invocation);
   }
 
+  bool counts_iterations() const override { return true; }
+
   ProfiledRun profile(const Invocation& invocation, profilers::Request request) override {
-    request.command = command_for(invocation);
+    request.command = command_for(invocation, kLongerSeconds);
     request.follow_cpu_clock_reads = true;
     profilers::Recording recording = profilers::record(request);
     ProfiledRun run{recording.outcome, std::move(recording.captures), 1, recording.timed_ns};
@@ -97,6 +134,12 @@ class GoogleBenchmark : public Harness {
     } else {
       run.elapsed_ns = run.outcome.elapsed_ns;
       add_note(run.captures, "The timed loop was not seen, so the profile covers the whole process, with its set-up.");
+    }
+    if (shared_names_.contains(invocation.selection.name)) {
+      for (auto& [kind, capture] : run.captures) {
+        capture = Capture();
+        capture.quality.unavailable = "benchmarks that share a name run together. Give each its own name.";
+      }
     }
     // The library reports only its last attempt, while the profile has all those of its search for a count.
     const ScoredRun scored = score_of(run.outcome, invocation);
@@ -119,26 +162,35 @@ class GoogleBenchmark : public Harness {
     return read_file(command.output);
   }
 
+  static bool user_set_time(const std::vector<std::string>& words) {
+    return std::getenv("BENCHMARK_MIN_TIME") != nullptr || std::ranges::any_of(words, [](const std::string& word) {
+             return word.starts_with(kMinimumTimeFlag) || word.starts_with("BENCHMARK_MIN_TIME=");
+           });
+  }
+
   // The library takes the last of repeated flags, so the user's stay where they are.
-  launch::Command command_for(const Invocation& invocation) const {
+  launch::Command command_for(const Invocation& invocation, double seconds) const {
     launch::Command command = invocation.command;
     std::vector<std::string>& words = command.words;
-    const bool user_set_time =
-        std::getenv("BENCHMARK_MIN_TIME") != nullptr || std::ranges::any_of(words, [](const std::string& word) {
-          return word.starts_with(kMinimumTimeFlag) || word.starts_with("BENCHMARK_MIN_TIME=");
-        });
-    if (invocation.iterations && takes_iterations_) {
+    const auto pace = seconds_per_iteration_.find(invocation.selection.name);
+    const auto shared = shared_names_.find(invocation.selection.name);
+    const bool is_alone = shared == shared_names_.end();  // Or a fast one's count would hold for a slow one too.
+    if (invocation.iterations && takes_iterations_ && is_alone) {
       words.push_back(fmt::format("{}{}x", kMinimumTimeFlag, *invocation.iterations));
-    } else if (!user_set_time) {
-      words.push_back(fmt::format("{}{}{}", kMinimumTimeFlag, kMinimumSeconds, takes_iterations_ ? "s" : ""));
+    } else if (invocation.iterations && pace != seconds_per_iteration_.end()) {
+      // Release 1.7 takes no count, so it gets the time in which this side arrives at that count.
+      words.push_back(
+          fmt::format("{}{:.9f}", kMinimumTimeFlag, *invocation.iterations * pace->second / kLibraryOvershoot));
+    } else if (!user_set_time(words)) {
+      words.push_back(fmt::format("{}{}{}", kMinimumTimeFlag, seconds, takes_iterations_ ? "s" : ""));
     }
-    words.push_back("--benchmark_filter=" + exact_pattern(invocation.selection.name));
+    words.push_back("--benchmark_filter=" + exact_pattern(is_alone ? invocation.selection.name : shared->second));
     words.push_back("--benchmark_out=" + report_file(invocation).string());
     words.emplace_back("--benchmark_out_format=json");
     return command;
   }
 
-  ScoredRun score_of(const launch::Outcome& outcome, const Invocation& invocation) const {
+  ScoredRun score_of(const launch::Outcome& outcome, const Invocation& invocation) {
     ScoredRun run{.outcome = outcome};
     if (!outcome.ok()) return run;
     // Lines that the program prints by itself look like cases in its listing.
@@ -155,7 +207,8 @@ class GoogleBenchmark : public Harness {
         std::erase_if(report->scores, [&](const results::Score& score) { return score.name != name; });
       add_report(*report, true, run);
       run.usage = report->scores.front().usage;  // A process's CPU time only shows how long the library chose to run.
-      if (takes_iterations_) run.iterations = iterations_of(report->scores.front());
+      take_out_waits(report->scores.front(), run);
+      if (!shared_names_.contains(name)) propose_iterations(report->scores.front(), invocation, run);
     } catch (const Failure& failure) {
       run.status = Status::incorrect;
       run.detail = std::string("gave no score: ") + failure.what();
@@ -164,16 +217,32 @@ class GoogleBenchmark : public Harness {
   }
 
   // The flag counts for one thread in one repetition.
-  static std::optional<std::uint64_t> iterations_of(const results::Score& score) {
+  void propose_iterations(const results::Score& score, const Invocation& invocation, ScoredRun& run) {
     constexpr std::string_view kThreads = "/threads:";
     const std::size_t at = score.name.rfind(kThreads);
     const double threads =
         at == std::string::npos ? 1 : parse_number<int>(score.name.substr(at + kThreads.size())).value_or(1);
-    if (score.values.empty() || score.operations < threads * score.values.size()) return std::nullopt;
-    return score.operations / threads / score.values.size();
+    if (score.values.empty() || score.operations < threads * score.values.size()) return;
+    run.operations = score.operations / score.values.size();
+    const bool stops_by_real_time = contains(score.name, "/real_time") || contains(score.name, "/manual_time");
+    const double each_ns =
+        stops_by_real_time || !run.usage.contains("cpu_time") ? run.scores.front().value : run.usage["cpu_time"];
+    // Where the library adds up the time of several threads, the pace of one is not known.
+    if (threads == 1 && each_ns > 0) seconds_per_iteration_[invocation.selection.name] = each_ns / 1e9;
+
+    // The search for a count takes up to twice as long as the loop. Any more is set-up, which a longer loop repays.
+    const double timed_ns = std::max(1.0, each_ns * score.operations);
+    const double other_ns = run.outcome.usage.user_ns + run.outcome.usage.system_ns - timed_ns;
+    const double longest = std::max(1.0, kLibraryOvershoot * kLongerSeconds * 1e9 / timed_ns);
+    const double stretch =
+        user_set_time(invocation.command.words) ? 1 : std::clamp(other_ns / timed_ns / 2, 1.0, longest);
+    run.iterations = *run.operations / threads * stretch;
   }
 
   bool takes_iterations_ = false;
+  // By case. The filter cannot part benchmarks of one name, so all of them run, and the case takes its own score.
+  std::map<std::string, std::string> shared_names_;
+  std::map<std::string, double> seconds_per_iteration_;  // Of each case's last run.
 };
 
 }  // namespace

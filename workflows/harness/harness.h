@@ -41,6 +41,10 @@ struct Score {
   Status status = Status::ok;  // For one case that failed beside others that did not.
   std::string detail;
   std::map<std::string, std::string> settings;  // Like ScoredRun::workload, for this case alone.
+  // For a time or a rate, where the harness knows which part of the run was timed: the value without the wait for a
+  // processor that others caused, and by CPU time.
+  std::optional<double> without_waits;
+  std::optional<double> by_cpu_time;
 };
 
 struct ScoredRun {
@@ -55,6 +59,7 @@ struct ScoredRun {
   std::vector<std::string> notes;               // Shown once, with the side and the number of runs that gave each.
   std::optional<std::uint64_t> iterations;      // Set where the harness chose this count, and can be given one.
   std::optional<std::size_t> output_hash;  // Set where the output is the work's result, and not a report of scores.
+  std::optional<double> operations;        // That the main score is divided by, where the harness knows them.
 };
 
 inline constexpr std::string_view kScoredByProcessTime = "the time of the process";
@@ -77,6 +82,9 @@ class Harness {
   // Throws Failure (benchmark_failed) when the program fails to list them.
   virtual std::vector<Selection> list_cases(const Invocation& /*invocation*/) { return {Selection{}}; }
   virtual ScoredRun score(const Invocation& invocation) = 0;
+
+  // Whether it is Google Benchmark, whose timed loop can be counted apart from the rest of the process.
+  virtual bool counts_iterations() const { return false; }
 
   // The files that hold the program's code, where they are not those that its process maps.
   virtual std::optional<std::vector<fs::path>> code_files(const launch::Command& /*command*/) { return std::nullopt; }

@@ -106,6 +106,10 @@ bool MarksReader::read_line(std::string_view line) {
     marks_.invalid = fmt::format("the time in line {} of its marks is not in nanoseconds on CLOCK_MONOTONIC", lines_);
     return false;
   }
+  if (kind == "waited") {
+    marks_.waited[static_cast<double>(*time)] = *count;
+    return true;
+  }
   advance_to(*time);
   has_exited_ = kind == "exit";
   if (has_exited_) return true;
@@ -148,6 +152,7 @@ void MarksReader::advance_to(std::uint64_t time) {
   const double passed = time - std::exchange(latest_mark_, time);
   if (current_phase().empty()) return;
   marks_.measured_ns += passed;
+  marks_.spans.push_back({static_cast<double>(time) - passed, static_cast<double>(time), std::string(phase_)});
   if (phase_.empty()) return;
   const auto known = std::ranges::find_if(marks_.phase_ns, [&](const auto& phase) { return phase.first == phase_; });
   (known != marks_.phase_ns.end() ? *known : marks_.phase_ns.emplace_back(phase_, 0)).second += passed;
@@ -160,6 +165,7 @@ void MarksReader::begin_region() {
   marks_.measured_ns = 0;
   marks_.operations = 0;
   marks_.phase_ns.clear();
+  marks_.spans.clear();
 }
 
 std::string_view MarksReader::current_phase() const {

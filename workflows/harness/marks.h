@@ -14,6 +14,8 @@
 namespace whyslow::harness {
 
 inline constexpr const char* kMarksVariable = "WHYSLOW_MARKS";
+// Set where `waited` lines are wanted. Older releases do not understand them.
+inline constexpr const char* kWaitsVariable = "WHYSLOW_WAITS";
 // The phase of samples that are measured and lie in no named phase.
 inline constexpr std::string_view kMeasuredPhase = "measured";
 
@@ -25,6 +27,14 @@ struct Marks {
     std::vector<double> values;
   };
 
+  struct Span {
+    double from = 0;
+    double to = 0;
+    std::string phase;  // Empty outside named phases.
+  };
+
+  std::vector<Span> spans;          // That make up the measured part.
+  std::map<double, double> waited;  // By time: the marking thread's wait for a processor until then.
   std::uint64_t regions = 0;  // Without any, phases make up the measured part; without those, the whole process does.
   double measured_ns = 0;
   double operations = 0;

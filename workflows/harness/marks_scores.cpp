@@ -56,6 +56,27 @@ void add_metric(const Marks::Metric& metric, ScoredRun& run) {
   (built_in != run.scores.end() ? *built_in : run.scores.emplace_back()) = score;
 }
 
+// The time of the measured part, or of one phase, for each operation.
+Score time_score(const Marks& marks, const std::optional<std::string>& phase, double clock_ns, const ScoredRun& run) {
+  const launch::Activity& activity = run.outcome.activity;
+  Score score{.phase = phase, .value = clock_ns / *run.operations, .secondary = phase.has_value()};
+  if (activity.timeline.empty()) return score;
+  launch::Activity::Amounts used = marks.has_measured_part() ? launch::Activity::Amounts{} : activity.total();
+  for (const Marks::Span& span : marks.spans) {
+    if (phase && span.phase != *phase) continue;
+    const bool is_told = activity.threads == 1 && marks.waited.contains(span.from) && marks.waited.contains(span.to);
+    const launch::Activity::Amounts part =
+        activity.between(span.from, span.to,
+                         is_told ? std::optional(marks.waited.at(span.to) - marks.waited.at(span.from)) : std::nullopt);
+    used.cpu_ns += part.cpu_ns;
+    used.delay_ns += part.delay_ns;
+  }
+  // A part that is shorter than the error of the delay keeps the clock's time.
+  score.without_waits = used.delay_ns < clock_ns ? (clock_ns - used.delay_ns) / *run.operations : score.value;
+  score.by_cpu_time = used.cpu_ns / *run.operations;
+  return score;
+}
+
 }  // namespace
 
 void score_marks(Marks marks, ScoredRun& run) {
@@ -66,12 +87,11 @@ void score_marks(Marks marks, ScoredRun& run) {
     return;
   }
   const double measured_ns = marks.has_measured_part() ? std::max(marks.measured_ns, 1.0) : run.outcome.elapsed_ns;
-  const double operations = marks.operations > 0 ? marks.operations : 1;
+  run.operations = marks.operations > 0 ? marks.operations : 1;
   run.scored_by = marks.has_measured_part() ? "the region that it marks" : kScoredByProcessTime;
-  run.scores.push_back({.value = measured_ns / operations});
-  for (const auto& [phase, nanoseconds] : marks.phase_ns) {
-    run.scores.push_back({.phase = phase, .value = nanoseconds / operations, .secondary = true});
-  }
+  run.scores.push_back(time_score(marks, std::nullopt, measured_ns, run));
+  for (const auto& [phase, nanoseconds] : marks.phase_ns)
+    run.scores.push_back(time_score(marks, phase, nanoseconds, run));
   if (!marks.latencies.empty()) add_latencies(std::move(marks.latencies), measured_ns, run);
   for (const Marks::Metric& metric : marks.metrics) add_metric(metric, run);
   add_backlog(marks.backlog, run);

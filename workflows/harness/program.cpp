@@ -50,6 +50,7 @@ class Program : public Harness {
   launch::Command command_for(const Invocation& invocation) const {
     launch::Command command = invocation.command;
     command.environment[kMarksVariable] = marks_file(invocation);
+    if (command.follow_activity) command.environment[kWaitsVariable] = "1";
     if (!listens_) command.unset.emplace_back(kMarksVariable);
     return command;
   }

@@ -7,6 +7,7 @@
 
 #include "support/text.h"
 #include "workflows/stats/sequence.h"
+#include "workflows/stats/summary.h"
 #include "workflows/stats/verdict.h"
 
 namespace whyslow {
@@ -24,6 +25,7 @@ bool seems_to_run_for_fixed_time(const SideRuns& runs) {
 std::optional<std::array<double, 2>> changed_usage(const std::string& name, const SideRuns& base, const SideRuns& head,
                                                    double least, double error_rate) {
   constexpr double kUsageThreshold = 0.1;
+  if (!base.usage.contains(name) || !head.usage.contains(name)) return std::nullopt;
   const Case usage =
       stats::judge(base.usage.at(name), head.usage.at(name), Better::lower, {kUsageThreshold, error_rate});
   if (!has_changed(usage)) return std::nullopt;
@@ -47,10 +49,10 @@ void bound_by_timeout(Case& entry, const SideRuns& base, const SideRuns& head) {
   const bool head_timed_out = head.status == Status::timeout;
   const SideScores& finished = head_timed_out ? *entry.base : *entry.head;
   if (head_timed_out == (base.status == Status::timeout) || finished.status != Status::ok || finished.samples.empty() ||
-      (entry.unit != "ns/op" && entry.unit != "ops/s")) {
+      entry.scoring == Scoring::cpu_time || (entry.unit != "ns/op" && entry.unit != "ops/s")) {
     return;
   }
-  const double time_ratio = head.usual_ns() / base.usual_ns();
+  const double time_ratio = stats::median(head.without_waits_ns) / stats::median(base.without_waits_ns);
   const double score_ratio = entry.unit == "ns/op" ? time_ratio : 1 / time_ratio;
   (head_timed_out ? entry.head : entry.base)->median =
       finished.median * (head_timed_out ? score_ratio : 1 / score_ratio);
@@ -70,6 +72,14 @@ void doubt_equal_work(Case& entry, const SideRuns& base, const SideRuns& head, c
         "The program seems to run for a fixed time, and prints no result that whyslow knows. Report its operations "
         "through whyslow.h; or, if its run time is the score, say --harness time.");
   }
+}
+
+void note_same_work(Case& entry) {
+  if (entry.base->status != Status::ok || entry.head->status != Status::ok) return;
+  entry.verdict = Verdict::unchanged;
+  entry.scoring = Scoring::not_measured;
+  entry.together = false;
+  entry.notes.emplace_back("Not measured: nothing that it executes or reads differs. --runs N measures it anyway.");
 }
 
 void note_short_process(Case& entry, const SideRuns& base, const SideRuns& head) {

@@ -14,6 +14,9 @@ void bound_by_timeout(Case& entry, const SideRuns& base, const SideRuns& head);
 // Signs that the sides did not do the same work: other output, or a fixed running time.
 void doubt_equal_work(Case& entry, const SideRuns& base, const SideRuns& head, const Benchmark& benchmark);
 
+// For a case whose sides execute and read the same: it is unchanged without a sample.
+void note_same_work(Case& entry);
+
 // A benchmark that was called wrongly often says so and exits with 0.
 void note_short_process(Case& entry, const SideRuns& base, const SideRuns& head);
 

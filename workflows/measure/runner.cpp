@@ -4,11 +4,13 @@
 
 #include <csignal>
 
+#include "profilers/launch/footprint.h"
 #include "profilers/select/profilers.h"
 #include "support/failure.h"
 #include "support/interrupt.h"
 #include "support/temporary_folder.h"
 #include "support/text.h"
+#include "workflows/measure/scoring.h"
 
 namespace whyslow {
 namespace {
@@ -48,11 +50,17 @@ Runner::Runner(Benchmark benchmark, Contender side, std::shared_ptr<harness::Har
       timeout_(benchmark_.timeout) {}
 
 launch::Command Runner::command() const {
-  return {.words = benchmark_.command, .folder = side_.root, .unset = side_.unset, .timeout = in_nanoseconds(timeout_)};
+  return {.words = benchmark_.command,
+          .folder = side_.root,
+          .unset = side_.unset,
+          .timeout = in_nanoseconds(timeout_),
+          .memory_limit = memory_limit_,
+          .footprint = conditions_.footprint};
 }
 
 harness::Invocation Runner::invocation_in(const fs::path& scratch, std::string_view log_name) const {
   harness::Invocation invocation{command(), selection_, scratch, iterations_};
+  if (!benchmark_.input.empty()) invocation.command.input = benchmark_.input;
   invocation.command.environment["WHYSLOW_PADDING"] = padding_for(runs_);
   invocation.command.output = fmt::format("{}{}.stdout.log", log_stem_.string(), log_name);
   invocation.command.errors = fmt::format("{}{}.stderr.log", log_stem_.string(), log_name);
@@ -89,6 +97,7 @@ std::string Runner::in_fixture(const std::function<void()>& work) {
     if (!benchmark_.setup.empty()) {
       const launch::Command script = script_command("setup", benchmark_.setup);
       setup.emplace(script).release();
+      setup_keeper_ = setup->keeper_pid();
       problem = problem_of("setup", setup->wait(), script.output);
     }
     is_set_up = true;
@@ -117,12 +126,28 @@ std::vector<harness::Selection> Runner::list_cases() {
   return cases;
 }
 
+std::shared_ptr<Runner> Runner::on_side(Contender side, fs::path log_stem) const {
+  auto other = std::make_shared<Runner>(*this);
+  other->side_ = std::move(side);
+  other->log_stem_ = std::move(log_stem);
+  other->harness_ = harness::harness_for(other->command(), benchmark_.harness);
+  other->list_cases();
+  return other;
+}
+
 void Runner::score_and_check(harness::ScoredRun& run) {
   const TemporaryFolder scratch;
   harness::Invocation invocation = invocation_in(scratch.path(), "");
   invocation.command.count_hardware = true;
   invocation.command.limit_logs = benchmark_.check.empty();  // The check must see all of the output.
-  run = harness_->score(invocation);
+  invocation.command.timeout = in_nanoseconds(timeout_ * conditions_.sides_at_once);
+  invocation.command.processor = conditions_.processor;
+  invocation.command.helpers_keeper = setup_keeper_;
+  if (launch::Footprint* footprint = conditions_.footprint) {
+    const std::scoped_lock lock(footprint->changing);
+    footprint->given_places.insert(footprint->given_places.end(), {scratch.path(), fs::weakly_canonical(log_stem_)});
+  }
+  run = score_by(benchmark_.metric, *harness_, invocation);
   if (!run.outcome.ok()) {
     run.status = run.outcome.end == launch::Outcome::End::timed_out ? Status::timeout : Status::crashed;
     run.detail = run.status == Status::timeout
@@ -141,7 +166,8 @@ void Runner::score_and_check(harness::ScoredRun& run) {
   }
 }
 
-harness::ScoredRun Runner::score() {
+harness::ScoredRun Runner::score(const RunConditions& conditions) {
+  conditions_ = conditions;
   ++runs_;
   failure_log_.clear();
   harness::ScoredRun run;
@@ -152,6 +178,7 @@ harness::ScoredRun Runner::score() {
     if (failure.status() != ExitStatus::benchmark_failed) throw;
     problem = failure.what();
   }
+  conditions_ = {};
   if (!problem.empty() && run.status == Status::ok) {
     run.status = Status::crashed;
     run.detail = problem;

@@ -21,6 +21,19 @@ struct Contender {
   std::function<std::string(std::string_view)> advice;
 };
 
+// How one scored run is made.
+struct RunConditions {
+  std::optional<int> processor;            // The one that it shares with the other sides.
+  int sides_at_once = 1;                   // The timeout is that many times as long.
+  launch::Footprint* footprint = nullptr;  // Gets what the run and the scripts around it use.
+};
+
+// What a warm-up showed of a side's runs.
+struct Habits {
+  bool runs_well_together = false;
+  bool uses_outside_server = false;
+};
+
 // Runs one case on one side, with its set-up, check and clean-up.
 class Runner {
  public:
@@ -31,8 +44,11 @@ class Runner {
   // The harness's cases. Throws Failure when the program fails to list them, also after its set-up.
   std::vector<harness::Selection> list_cases();
 
+  // The same case, with the same amount of work and scored in the same way, on another side. Throws as list_cases does.
+  std::shared_ptr<Runner> on_side(Contender side, fs::path log_stem) const;
+
   // A failure of any step is in the result's status and detail.
-  harness::ScoredRun score();
+  harness::ScoredRun score(const RunConditions& conditions = {});
 
   std::vector<std::set<ProfileKind>> profile_groups(const Settings& settings) const;
   // One profiled run of one of those groups; `request.command` is ignored. It returns what was collected also after a
@@ -50,6 +66,11 @@ class Runner {
 
   void fix_iterations(std::uint64_t iterations) { iterations_ = iterations; }
   void set_timeout(Seconds timeout) { timeout_ = timeout; }
+  // A run whose processes together hold more resident memory is ended, and has crashed.
+  void set_memory_limit(double bytes) { memory_limit_ = bytes; }
+  void set_input(fs::path file) { benchmark_.input = std::move(file); }
+
+  Habits habits;
 
  private:
   harness::Invocation invocation_in(const fs::path& scratch, std::string_view log_name) const;
@@ -67,6 +88,9 @@ class Runner {
   fs::path log_stem_;
   Seconds timeout_;
   std::optional<std::uint64_t> iterations_;
+  std::optional<double> memory_limit_;
+  RunConditions conditions_;  // Of the scored run that is under way.
+  pid_t setup_keeper_ = 0;    // While a set-up's processes may live.
   unsigned runs_ = 0;
   std::string failure_log_;
 };

@@ -4,20 +4,14 @@
 
 #include <algorithm>
 
-#include "profilers/launch/usage_names.h"
 #include "support/text.h"
+#include "workflows/measure/scoring.h"
 #include "workflows/stats/summary.h"
 
 namespace whyslow {
 namespace {
 
 using HarnessSettings = std::map<std::string, std::string>;
-
-std::map<std::string, double> usage_of(const harness::ScoredRun& run) {
-  std::map<std::string, double> usage = run.usage;
-  usage.merge(launch::by_name(run.outcome.usage));
-  return usage;
-}
 
 std::vector<std::string> differences_between(HarnessSettings base, HarnessSettings head) {
   for (const auto& [name, value] : base) head.try_emplace(name, "not set");
@@ -55,19 +49,24 @@ Tally::Tally(const Workload& workload)
 
 void Tally::add(std::size_t side, const harness::ScoredRun& run, std::optional<int> order) {
   SideRuns& runs = sides_[side];
-  runs.latest_ns = run.outcome.elapsed_ns;
+  const double without_waits_ns = run.outcome.elapsed_ns - processor_wait_of(run);
+  const double own_ns = together_ ? without_waits_ns : run.outcome.elapsed_ns;  // As long as it takes alone.
+  runs.latest_ns = own_ns;
   runs.status = run.status;
   runs.detail = run.detail;
   if (run.status != Status::ok) {
+    runs.without_waits_ns = {without_waits_ns};
     // What it used until then says why it failed, as after a kill for lack of memory.
     if (runs.usage.empty() && run.outcome.elapsed_ns > 0) {
-      for (const auto& [name, value] : usage_of(run)) runs.usage[name].push_back(value);
+      for (const auto& [name, value] : run.usage) runs.usage[name].push_back(value);
     }
     return;
   }
   runs.scored_by = run.scored_by;
   for (const harness::Score& score : run.scores) {
-    SeriesSide& series = series_of(score).sides[side];
+    Series& all_sides = series_of(score);
+    all_sides.knows_timed_part = all_sides.knows_timed_part || score.without_waits.has_value();
+    SeriesSide& series = all_sides.sides[side];
     series.settings = score.settings;
     series.settings.insert(run.workload.begin(), run.workload.end());
     SideScores& scores = series.scores;
@@ -77,11 +76,14 @@ void Tally::add(std::size_t side, const harness::ScoredRun& run, std::optional<i
     }
     if (!order || score.status != Status::ok) continue;
     scores.samples.push_back(score.value);
+    series.without_waits.push_back(score.without_waits.value_or(estimate_without_waits(score, run)));
+    if (score.by_cpu_time) series.by_cpu_time.push_back(*score.by_cpu_time);
     scores.order.push_back(*order);
   }
   if (!order) return;
-  runs.elapsed_ns.push_back(run.outcome.elapsed_ns);
-  for (const auto& [name, value] : usage_of(run)) runs.usage[name].push_back(value);
+  runs.elapsed_ns.push_back(own_ns);
+  runs.without_waits_ns.push_back(without_waits_ns);
+  for (const auto& [name, value] : run.usage) runs.usage[name].push_back(value);
   for (const std::string& note : run.notes) ++runs.notes[note];
   if (run.output_hash) runs.outputs.insert(*run.output_hash);
 }
@@ -109,8 +111,25 @@ Case Tally::case_of(const harness::Score& score) const {
   return entry;
 }
 
-SideScores Tally::scores_of(const Series& series, std::size_t side) const {
+Scoring Tally::scoring_of(const Series& series) const {
+  const Metric metric = workload_->benchmark.metric;
+  if (series.first.metric == kCpuMetric && metric == Metric::cpu) return Scoring::cpu_time;
+  if (series.first.metric == kInstructionsMetric && metric == Metric::instructions) return Scoring::instructions;
+  // A client may wait for the processor that its server works on, and that work is not the machine's doing.
+  const auto has_unseen_helper = [](const auto& runner) { return runner && runner->habits.uses_outside_server; };
+  if (metric == Metric::wall || std::ranges::any_of(workload_->runners, has_unseen_helper)) return Scoring::clock;
+  Spreads spreads;
+  for (const SeriesSide& side : series.sides) {
+    spreads.by_clock.add_side(side.scores.samples);
+    spreads.without_waits.add_side(side.without_waits);
+    spreads.by_cpu_time.add_side(side.by_cpu_time);
+  }
+  return choose_scoring(spreads, series.knows_timed_part, together_);
+}
+
+SideScores Tally::scores_of(const Series& series, std::size_t side, Scoring scoring) const {
   SideScores scores = series.sides[side].scores;
+  if (scoring == Scoring::without_waits) scores.samples = series.sides[side].without_waits;
   const SideRuns& runs = sides_[side];
   if (runs.status != Status::ok) {
     scores.status = runs.status;
@@ -124,10 +143,12 @@ SideScores Tally::scores_of(const Series& series, std::size_t side) const {
 Comparison Tally::comparison_of(const Series& series, std::size_t head) const {
   Comparison comparison{case_of(series.first), head};
   Case& entry = comparison.entry;
-  entry.head = scores_of(series, head);
+  entry.scoring = scoring_of(series);
+  entry.together = together_;
+  entry.head = scores_of(series, head, *entry.scoring);
   entry.workload = identity_of(workload_->benchmark, sides_[head].scored_by, series.sides[head].settings);
   if (head == 0) return comparison;
-  entry.base = scores_of(series, 0);
+  entry.base = scores_of(series, 0, *entry.scoring);
   if (entry.base->status == Status::ok && entry.head->status == Status::ok) {
     comparison.differences = differences_between(series.sides[0].settings, series.sides[head].settings);
   }

@@ -20,6 +20,7 @@ struct SideRuns {
   std::map<std::string, int> notes;  // And how many runs gave each.
   std::set<std::size_t> outputs;
   std::string scored_by;
+  std::vector<double> without_waits_ns;  // Of each scored process; after a failure, of that process alone.
 
   double usual_ns() const;
 };
@@ -36,6 +37,8 @@ class Tally {
  public:
   explicit Tally(const Workload& workload);
 
+  // Says that the scored runs of each round were made at once.
+  void set_together(bool together) { together_ = together; }
   // `order` is the run's place among the scored runs of all sides. A warm-up has none, and its scores do not count.
   void add(std::size_t side, const harness::ScoredRun& run, std::optional<int> order);
   const SideRuns& side(std::size_t side) const { return sides_[side]; }
@@ -46,19 +49,24 @@ class Tally {
   struct SeriesSide {
     SideScores scores{.status = Status::missing};
     std::map<std::string, std::string> settings;
+    std::vector<double> without_waits;  // Beside each of the samples, which are by the clock.
+    std::vector<double> by_cpu_time;
   };
   struct Series {
     harness::Score first;
     std::vector<SeriesSide> sides;
+    bool knows_timed_part = false;
   };
 
   Series& series_of(const harness::Score& score);
   Case case_of(const harness::Score& score) const;
-  SideScores scores_of(const Series& series, std::size_t side) const;
+  Scoring scoring_of(const Series& series) const;
+  SideScores scores_of(const Series& series, std::size_t side, Scoring scoring) const;
   Comparison comparison_of(const Series& series, std::size_t head) const;
 
   const Workload* workload_;
   CaseFilter filter_;
+  bool together_ = false;
   std::vector<SideRuns> sides_;
   std::vector<std::vector<Series>> cases_;  // In order of appearance.
   std::map<std::pair<std::string, std::map<std::string, std::string>>, std::size_t> case_places_;

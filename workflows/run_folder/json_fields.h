@@ -15,6 +15,7 @@ namespace whyslow::json_fields {
 
 using Json = nlohmann::ordered_json;
 using TextMap = std::map<std::string, std::string>;
+using NumberMap = std::map<std::string, double>;
 
 // For `field(NAME, required(member))`.
 template <typename Value>
@@ -29,6 +30,10 @@ Required<Value> required(Value& value) {
 // An enum's last value; each one that is stored gives its own.
 template <typename Enum>
 inline constexpr std::optional<Enum> kLastValue;
+template <>
+inline constexpr std::optional kLastValue<Status> = Status::missing;
+template <>
+inline constexpr std::optional kLastValue<Better> = Better::higher;
 
 template <typename Value>
 concept IsOptional = requires(Value value) {
@@ -39,7 +44,8 @@ concept IsRequired = std::is_same_v<Value, Required<std::remove_reference_t<decl
 
 template <typename Value>
 Json encode(Value& value) {
-  if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string> || std::is_same_v<Value, TextMap>) {
+  if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string> || std::is_same_v<Value, TextMap> ||
+                std::is_same_v<Value, NumberMap>) {
     return value;
   } else if constexpr (std::is_enum_v<Value>) {
     return name_of(value);
@@ -89,6 +95,8 @@ void decode(const JsonValue& json, Value& value) {
     value = json.text();
   } else if constexpr (std::is_same_v<Value, TextMap>) {
     for (const auto& [key, member] : json.members()) value[key] = member.display();
+  } else if constexpr (std::is_same_v<Value, NumberMap>) {
+    for (const auto& [key, member] : json.members()) value[key] = member.number_or(0);
   } else if constexpr (std::is_enum_v<Value>) {
     value = decode_enum<Value>(json);
   } else if constexpr (IsRequired<Value>) {
@@ -97,6 +105,7 @@ void decode(const JsonValue& json, Value& value) {
   } else if constexpr (IsOptional<Value>) {
     decode(json, value.emplace(typename Value::value_type{}));
   } else if constexpr (requires { value.emplace_back(); }) {
+    value.clear();
     for (const JsonValue& item : json.items()) decode(item, value.emplace_back());
   } else if constexpr (std::ranges::range<Value>) {
     const std::vector<JsonValue> items = json.items();

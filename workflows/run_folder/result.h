@@ -16,6 +16,11 @@ namespace whyslow {
 enum class Status { ok, timeout, crashed, incorrect, skipped, missing };
 enum class Verdict { failed, unchanged, regressed, improved, inconclusive };
 enum class Better { lower, higher };
+// What a case's samples are. `without_waits` is the clock's time less the wait for a processor that others caused.
+enum class Scoring { clock, without_waits, cpu_time, instructions, not_measured };
+// The kinds of result that can trip the gate.
+enum class Gate { time, memory, allocations, inconclusive };
+inline constexpr std::array kGates{Gate::time, Gate::memory, Gate::allocations, Gate::inconclusive};
 
 constexpr std::string_view name_of(Status status) {
   return std::array{"ok", "timeout", "crashed", "incorrect", "skipped", "missing"}[index(status)];
@@ -24,6 +29,12 @@ constexpr std::string_view name_of(Verdict verdict) {
   return std::array{"failed", "unchanged", "regressed", "improved", "inconclusive"}[index(verdict)];
 }
 constexpr std::string_view name_of(Better better) { return std::array{"lower", "higher"}[index(better)]; }
+constexpr std::string_view name_of(Scoring scoring) {
+  return std::array{"clock", "without_waits", "cpu_time", "instructions", "not_measured"}[index(scoring)];
+}
+constexpr std::string_view name_of(Gate gate) {
+  return std::array{"time", "memory", "allocations", "inconclusive"}[index(gate)];
+}
 constexpr std::string_view name_of(Mechanism mechanism) {
   return std::array{"cpu", "kernel", "blocked", "lock", "alloc", "gc"}[index(mechanism)];
 }
@@ -70,6 +81,14 @@ struct ProfileSummary {
   std::vector<LockSummary> locks;
 };
 
+// A clear change in what a case's processes use, beside its score.
+struct MemoryChange {
+  std::string metric;  // A name in SideScores::usage, such as "peak_memory".
+  double base = 0;
+  double head = 0;
+  std::array<double, 2> interval{};  // Of the improvement.
+};
+
 struct Case {
   std::string name;
   std::map<std::string, std::string> params;
@@ -91,6 +110,10 @@ struct Case {
   Explanation explanation;  // In JSON its fields are the case's.
   std::vector<ProfileSummary> profiles;
   std::map<std::string, std::string> machine;  // After a merge, where it is not the result's.
+  std::optional<Scoring> scoring;              // Unset for saved results.
+  bool together = false;                       // The sides' n-th samples were taken at once, on one processor.
+  std::vector<MemoryChange> memory_changes;
+  std::vector<Gate> would_trip;  // `trips_gate` says whether one of these was chosen.
 };
 
 struct SideDescription {
@@ -131,6 +154,9 @@ struct Result {
   std::vector<Growth> growth;
   std::optional<std::vector<Culprit>> culprits;
   std::vector<int> missing_shards;
+  std::vector<Gate> gate{Gate::time};
+  bool unfinished = false;  // The run was cut short, and has only the cases so far.
+  std::string error;        // What ended the run, such as a failed build.
 };
 
 // A result that says when and on which machine it was made.

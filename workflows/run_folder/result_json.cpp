@@ -7,11 +7,11 @@ namespace whyslow {
 
 namespace json_fields {
 template <>
-inline constexpr std::optional kLastValue<Status> = Status::missing;
-template <>
 inline constexpr std::optional kLastValue<Verdict> = Verdict::inconclusive;
 template <>
-inline constexpr std::optional kLastValue<Better> = Better::higher;
+inline constexpr std::optional kLastValue<Scoring> = Scoring::not_measured;
+template <>
+inline constexpr std::optional kLastValue<Gate> = kGates.back();
 template <>
 inline constexpr std::optional kLastValue<Mechanism> = Mechanism::gc;
 template <>
@@ -49,7 +49,8 @@ void fields(SideScores& side, auto&& field) {
   field("modes", side.modes);
   field("within_process", side.within_process);
   for (const char* name : {"cpu_time", "user_time", "system_time", "peak_memory", "page_faults", "context_switches",
-                           "instructions", "cycles", "gc_count", "gc_pause", "allocated_bytes", "backlog_grew"}) {
+                           "instructions", "cycles", "gc_count", "gc_pause", "allocated_bytes", "backlog_grew",
+                           "processor_wait", "allocations", "server_cpu_time", "server_peak_memory"}) {
     std::optional<double> used;
     if (side.usage.contains(name)) used = side.usage[name];
     field(name, used);
@@ -126,6 +127,13 @@ void fields(Experiment& experiment, auto&& field) {
   field("runs", experiment.runs);
 }
 
+void fields(MemoryChange& change, auto&& field) {
+  field("metric", required(change.metric));
+  field("base", change.base);
+  field("head", change.head);
+  field("interval", change.interval);
+}
+
 void fields(Case& entry, auto&& field) {
   field("name", required(entry.name));
   field("params", entry.params);
@@ -136,6 +144,8 @@ void fields(Case& entry, auto&& field) {
   field("direction_assumed", entry.direction_assumed);
   field("secondary", entry.secondary);
   field("workload", entry.workload);
+  field("scoring", entry.scoring);
+  field("together", entry.together);
   field("base", entry.base);
   field("head", entry.head);
   field("improvement", entry.improvement);
@@ -143,6 +153,8 @@ void fields(Case& entry, auto&& field) {
   field("lower_bound", entry.lower_bound);
   field("verdict", entry.verdict);
   field("trips_gate", entry.trips_gate);
+  field("would_trip", entry.would_trip);
+  field("memory_changes", entry.memory_changes);
   field("notes", entry.notes);
   field("findings", entry.explanation.findings);
   field("unexplained", entry.explanation.unexplained);
@@ -205,7 +217,10 @@ void fields(Result& result, auto&& field) {
   field("invocation", result.invocation);
   field("time", result.time);
   field("machine", result.machine);
+  field("unfinished", result.unfinished);
+  field("error", result.error);
   field("threshold", result.threshold);
+  field("gate", result.gate);
   field("error_budget", result.error_budget);
   field("shard", result.shard);
   field("missing_shards", result.missing_shards);

@@ -13,13 +13,18 @@ namespace {
 constexpr std::size_t kFewestPairs = 14;
 constexpr std::size_t kMostPairs = 1000;
 
-std::optional<Shift> overall_shift(const TwoSamples& samples, bool paired, double error_rate) {
-  if (paired && samples.base.size() >= kFewestPairs && samples.base.size() <= kMostPairs) {
-    const auto in_pairs = paired_shift(samples, error_rate / 2);
-    const auto pooled = rank_shift({samples}, error_rate / 2);
-    if (in_pairs && pooled) return in_pairs->width() < pooled->width() ? in_pairs : pooled;
+std::optional<Shift> overall_shift(const TwoSamples& samples, Pairing pairing, double error_rate) {
+  // Runs that were made together share most of their noise, so they are always judged in pairs.
+  const auto main_shift = [&](double rate) {
+    const auto pooled = rank_shift({samples}, rate);
+    return pairing == Pairing::together && pooled ? paired_normal_shift(samples, rate) : pooled;
+  };
+  if (pairing != Pairing::none && samples.base.size() >= kFewestPairs && samples.base.size() <= kMostPairs) {
+    const auto by_signed_ranks = paired_shift(samples, error_rate / 2);
+    const auto main = main_shift(error_rate / 2);
+    if (by_signed_ranks && main) return by_signed_ranks->width() < main->width() ? by_signed_ranks : main;
   }
-  return rank_shift({samples}, error_rate);
+  return main_shift(error_rate);
 }
 
 struct SplitModes {
@@ -82,14 +87,14 @@ Effect effect_with_modes(const TwoSamples& samples, const ModeBoundaries& bounda
 
 }  // namespace
 
-std::optional<Effect> estimate_effect(const TwoSamples& samples, const ModeBoundaries& boundaries, bool paired,
+std::optional<Effect> estimate_effect(const TwoSamples& samples, const ModeBoundaries& boundaries, Pairing pairing,
                                       double error_rate) {
   if (boundaries.base || boundaries.head) {
-    if (const auto overall = overall_shift(samples, paired, error_rate / 2)) {
+    if (const auto overall = overall_shift(samples, pairing, error_rate / 2)) {
       return effect_with_modes(samples, boundaries, *overall, error_rate / 4);
     }
   }
-  const auto overall = overall_shift(samples, paired, error_rate);
+  const auto overall = overall_shift(samples, pairing, error_rate);
   return overall ? std::optional(Effect{*overall}) : std::nullopt;
 }
 

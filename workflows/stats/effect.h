@@ -13,6 +13,9 @@ enum class ModeChange {
   moved,
 };
 
+// How the n-th values of the two sides belong together.
+enum class Pairing { none, in_turn, together };
+
 struct Effect {
   Shift shift;
   ModeChange modes = ModeChange::none;
@@ -26,7 +29,7 @@ struct ModeBoundaries {
 
 // The change between two samples, by ranks. It chooses among several statistics, and divides the error rate between
 // them. Empty when the samples are too few.
-std::optional<Effect> estimate_effect(const TwoSamples& samples, const ModeBoundaries& boundaries, bool paired,
+std::optional<Effect> estimate_effect(const TwoSamples& samples, const ModeBoundaries& boundaries, Pairing pairing,
                                       double error_rate);
 
 }  // namespace whyslow::stats

@@ -13,7 +13,8 @@ namespace {
 constexpr Look kLookShares[] = {{6, 0.22},   {8, 0.20},   {10, 0.09},   {14, 0.09},  {20, 0.08},
                                 {28, 0.06},  {40, 0.05},  {56, 0.04},   {80, 0.03},  {112, 0.02},
                                 {160, 0.01}, {224, 0.01}, {320, 0.005}, {448, 0.005}};
-constexpr double kLastLookShare = 0.09;
+constexpr double kLastLookShare = 0.06;
+constexpr double kResumedLooksShare = 0.03;  // The n-th resumption gets 1 / (n (n + 1)) of it; those add up to 1.
 
 // Below this, the width of a rank interval says more of the extremes than of the noise.
 constexpr int kFewestRunsToGiveUp = 14;
@@ -33,8 +34,9 @@ double LookPlan::error_rate_at(int runs) const {
   return look != looks.end() ? look->error_rate : last_error_rate;
 }
 
-LookPlan plan_looks(double error_rate) {
-  LookPlan plan{.last_error_rate = error_rate * kLastLookShare};
+LookPlan plan_looks(double error_rate, int resumptions) {
+  const double last_share = resumptions == 0 ? kLastLookShare : kResumedLooksShare / resumptions / (resumptions + 1);
+  LookPlan plan{.last_error_rate = error_rate * last_share};
   double unspent = 0;  // A look that could decide nothing passes its part on.
   for (const auto& [runs, share] : kLookShares) {
     unspent += error_rate * share;

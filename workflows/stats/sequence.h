@@ -21,8 +21,9 @@ struct LookPlan {
   double error_rate_at(int runs) const;
 };
 
-// The error rates of the plan add up to at most `error_rate`, so all its intervals hold together.
-LookPlan plan_looks(double error_rate);
+// The error rates of the plan add up to at most `error_rate`, so all its intervals hold together. That includes
+// the last looks of a run that is resumed any number of times.
+LookPlan plan_looks(double error_rate, int resumptions = 0);
 
 // Whether more runs, up to `most_runs` a side, have a fair chance to give a judged case a clearer answer. With
 // `for_gate`, a regression is clear only when it trips the gate.

@@ -155,6 +155,14 @@ Shift normal_shift(const TwoSamples& samples, double error_rate, double least_de
   return {estimate, estimate - margin, estimate + margin};
 }
 
+Shift paired_normal_shift(const TwoSamples& samples, double error_rate) {
+  std::vector<double> differences(samples.base.size());
+  std::ranges::transform(samples.head, samples.base, differences.begin(), std::minus());
+  const double margin =
+      student_critical(error_rate, differences.size() - 1) * std::sqrt(variance_of_mean(differences, 0));
+  return {mean(differences), mean(differences) - margin, mean(differences) + margin};
+}
+
 Shift proportion_shift(Proportion base, Proportion head, double error_rate) {
   const double z = normal_critical(error_rate);
   const Shift from = wilson_interval(base, z);

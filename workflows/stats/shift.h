@@ -34,6 +34,9 @@ std::optional<Shift> paired_shift(const TwoSamples& samples, double error_rate);
 // The difference of the means, with Welch's interval. Each side needs two values.
 Shift normal_shift(const TwoSamples& samples, double error_rate, double least_deviation);
 
+// The mean difference of at least two pairs, with Student's interval.
+Shift paired_normal_shift(const TwoSamples& samples, double error_rate);
+
 struct Proportion {
   double hits = 0;
   double count = 0;

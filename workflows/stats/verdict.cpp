@@ -72,8 +72,9 @@ std::optional<Effect> effect_of(Case& compared, const Scale& scale, const Criter
     return std::nullopt;
   }
   const bool paired = !base.order.empty() && !head.order.empty() && base.samples.size() == head.samples.size();
+  const Pairing pairing = !paired ? Pairing::none : compared.together ? Pairing::together : Pairing::in_turn;
   const auto effect =
-      estimate_effect(samples, {scale.boundary_of(base), scale.boundary_of(head)}, paired, criteria.error_rate);
+      estimate_effect(samples, {scale.boundary_of(base), scale.boundary_of(head)}, pairing, criteria.error_rate);
   if (effect || !criteria.final_samples) return effect;
 
   // Two or three processes can easily all land in one mode, and then agree closely with each other.

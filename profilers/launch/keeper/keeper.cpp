@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -20,19 +21,50 @@
 #include <ctime>
 
 #include "profilers/launch/keeper/protocol.h"
+#include "profilers/launch/keeper/trace_filter.h"
 
 namespace whyslow::keeper {
 namespace {
 
 constexpr std::int64_t kSecond = 1'000'000'000;
-constexpr std::int64_t kLogCheckInterval = kSecond / 10;
+constexpr std::int64_t kLogCheckInterval =
+    kSecond / 7;  // No round time, or it would meet the end of every `sleep 0.2`.
 
 int whyslow_socket = -1;
 
-std::int64_t now() {
+// Shared with the child until its exec.
+struct Handover {
+  bool is_traced;
+  Reading first;
+};
+
+std::int64_t now(clockid_t clock = CLOCK_MONOTONIC) {
   timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
+  clock_gettime(clock, &time);
   return time.tv_sec * kSecond + time.tv_nsec;
+}
+
+// The amounts are 0 where the kernel keeps none.
+Reading read_schedstat(pid_t pid) {
+  char text[96] = {};
+  std::snprintf(text, sizeof text, "/proc/%d/schedstat", pid);
+  const int file = open(text, O_RDONLY | O_CLOEXEC);
+  Reading reading{};
+  if (char* rest = text; read(file, text, sizeof text - 1) > 0) {
+    reading.cpu_ns = std::strtoll(rest, &rest, 10);
+    reading.wait_ns = std::strtoll(rest, &rest, 10);
+  }
+  close(file);
+  return reading;
+}
+
+// A wait that falls between the two clocks would count on one of them only.
+Reading read_self() {
+  for (std::int64_t wait_ns = read_schedstat(getpid()).wait_ns;;) {
+    const Reading reading{now(), now(CLOCK_THREAD_CPUTIME_ID), wait_ns};
+    wait_ns = read_schedstat(getpid()).wait_ns;
+    if (wait_ns == reading.wait_ns) return reading;
+  }
 }
 
 template <typename Message>
@@ -63,29 +95,38 @@ void free_middle_of_log(int log) {
 
 // Reaps orphans too. True when `child` has ended.
 bool reap(pid_t child, Ended& ended) {
-  for (pid_t pid = 0; (pid = wait4(-1, &ended.wait_status, WNOHANG, &ended.usage)) > 0;) {
-    if (pid == child) return true;
+  for (siginfo_t zombie{}; waitid(P_ALL, 0, &zombie, WEXITED | WNOHANG | WNOWAIT) == 0 && zombie.si_pid != 0;
+       zombie = {}) {
+    if (zombie.si_pid == child) ended.last = read_schedstat(child);
+    if (waitpid(zombie.si_pid, &ended.wait_status, 0) == child) return true;
   }
   return false;
 }
 
-void watch(pid_t child, const Release& release, std::int64_t start) {
+void watch(pid_t child, const Release& release, const Reading& first) {
+  const std::int64_t start = first.time_ns;
   sigset_t child_signal;
   sigemptyset(&child_signal);
   sigaddset(&child_signal, SIGCHLD);
   pollfd sources[] = {{whyslow_socket, POLLIN, 0}, {signalfd(-1, &child_signal, SFD_NONBLOCK), POLLIN, 0}};
   Ended ended{};
   for (bool running = true;;) {
+    const Reading asleep = read_self();
     const bool limited = running && !ended.timed_out && release.timeout_ns > 0;
     const std::int64_t left = limited ? start + release.timeout_ns - now() : kLogCheckInterval;
     const timespec patience{0, std::clamp<std::int64_t>(left, 0, kLogCheckInterval)};
     ppoll(sources, 2, &patience, nullptr);
-    ended.elapsed_ns = now() - start;
+    // On a busy machine the keeper hears of the end late, by as long as it waits for a processor itself.
+    const Reading awake = read_self();
+    const std::int64_t woken_at = awake.time_ns - (awake.wait_ns - asleep.wait_ns);
     if (sources[0].revents != 0) return;
     for (signalfd_siginfo signal{}; read(sources[1].fd, &signal, sizeof signal) > 0;) {
     }
     if (reap(child, ended)) {
       getrusage(RUSAGE_CHILDREN, &ended.usage);
+      ended.last.time_ns =
+          std::max(woken_at, start + (ended.last.cpu_ns - first.cpu_ns) + (ended.last.wait_ns - first.wait_ns));
+      ended.elapsed_ns = ended.last.time_ns - start;
       tell(ended);
       running = false;
     } else if (limited && left <= 0) {
@@ -111,6 +152,9 @@ int keep(int socket, char** command) {
 
   int gate[2];
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, gate) != 0) return 1;
+  void* shared = mmap(nullptr, sizeof(Handover), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED) return 1;
+  auto& handover = *static_cast<Handover*>(shared);
   const pid_t child = fork();
   if (child < 0) return 1;
   char go = 0;
@@ -118,7 +162,11 @@ int keep(int socket, char** command) {
     close(gate[0]);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigprocmask(SIG_SETMASK, &original, nullptr);
-    if (read(gate[1], &go, 1) == 1) execvp(command[0], command);
+    if (read(gate[1], &go, 1) == 1) {
+      handover.first = read_self();
+      if (handover.is_traced) install_trace_filter();
+      execvp(command[0], command);
+    }
     const Started failed{errno};
     send(gate[1], &failed, sizeof failed, MSG_NOSIGNAL);
     _exit(127);
@@ -129,12 +177,13 @@ int keep(int socket, char** command) {
   tell(child);
 
   if (Release release{}; recv(whyslow_socket, &release, sizeof release, 0) == sizeof release) {
-    const std::int64_t start = now();
+    handover = {release.is_traced, {now()}};
     send(gate[0], &go, 1, MSG_NOSIGNAL);
     Started started{};
     recv(gate[0], &started, sizeof started, 0);  // A successful exec closes the gate instead.
+    started.first = handover.first;
     tell(started);
-    watch(child, release, start);
+    watch(child, release, started.first);
   }
   end_tree();
   return 0;

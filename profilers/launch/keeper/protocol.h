@@ -14,10 +14,19 @@ inline constexpr std::int64_t kLogPartBytes = std::int64_t{16} << 20;
 struct Release {
   std::int64_t timeout_ns;  // 0 for none.
   bool limit_logs;
+  bool is_traced;  // whyslow has attached with ptrace, and wants the stops of trace_filter.h.
+};
+
+// The command's first thread at one moment.
+struct Reading {
+  std::int64_t time_ns;  // On CLOCK_MONOTONIC.
+  std::int64_t cpu_ns;
+  std::int64_t wait_ns;  // For a processor.
 };
 
 struct Started {
   int exec_error;
+  Reading first;
 };
 
 struct Ended {
@@ -25,6 +34,7 @@ struct Ended {
   bool timed_out;
   std::int64_t elapsed_ns;
   rusage usage;
+  Reading last;
 };
 
 }  // namespace whyslow::keeper

@@ -23,6 +23,14 @@ void with_fixture(benchmark::State& state) {
   for ([[maybe_unused]] auto iteration : state) timed_work(1000);
 }
 
+void steps(benchmark::State& state, int count) {
+  for ([[maybe_unused]] auto iteration : state) {
+    std::uint64_t value = 1;
+    for (int step = 0; step < count; ++step)
+      benchmark::DoNotOptimize(value = (value ^ value >> 29) * 0x9e3779b97f4a7c15);
+  }
+}
+
 void fails(benchmark::State& state) {
   if (is_head()) state.SkipWithError("wrong checksum");
   for ([[maybe_unused]] auto iteration : state) timed_work(10);
@@ -35,6 +43,9 @@ int main(int count, char** words) {
   benchmark::RegisterBenchmark("BM_spin<f(int*)[2]{}>", spin)->Arg(8)->UseRealTime();
   benchmark::RegisterBenchmark("BM_fixture", with_fixture);
   benchmark::RegisterBenchmark("BM_fails", fails);
+  benchmark::RegisterBenchmark("BM_steps", steps, is_head() ? 11'000 : 10'000);
+  benchmark::RegisterBenchmark("BM_twin", steps, is_head() ? 2000 : 100);
+  benchmark::RegisterBenchmark("BM_twin", steps, 50'000);
   if (is_head()) benchmark::RegisterBenchmark("BM_new", spin);
   benchmark::Initialize(&count, words);
   if (count == 2 && std::string(words[1]) == "--own-filter")
