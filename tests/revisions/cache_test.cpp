@@ -1,4 +1,7 @@
+#include <netinet/in.h>
+
 #include "tests/revisions/repository_fixture.h"
+#include "workflows/revisions/build_record.h"
 
 namespace whyslow::revisions {
 namespace {
@@ -61,6 +64,65 @@ TEST_F(BuildCache, IsNotFooledByAMakefileThatForgetsAHeaderOrChangesFlags) {
   EXPECT_EQ(in(step("forgets"), "./bench"), "2");
   EXPECT_EQ(in(step("flags"), "./bench"), "3");
   EXPECT_EQ(in(step("HEAD"), "./bench"), "4");
+}
+
+TEST_F(BuildCache, RebuildsWhenAFileOutsideThatItLookedForAppears) {
+  recipe.build = R"(cc $(test -e "$HOME/feature" && echo -Dvalue=getpid) -c main.c; nm main.o > names)";
+  EXPECT_THAT(in(side_at("one"), "cat names"), ::testing::HasSubstr("value"));
+  sh("touch \"$HOME/feature\"");
+  EXPECT_THAT(in(side_at("one"), "cat names"), ::testing::HasSubstr("getpid"));
+}
+
+TEST_F(BuildCache, NeverTrustsABuildThatAStaticToolTookPartIn) {
+  sh(R"(echo 'main() { char c; int input = open("input", 0); while (read(input, &c, 1) > 0) write(1, &c, 1); return 0; }' |
+    cc -w -std=gnu89 -static -xc - -o "$HOME/show"; echo old > "$HOME/input")");
+  recipe.build = R"(test -e output || (cd; ./show) > output)";
+  EXPECT_EQ(in(side_at("one"), "cat output"), "old\n");
+  sh("echo new > \"$HOME/input\"");
+  EXPECT_EQ(in(side_at("one"), "cat output"), "new\n");
+}
+
+TEST_F(BuildCache, NeverTrustsABuildThatAskedALocalServer) {
+  const Descriptor server(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  ASSERT_EQ(bind(server.get(), reinterpret_cast<sockaddr*>(&address), size), 0);
+  ASSERT_EQ(listen(server.get(), 4), 0);
+  getsockname(server.get(), reinterpret_cast<sockaddr*>(&address), &size);
+  recipe.build += "; bash -c ': </dev/tcp/127.0.0.1/" + std::to_string(ntohs(address.sin_port)) + "'";
+  side_at("one");
+  side_at("one");
+  EXPECT_EQ(builds(), 2u);
+}
+
+TEST(BuildRecord, OfADownloadIsTrustedOnlyByTheProcessThatMadeIt) {
+  EXPECT_EQ(outside_change({.downloaded_by = this_process()}), std::nullopt);
+  EXPECT_EQ(outside_change({.downloaded_by = "another"}), "it used the network");
+}
+
+TEST_F(BuildCache, ReusesABuildThatRanGitAfterOtherCommits) {
+  recipe.build += "; git describe --tags --dirty > version; git log > log";
+  side_at("one");
+  sh("git commit -q --allow-empty -m later; git gc -q");
+  EXPECT_EQ(in(side_at("one"), "cat version"), "one\n");
+  EXPECT_EQ(builds(), 1u);
+}
+
+TEST_F(BuildCache, UpdatesABuildInPlaceForAnOverlayThatItDoesNotRead) {
+  in(side_at("one"), "stat -c %y bench > \"$HOME/linked\"");
+  sh("echo ignored > .git/info/exclude; echo a > run.sh; echo b > ignored");
+  recipe.overlay = {folder / "run.sh", folder / "ignored"};
+  EXPECT_EQ(in(side_at("one"), "cat run.sh ignored; stat -c %y bench"), "a\nb\n" + read_file(home / "linked"));
+  sh("echo c > ignored");
+  EXPECT_EQ(in(side_at("one"), "cat ignored; stat -c %y bench"), "c\n" + read_file(home / "linked"));
+  recipe.overlay = {};
+  EXPECT_EQ(in(side_at("one"), "test ! -e run.sh; test ! -e ignored; ./bench"), "1");
+}
+
+TEST_F(BuildCache, EndsABuildAtItsTimeout) {
+  recipe = {.build = "sleep 1000", .timeout = std::chrono::milliseconds(50)};
+  EXPECT_THAT(failure_of([&] { side_at("one"); }), ::testing::ContainsRegex("timed out after.*--build-timeout"));
+  EXPECT_EQ(slots(), 0u);
 }
 
 TEST_F(BuildCache, NeverSharesABuildThatIsInUse) {

@@ -40,9 +40,16 @@ INSTANTIATE_TEST_SUITE_P(
     Builds, DebugInformation,
     ::testing::Values("make CC=/usr/bin/gcc", "gcc -O2 -g0 -s -flto main.c value.c -o bench",
                       "clang -O2 -Werror -Xlinker -s main.c value.c -o bench",
-                      "ccache --version && make CC='ccache gcc'",
+                      "ccache --version && make CC='ccache gcc'", "env -i PATH=/usr/bin:/bin make",
                       "make CC=gcc-$(gcc -dumpversion) && install -s bench copy && objcopy -S copy bench",
                       "cmake -B out -DCMAKE_BUILD_TYPE=Release && make -C out && strip -o bench out/bench"));
+
+// Its own releases are linked statically. This one would leave no object at all.
+TEST_F(RepositoryTest, DebugInformationReachesACompilerBehindAStaticSccache) {
+  sh(R"(echo 'int main(void) { return 1; }' | cc -static -xc - -o "$HOME/sccache")");
+  recipe.build = "make CC=\"$HOME/sccache gcc\"";
+  EXPECT_THAT(in(side_at("HEAD"), "readelf --debug-dump=info bench"), HasSubstr("value.c"));
+}
 
 class SameCode : public RepositoryTest {
  protected:
@@ -78,6 +85,26 @@ TEST_F(SameCode, AnInstalledProgramIsSaidButAScriptIsNot) {
   EXPECT_THAT(check_code(sides.base, {"/bin/ls"}, sides.head, {"/bin/ls"}).warnings,
               ElementsAre(HasSubstr("loads nothing")));
   EXPECT_THAT(check_code(sides.base, {"/bin/sh"}, sides.head, {"/bin/sh"}).warnings, ElementsAre());
+}
+
+TEST_F(SameCode, IsNotClaimedOfACommandThatWasStillBuilding) {
+  const Sides sides = both("one");
+  in(sides.head, "mkdir target");
+  const CodeCheck found = check_code(sides.base, {"/bin/ls"}, sides.head, {"/bin/ls"});
+  EXPECT_FALSE(found.identical);
+  EXPECT_THAT(found.warnings, ElementsAre());
+}
+
+TEST_F(SameCode, DebugInformationIsMissedBehindBazelsLinkButNotInAScript) {
+  recipe.build = R"(out=$(mktemp -dp "$HOME")/bazel-out/bin; mkdir -p $out; ln -s $out bazel-bin; echo : > run.sh
+    tree=$PWD; cd $out; env -i PATH="$PATH" cc $tree/*.c -o bench)";
+  const Sides sides = both("one");
+  const auto unreadable = [&](const std::string& file) {
+    return check_code(sides.base, {sides.base.root / file}, sides.head, {sides.head.root / file}).unreadable;
+  };
+  EXPECT_THAT(unreadable("bazel-bin/bench"),
+              ElementsAre(::testing::ContainsRegex("^bazel-bin/bench has no.*--copt=-g")));
+  EXPECT_THAT(unreadable("run.sh"), ElementsAre());
 }
 
 TEST_F(SameCode, PrebuiltProgramsAreCheckedToo) {

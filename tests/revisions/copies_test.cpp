@@ -1,4 +1,5 @@
 #include "tests/revisions/repository_fixture.h"
+#include "workflows/revisions/edits.h"
 
 namespace whyslow::revisions {
 namespace {
@@ -107,8 +108,52 @@ TEST_F(Copies, WarnOfAChangedBenchmarkAndOfEqualSources) {
   recipe.build = "";
   EXPECT_THAT(both("one").warnings, ElementsAre());
   EXPECT_THAT(both("two").warnings, ElementsAre(HasSubstr("same sources")));
-  sh("touch bench.c");
-  EXPECT_THAT(both("two").warnings, ElementsAre(HasSubstr("bench.c differs")));
+  recipe = {.build = "make", .commands = {{"sh", "run.sh"}}};
+  sh("echo ./bench > run.sh; mkdir bench.d; echo 'int unused;' > bench.d/other.c; touch bench.d/plot.py");
+  EXPECT_THAT(both("two").warnings, ElementsAre());
+  sh("echo '#include \"bench.d/other.c\"' >> main.c");
+  EXPECT_THAT(both("two").warnings, ElementsAre(HasSubstr("other.c differs")));
+  recipe.commands = {{"python3", "bench.d/plot.py"}};
+  EXPECT_THAT(both("two").warnings, ElementsAre(HasSubstr("plot.py differs")));
+}
+
+TEST_F(Copies, HoldNoLockFileThatOnlyTheUsersOwnBuildLeft) {
+  sh("touch Cargo.lock; ln -s /tmp bazel-bin");
+  recipe.build = "";
+  EXPECT_FALSE(both("one").head.description.uncommitted);
+}
+
+TEST_F(Copies, FollowDeletionsAndChangesOfType) {
+  recipe.build = "";
+  sh("mkdir -p deep/er; echo a > deep/er/file; git add -A; git commit -qm deep; echo >> main.c");
+  const auto listing = [&] {
+    return in(both("one").head, "find . -name .git -prune -o -printf '%y %P,' | tr , '\\n' | LC_ALL=C sort | xargs");
+  };
+  EXPECT_EQ(listing(), "d d deep d deep/er f Makefile f deep/er/file f main.c f value.c f value.h\n");
+  sh("rm -r deep value.c main.c; ln -s . deep; mkdir value.c; touch value.c/inner");
+  EXPECT_EQ(listing(), "d d value.c f Makefile f value.c/inner f value.h l deep\n");
+}
+
+TEST_F(Copies, CopyLargeFilesOnlyWhenTheyChange) {
+  sh("echo ignored > .gitignore; for name in tracked new ignored; do truncate -s 17M $name; done\n"
+     "git add tracked; git commit -qm large; touch tracked");
+  recipe.commands = {{"./bench", "ignored"}};
+  const auto identities = [&] { return in(both("HEAD").head, "stat -c '%s %i %y' tracked new ignored"); };
+  const std::string first = identities();
+  EXPECT_THAT(first, ::testing::MatchesRegex("(17825792 [^\n]*\n){3}"));
+  sh("touch new; echo '#define VALUE 3' > value.h");
+  EXPECT_EQ(identities(), first);
+  const Sides sides = both("HEAD");
+  EXPECT_THAT(changed_files(sides.base, sides.head), ElementsAre(".gitignore", "new", "value.h"));
+  sh("for name in tracked new ignored; do echo $name >> $name; done");
+  EXPECT_EQ(in(both("HEAD").head, "tail -qc 4 tracked new ignored"), "ked\nnew\nred\n");
+}
+
+TEST_F(Copies, RenewAnInputThatABenchmarkWroteTo) {
+  sh("echo input > .git/info/exclude; echo original > input");
+  recipe = {.commands = {{"./bench", "input"}}};
+  in(side_at("one"), "echo modified > input");
+  EXPECT_EQ(in(side_at("one"), "cat input"), "original\n");
 }
 
 TEST_F(Copies, WarnOfABuildThatReadsTheUsersTree) {

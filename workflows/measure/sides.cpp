@@ -45,7 +45,8 @@ BuiltSides revision_sides(const Settings& settings, const fs::path& log_folder) 
 }  // namespace
 
 revisions::Recipe recipe_for(const Settings& settings, const fs::path& log_folder) {
-  revisions::Recipe recipe{settings.build, {settings.overlay.begin(), settings.overlay.end()}, {}, log_folder};
+  revisions::Recipe recipe{
+      settings.build, {settings.overlay.begin(), settings.overlay.end()}, {}, log_folder, settings.build_timeout};
   for (const Benchmark& benchmark : settings.benchmarks) {
     for (const ParameterValues& values : combinations_of(benchmark)) {
       recipe.commands.push_back(with_values(benchmark, values).command);

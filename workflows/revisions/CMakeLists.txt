@@ -1,11 +1,13 @@
-whyslow_library(revisions whyslow_jvm whyslow_launch whyslow_run_folder PkgConfig::elfutils)
+whyslow_library(revisions whyslow_jvm whyslow_launch whyslow_run_folder whyslow_symbols PkgConfig::xxhash)
 
-add_library(whyslow_build_shim MODULE shim/arguments.c shim/trace.c)
+add_library(whyslow_build_shim MODULE shim/arguments.c shim/compile.c shim/files.c shim/programs.c shim/trace.c)
 target_include_directories(whyslow_build_shim PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(whyslow_build_shim PRIVATE _GNU_SOURCE)
 # Fortified headers define open() themselves.
 target_compile_options(whyslow_build_shim PRIVATE -U_FORTIFY_SOURCE -fvisibility=hidden)
 target_link_libraries(whyslow_build_shim PRIVATE ${CMAKE_DL_LIBS})
+# Its calls of its own functions must not go to a program that defines them too.
+target_link_options(whyslow_build_shim PRIVATE -Wl,-Bsymbolic)
 set_target_properties(whyslow_build_shim PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${WHYSLOW_PRIVATE_BUILD_DIR})
 add_dependencies(whyslow_revisions whyslow_build_shim)
 install(TARGETS whyslow_build_shim DESTINATION ${WHYSLOW_PRIVATE_INSTALL_DIR})

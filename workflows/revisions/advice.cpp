@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 
 #include "support/text.h"
 #include "workflows/revisions/build_output.h"
 #include "workflows/revisions/build_record.h"
+#include "workflows/revisions/code_file.h"
 #include "workflows/revisions/edits.h"
 #include "workflows/revisions/sides.h"
 #include "workflows/revisions/slot.h"
@@ -27,17 +29,58 @@ bool looks_like_benchmark(std::string path) {
 std::string overlay_option(const fs::path& file) { return shell_line({{"--overlay", fs::proximate(file)}}); }
 
 std::string build_reads_working_tree(const Side& side, const std::vector<std::string>& changed) {
-  const Stamps outside = read_record(side.slot->record_file()).outside;
-  const auto read = std::ranges::find_if(
-      changed, [&](const std::string& file) { return outside.contains(side.repository->root() / file); });
+  const Stamps& outside = side.slot->record.outside;
+  const auto read = std::ranges::find_if(changed, [&](const std::string& file) {
+    return stamp_in(outside, side.repository->root() / file) != Stamp::absent;
+  });
   if (read == changed.end()) return {};
   return fmt::format(
       "The {}'s build read {} from your working tree, and not from its own copy. Use relative paths in the build.",
       side.description.name, *read);
 }
 
-std::string benchmark_differs(const Side& head, const std::vector<std::string>& changed) {
-  const auto edited = std::ranges::find_if(changed, looks_like_benchmark);
+// The files of the copy that `text` names, in any folder, since a script may change into one.
+std::vector<fs::path> files_named(const Side& side, std::string_view text) {
+  std::set<std::string, std::less<>> names;
+  for (const fs::path path : paths_mentioned(text)) names.insert(path.filename());
+  std::vector<fs::path> files;
+  for (const auto& [path, stamp] : side.slot->record.files) {
+    const bool is_named = names.contains(std::string_view(path).substr(path.rfind('/') + 1));
+    if (is_named && stamp != Stamp::folder) files.push_back(side.root / path);
+  }
+  return files;
+}
+
+// The commands, and the scripts that they name.
+std::string what_runs(const Side& side) {
+  constexpr std::uintmax_t kLargestScriptBytes = 1 << 16;
+  std::string text;
+  for (const auto& words : side.builder->recipe().commands) text += fmt::format("{}\n", fmt::join(words, " "));
+  std::error_code broken;
+  for (const fs::path& file : files_named(side, text)) {
+    if (fs::file_size(file, broken) <= kLargestScriptBytes && !is_compiled(file)) text += read_file(file) + '\n';
+  }
+  return text;
+}
+
+bool is_used_by(const std::string& running, const Side& side, const fs::path& source) {
+  if (is_c_family(source)) {
+    return std::ranges::any_of(files_named(side, running), [&](const fs::path& program) {
+      return CodeFile(program, side.root).is_compiled_from(source);
+    });
+  }
+  // Classes and modules are found by their folder or archive.
+  if (source.extension() == ".java") return contains(running, "java") || contains(running, ".jar");
+  const bool is_module = source.extension() == ".py" && (contains(running, "python") || contains(running, "pytest"));
+  return contains(running, (is_module ? source.stem() : source.filename()).native()) ||
+         (is_module && contains(running, "pytest"));
+}
+
+std::string benchmark_differs(const Side& head, std::vector<std::string> changed) {
+  std::erase_if(changed, std::not_fn(looks_like_benchmark));
+  const std::string running = changed.empty() ? "" : what_runs(head);
+  const auto edited =
+      std::ranges::find_if(changed, [&](const std::string& file) { return is_used_by(running, head, file); });
   if (edited == changed.end()) return {};
   // Where the benchmark is the whole program, its change is the subject.
   const auto is_subject = [](const std::string& file) { return is_program_text(file) && !looks_like_benchmark(file); };

@@ -4,21 +4,27 @@
 #include <string>
 
 #include "profilers/launch/process.h"
-#include "workflows/revisions/build_record.h"
+#include "workflows/revisions/copy.h"
 #include "workflows/revisions/slot.h"
 
 namespace whyslow::revisions {
 
+struct BuildOrder {
+  std::string script;
+  std::optional<std::chrono::duration<double>> timeout;
+  bool is_variant = false;  // Nothing is printed, and its objects are not cached.
+};
+
 struct BuildAttempt {
   launch::Outcome outcome;
   BuildRecord record;
+  bool has_compile_error = false;
+  bool compiled_serially = false;  // Most of its time went to compilers, and it never ran two at once.
 };
 
-// Runs the script at the slot's root, with debug information added, and writes the slot's log.
-BuildAttempt run_build(const Slot& slot, const std::string& script, const std::string& commit,
-                       std::optional<std::chrono::nanoseconds> limit = {});
-
-// All that a build could learn from its surroundings before it reads a file: variables, and the compilers on PATH.
-std::string describe_surroundings();
+// Runs the script at the slot's root, with debug information added and the object cache at hand, and writes the slot's
+// log. `before` is the copy as it is now, and `earlier` the build that it holds, if it is to be updated.
+BuildAttempt run_build(const Slot& slot, const BuildOrder& order, const GitView& git, const Stamps& before,
+                       const BuildRecord& earlier);
 
 }  // namespace whyslow::revisions

@@ -45,18 +45,22 @@ bool is_compiled(const fs::path& file) {
 }
 
 bool is_build_output(const fs::path& root, const fs::path& relative) {
+  // Tools leave these beside the sources. On one side only, a lock file would count as an edit.
+  const std::string name = relative.filename();
+  if (is_listed(name, " Cargo.lock MODULE.bazel.lock ")) return true;
+  if (name.starts_with("bazel-") && fs::is_symlink(root / relative)) return true;
   bool configured = false;
   fs::path place = root;
-  for (const fs::path& name : relative) {
+  for (const fs::path& part : relative) {
     if (holds_any(place, {"CMakeCache.txt", "config.status", "meson-private", "maven-status", ".rustc_info.json"})) {
       const bool beside_sources = place == root || holds_any(place, {"CMakeLists.txt", "configure"});
       if (!beside_sources) return true;
       configured = true;
     }
-    if (is_listed(name, " CMakeFiles .deps .libs .ninja_log .ninja_deps .gradle __pycache__ ")) return true;
-    place /= name;
+    if (is_listed(part, " CMakeFiles .deps .libs .ninja_log .ninja_deps .gradle __pycache__ ")) return true;
+    place /= part;
   }
-  return (configured && is_made_by_configuring(relative.filename())) || is_compiled(place);
+  return (configured && is_made_by_configuring(name)) || is_compiled(place);
 }
 
 }  // namespace whyslow::revisions

@@ -1,15 +1,11 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "support/descriptor.h"
-#include "support/files.h"
-
-struct Elf;
+#include "collectors/symbols/elf_file.h"
 
 namespace whyslow::revisions {
 
@@ -20,17 +16,20 @@ class CodeFile {
   CodeFile(fs::path path, fs::path root);
 
   const fs::path& path() const { return path_; }
-  bool has_debug_information() const { return has_debug_information_; }
+  // Also true of scripts and bytecode, which need none added.
+  bool has_debug_information() const;
+  bool is_go() const { return elf_ && elf_->is_go(); }
+  // Whether `source`, a path below the root, went into this machine code, or may have.
+  bool is_compiled_from(const std::string& source) const;
   // Whether all that is loaded, code and data, is equal but for the build ID and the path of the copy.
   bool loads_same_as(const CodeFile& other) const;
 
  private:
   fs::path path_;
   fs::path root_;
-  std::shared_ptr<Elf> elf_;
+  std::optional<symbols::ElfFile> elf_;
   std::vector<std::string_view> loaded_;
   std::optional<std::string> bytecode_;  // Of a jar or a class file.
-  bool has_debug_information_ = false;
 };
 
 }  // namespace whyslow::revisions

@@ -3,58 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "support/failure.h"
 #include "support/interrupt.h"
-#include "support/progress.h"
+#include "support/phrases.h"
 #include "support/text.h"
 #include "workflows/revisions/build_output.h"
+#include "workflows/revisions/large_files.h"
 #include "workflows/revisions/stamps.h"
+#include "workflows/run_folder/fingerprint.h"
 
 namespace whyslow::revisions {
 namespace {
-
-// The object that a Git LFS pointer file names (https://github.com/git-lfs/git-lfs/blob/main/docs/spec.md).
-std::optional<std::string> large_object_of(const fs::path& file) {
-  constexpr std::uintmax_t kMaxPointerBytes = 1024;
-  constexpr size_t kDigits = 64;
-  constexpr std::string_view kKey = "\noid sha256:";
-  if (fs::file_size(file) > kMaxPointerBytes) return std::nullopt;
-  const std::string text = read_file(file);
-  const size_t key = text.find(kKey);
-  if (!text.starts_with("version https://git-lfs.github.com/spec/") || key == std::string::npos) return std::nullopt;
-  std::string object = text.substr(key + kKey.size(), kDigits);
-  if (object.size() != kDigits || !trim(object, "0123456789abcdef").empty()) return std::nullopt;
-  return object;
-}
-
-// False when the content of a pointer was never fetched.
-bool fill_large_file(const Repository& repository, const fs::path& file) {
-  const auto object = large_object_of(file);
-  if (!object) return true;
-  for (const fs::path& store : repository.stores()) {
-    const fs::path content = store / "lfs/objects" / object->substr(0, 2) / object->substr(2, 2) / *object;
-    if (!fs::exists(content)) continue;
-    const fs::perms permissions = fs::status(file).permissions();
-    fs::copy_file(content, file, fs::copy_options::overwrite_existing);
-    fs::permissions(file, permissions);
-    return true;
-  }
-  return false;
-}
-
-// Where the user's own file is a pointer too, the benchmark evidently does without the content.
-void report_unfetched(const Repository& repository, const Source& source, const std::vector<std::string>& files) {
-  if (files.empty()) return;
-  const auto needed = std::ranges::find_if(files, [&](const std::string& file) {
-    return fs::is_regular_file(repository.root() / file) && !large_object_of(repository.root() / file);
-  });
-  const std::string message =
-      fmt::format("{} of {} is a Git LFS pointer whose content is not here. Run: git lfs fetch origin {}",
-                  needed != files.end() ? *needed : files.front(), source.revision, source.commit.hash);
-  if (needed != files.end()) throw Failure(message);
-  progress::note(message);
-}
 
 // New files may have been generated. Their old times let make renew them.
 void keep_times_of_new_files(const Repository& repository, const Source& source, const fs::path& root) {
@@ -65,60 +26,122 @@ void keep_times_of_new_files(const Repository& repository, const Source& source,
   }
 }
 
+// With the folders that this leaves empty.
+void remove_from_copy(const fs::path& root, fs::path path) {
+  remove_tree(root / path);
+  while (path.has_parent_path() && rmdir((root / path.parent_path()).c_str()) == 0) path = path.parent_path();
+}
+
+// Some builds start again when the time of a file in .git changes.
+void write_if_changed(const fs::path& file, const std::string& content) {
+  if (try_read_file(file) != content) write_file(file, content);
+}
+
+Failure checkout_failure(const Repository& repository, const Source& source, const std::string& errors) {
+  if (!repository.attempt({.arguments = {"config", "--get-regexp", "^remote\\..*\\.promisor$"}}).outcome.ok()) {
+    write_file(repository.scratch() / "errors", errors);
+    return Failure(
+        fmt::format("cannot check out {}:{}", source.revision, last_lines(repository.scratch() / "errors", 6)));
+  }
+  return Failure(fmt::format("this partial clone lacks files of {}. Fetch them with: git archive {} >/dev/null",
+                             source.revision, source.commit.hash));
+}
+
 }  // namespace
 
 void check_out(const Repository& repository, const Source& source, const fs::path& root) {
-  const Stamps before = stamps_below(root);
+  const auto git = [&](std::vector<std::string> arguments, const std::string& input = {}) {
+    auto ran = repository.attempt({std::move(arguments), input, root / ".git/index", root});
+    if (!ran.outcome.ok()) throw checkout_failure(repository, source, ran.errors);
+    return std::move(ran.output);
+  };
+  // Not `read-tree -u`, which would also renew every file that is a pointer in the tree.
+  const bool is_first = !fs::exists(root / ".git/index");
   fs::create_directories(root / ".git");
+  const std::string changes = is_first ? "" : git({"diff-index", "--cached", "-z", "--name-only", source.tree});
+  for (const std::string& path : records(changes)) remove_from_copy(root, path);
+  // Attributes decide how other files are written.
+  if (contains(changes, ".gitattributes")) {
+    for (const std::string& path : records(git({"ls-files", "-z"}))) remove_from_copy(root, path);
+  }
+  if (is_first || !changes.empty()) git({"read-tree", "--reset", "-i", source.tree});
+  const std::string missing = git({"ls-files", "-z", "--deleted"});
+  if (missing.empty()) return;
+  git({"checkout-index", "--force", "--index", "-z", "--stdin"}, missing);
+  const std::vector<std::string> written = records(missing);
+  fill_large_files(repository, source, root, written);
   const auto old = fs::file_time_type::clock::now() - std::chrono::hours(24);
-  try {
-    repository.run(
-        {.arguments = {"read-tree", "--reset", "-u", source.tree}, .index = root / ".git/index", .work_tree = root});
-  } catch (const Failure& failure) {
-    if (!repository.attempt({.arguments = {"config", "--get-regexp", "^remote\\..*\\.promisor$"}}).outcome.ok()) throw;
-    throw Failure(fmt::format("this partial clone lacks files of {}. Fetch them with: git archive {} >/dev/null",
-                              source.revision, source.commit.hash));
-  }
-  std::vector<std::string> unfetched;
-  for (const auto& [path, stamp] : stamps_below(root)) {
+  for (const std::string& path : written) {
     const fs::path file = root / path;
-    if ((before.contains(path) && before.at(path) == stamp) || !fs::is_regular_file(fs::symlink_status(file))) continue;
-    if (!fill_large_file(repository, file)) unfetched.push_back(path);
-    if (is_compiled(file)) fs::last_write_time(file, old);  // Committed build output.
+    if (is_compiled(file) && !fs::is_symlink(file)) fs::last_write_time(file, old);  // Committed build output.
   }
-  if (before.empty()) keep_times_of_new_files(repository, source, root);
-  report_unfetched(repository, source, unfetched);
+  if (is_first) keep_times_of_new_files(repository, source, root);
 }
 
-void describe_to_git(const Repository& repository, const Commit& commit, const fs::path& root) {
+GitView describe_to_git(const Repository& repository, const Source& source, const fs::path& root) {
   constexpr size_t kSha1Digits = 40;
+  const Commit& commit = source.commit;
+  GitView view{.revision_names = {commit.abbreviated()}};
+  for (const fs::path& store : repository.stores()) view.object_stores.push_back(store / "objects");
+  std::string tags;
+  const std::string listing =
+      repository.git({"for-each-ref", "--format=%(objectname) %(refname) %(*objectname)", "refs/tags"});
+  for (const std::string_view line : split(listing, "\n")) {
+    const auto fields = split(line);
+    tags += fmt::format("{} {}\n", fields.at(0), fields.at(1));
+    if (contains(line, commit.hash)) view.revision_names.push_back('"' + fs::path(fields[1]).filename().string());
+  }
+  view.digest = fingerprint(commit.hash + (source.tree == commit.tree ? " clean " : " dirty ") + tags);
   const fs::path git_folder = root / ".git";
   fs::create_directories(git_folder / "refs");
-  write_file(git_folder / "HEAD", commit.hash + '\n');
-  write_file(git_folder / "config",
-             fmt::format("[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = {}\n",
-                         commit.hash.size() == kSha1Digits ? "sha1" : "sha256"));
-  write_file(git_folder / "objects/info/alternates", (repository.common_folder() / "objects\n").string());
-  const std::string tags = repository.git({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"});
-  write_file(git_folder / "packed-refs", tags.empty() ? "" : tags + '\n');
-  if (repository.is_shallow()) write_file(git_folder / "shallow", read_file(repository.common_folder() / "shallow"));
+  write_if_changed(git_folder / "HEAD", commit.hash + '\n');
+  write_if_changed(git_folder / "config",
+                   fmt::format("[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = {}\n",
+                               commit.hash.size() == kSha1Digits ? "sha1" : "sha256"));
+  write_if_changed(git_folder / "objects/info/alternates", (repository.common_folder() / "objects\n").string());
+  write_if_changed(git_folder / "packed-refs", tags);
+  if (repository.is_shallow())
+    write_if_changed(git_folder / "shallow", read_file(repository.common_folder() / "shallow"));
+  return view;
+}
+
+bool drop_outdated_copies(const Repository& repository, const std::vector<std::string>& files, const fs::path& store,
+                          const fs::path& root) {
+  const std::set<std::string> wanted(files.begin(), files.end());
+  bool dropped = false;
+  std::error_code absent;
+  for (const auto& [name, stamp] : stamps_below(store)) {
+    if (stamp == Stamp::folder) continue;
+    const fs::path path = fs::path(name).replace_extension();
+    const fs::path original = repository.root() / path;
+    // The times differ where a benchmark wrote to the copy.
+    if (wanted.contains(path) && name.ends_with('.' + digits_of(stamp_of(original))) &&
+        fs::last_write_time(store / name, absent) == fs::last_write_time(original, absent)) {
+      continue;
+    }
+    if (fs::equivalent(store / name, root / path, absent)) remove_from_copy(root, path);
+    fs::remove(store / name);
+    dropped = true;
+  }
+  return dropped;
 }
 
 std::vector<std::string> copy_missing(const Repository& repository, const std::vector<std::string>& files,
-                                      const fs::path& root) {
+                                      const fs::path& store, const fs::path& root) {
   std::vector<std::string> copied;
   for (const std::string& path : files) {
     throw_if_interrupted();
     const fs::path original = repository.root() / path;
-    const fs::path copy = root / path;
-    if (fs::exists(fs::symlink_status(copy)) || !fs::exists(original)) continue;
-    fs::create_directories(copy.parent_path());
-    if (fs::is_regular_file(original)) {
-      fs::copy_file(original, copy);
-      fs::last_write_time(copy, fs::last_write_time(original));
-    } else if (fs::is_symlink(original)) {
-      fs::create_symlink(fs::canonical(original), copy);
+    if (fs::exists(fs::symlink_status(root / path)) || !fs::exists(original)) continue;
+    const fs::path kept = store / (path + '.' + digits_of(stamp_of(original)));
+    for (const fs::path& file : {kept, root / path}) fs::create_directories(file.parent_path());
+    if (!fs::exists(kept) && fs::is_regular_file(original)) {
+      fs::copy_file(original, kept);
+      fs::last_write_time(kept, fs::last_write_time(original));
+    } else if (!fs::exists(kept)) {
+      fs::create_symlink(fs::canonical(original), kept);
     }
+    fs::create_hard_link(kept, root / path);
     copied.push_back(path);
   }
   return copied;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "support/failure.h"
@@ -43,7 +44,7 @@ Overlay find_overlay(const Repository& repository, const std::vector<fs::path>& 
   if (paths.empty()) return overlay;
   for (const fs::path& path : paths) overlay.paths.push_back(overlay_path(repository, path));
   overlay.donor = working_tree(repository);
-  const std::vector<std::string> files = files_of(repository, overlay.donor.tree);
+  const std::vector<std::string> files = files_of(repository, overlay.donor.tree, overlay.paths);
   const std::set<std::string> in_tree(files.begin(), files.end());
   for (const std::string& path : overlay.paths) {
     if (!fs::is_directory(fs::symlink_status(repository.root() / path))) {
@@ -52,10 +53,11 @@ Overlay find_overlay(const Repository& repository, const std::vector<fs::path>& 
     }
     for (const auto& [inner, stamp] : stamps_below(repository.root() / path)) {
       const std::string file = fs::path(path) / inner;
-      if (stamp == kFolderStamp || in_tree.contains(file) || is_build_output(repository.root(), file)) continue;
+      if (stamp == Stamp::folder || in_tree.contains(file) || is_build_output(repository.root(), file)) continue;
       overlay.loose.push_back(file);
     }
   }
+  std::ranges::sort(overlay.loose);
   return overlay;
 }
 

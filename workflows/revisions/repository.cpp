@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "support/environment.h"
 #include "support/failure.h"
 #include "support/text.h"
 
@@ -14,6 +15,10 @@ constexpr const char* kGitSettings[] = {
     "core.hooksPath=/dev/null", "core.untrackedCache=false",  "submodule.recurse=false",     "core.looseCompression=0",
     "core.quotePath=false",     "core.safecrlf=false",        "log.showSignature=false",     "core.ignoreStat=false",
     "user.name=whyslow",        "user.email=whyslow@invalid", "i18n.logOutputEncoding=UTF-8"};
+
+// These make it stream large files, where it would hold or map them whole.
+constexpr const char* kGitMemoryLimits[] = {"core.bigFileThreshold=16m", "core.packedGitWindowSize=16m",
+                                            "core.packedGitLimit=64m"};
 
 void find_submodule_stores(const fs::path& folder, std::vector<fs::path>& stores) {
   std::error_code absent;
@@ -35,7 +40,10 @@ launch::Captured capture_git(const launch::Command& command) {
 }  // namespace
 
 std::vector<std::string> repository_variables() {
-  return {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"};
+  std::vector<std::string> names{"GIT_DIR",    "GIT_WORK_TREE",  "GIT_INDEX_FILE",
+                                 "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"};
+  if (environment_value("CARGO_TARGET_DIR").starts_with('/')) names.emplace_back("CARGO_TARGET_DIR");
+  return names;
 }
 
 std::vector<std::string> records(std::string_view output) {
@@ -85,6 +93,7 @@ launch::Captured Repository::attempt(const GitCall& call) const {
                                           {"GIT_NO_LAZY_FETCH", "1"}},
                           .unset = {"GIT_COMMON_DIR", "GIT_DIFF_OPTS"}};
   for (const char* setting : kGitSettings) command.words.insert(command.words.end(), {"-c", setting});
+  for (const char* limit : kGitMemoryLimits) command.words.insert(command.words.end(), {"-c", limit});
   command.words.insert(command.words.end(), call.arguments.begin(), call.arguments.end());
   if (!call.input.empty()) write_file(command.input = scratch() / "input", call.input);
   return capture_git(command);
@@ -110,11 +119,11 @@ std::optional<Commit> Repository::find(const std::string& revision) const {
 }
 
 std::optional<Commit> Repository::find_by_hash(const std::string& hash) const {
-  const auto shown = attempt({.arguments = {"rev-list", "-1", "--format=%ct%n%s", hash + "^{commit}", "--"}});
+  const auto shown = attempt({.arguments = {"rev-list", "-1", "--format=%ct%n%T%n%s", hash + "^{commit}", "--"}});
   const auto lines = split(shown.output, "\n");
-  if (!shown.outcome.ok() || lines.size() < 2) return std::nullopt;
-  return Commit{std::string(split(lines[0]).back()), lines.size() > 2 ? std::string(lines[2]) : "",
-                parse_number<std::time_t>(lines[1]).value_or(0)};
+  if (!shown.outcome.ok() || lines.size() < 3) return std::nullopt;
+  return Commit{std::string(split(lines[0]).back()), lines.size() > 3 ? std::string(lines[3]) : "",
+                parse_number<std::time_t>(lines[1]).value_or(0), std::string(lines[2])};
 }
 
 Commit Repository::resolve(const std::string& revision, const std::string& head) const {
@@ -144,6 +153,10 @@ std::string Repository::advice_for_unknown(const std::string& revision) const {
   if (!is_shallow()) return "See 'git branch --all' and 'git tag', or fetch it first.";
   return "This clone is shallow. Run 'git fetch --unshallow --tags origin \"+refs/heads/*:refs/remotes/origin/*\"', or "
          "in GitHub Actions check out with 'fetch-depth: 0'.";
+}
+
+bool Repository::has_object(const std::string& hash) const {
+  return attempt({.arguments = {"cat-file", "-e", hash}}).outcome.ok();
 }
 
 bool Repository::is_ancestor(const std::string& older, const std::string& newer) const {

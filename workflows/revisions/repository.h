@@ -14,6 +14,7 @@ struct Commit {
   std::string hash;
   std::string subject;
   std::time_t time = 0;
+  std::string tree;
 
   std::string abbreviated() const { return hash.substr(0, 7); }
 };
@@ -51,6 +52,7 @@ class Repository {
   std::optional<Commit> find_by_hash(const std::string& hash) const;
   // Also takes "A...B", their merge base, where an empty B is `head`. A Failure says what to fetch, if anything.
   Commit resolve(const std::string& revision, const std::string& head = "HEAD") const;
+  bool has_object(const std::string& hash) const;
   bool is_ancestor(const std::string& older, const std::string& newer) const;
 
  private:
@@ -63,7 +65,8 @@ class Repository {
   std::vector<fs::path> stores_;
 };
 
-// Variables by which a calling git hook would point git, or a build, at the user's repository.
+// Variables by which a calling git hook would point git, or a build, at the user's repository, or by which all
+// sides would share one folder of output.
 std::vector<std::string> repository_variables();
 
 // The records of git's -z output.

@@ -10,8 +10,10 @@
 #include "support/phrases.h"
 #include "support/text.h"
 #include "support/words.h"
+#include "workflows/revisions/build_output.h"
 #include "workflows/revisions/code_file.h"
 #include "workflows/revisions/edits.h"
+#include "workflows/revisions/slot.h"
 
 namespace whyslow::revisions {
 namespace {
@@ -55,11 +57,11 @@ std::vector<CodeFile> code_not_shared(const Side& side, const Loaded& own, const
   return files;
 }
 
-// Its program is text or bytecode, which is not mapped as code.
+// Its program is source or bytecode, which is not mapped as code.
 bool is_interpreter(const fs::path& file) {
   const std::string name = file.filename();
   return is_one_of(trim(name, "0123456789."),
-                   "sh dash bash zsh busybox java python pypy node perl ruby php lua luajit awk mawk gawk dotnet");
+                   "sh dash bash zsh busybox java python pypy node perl ruby php lua luajit awk mawk gawk dotnet go");
 }
 
 std::string_view arguments_of(const Side& side) {
@@ -80,18 +82,44 @@ std::string same_code_warning(const Side& base, const Side& head, bool runs_own_
       first_and_more(changed.front(), changed.size()));
 }
 
+// Its name in the copy, where it may lie behind a link at the root, such as bazel-bin.
+std::optional<fs::path> name_in_copy(const fs::path& file, const fs::path& root) {
+  if (is_under(file, root)) return file.lexically_relative(root);
+  std::error_code broken;
+  std::optional<fs::path> name;
+  for (const auto& entry : fs::directory_iterator(root, broken)) {
+    const fs::path target = entry.is_symlink(broken) ? fs::canonical(entry, broken) : fs::path();
+    if (!is_under(file, target)) continue;
+    const fs::path other = entry.path().filename() / file.lexically_relative(target);
+    if (!name || other.native().size() < name->native().size()) name = other;
+  }
+  return name;
+}
+
 void note_missing_debug_information(const Side& side, const std::vector<CodeFile>& files, CodeCheck& check) {
   for (const CodeFile& file : files) {
-    const bool is_built_here = is_under(file.path(), side.root);
-    const bool is_installed = lies_in(file.path().native(), {"/usr", "/lib", "/lib64", "/bin", "/opt"});
-    if (file.has_debug_information() || (side.repository ? !is_built_here : is_installed)) continue;
-    const fs::path name = is_built_here ? file.path().lexically_relative(side.root) : file.path();
-    const std::string message = fmt::format(
-        "{} has no debug information, so inlined functions, files and lines cannot be named. Build it with -g and do "
-        "not strip it; the machine code stays the same.",
-        name.string());
-    add_once(check.unreadable, message);
+    const bool is_installed =
+        !side.repository && lies_in(file.path().native(), {"/usr", "/lib", "/lib64", "/bin", "/opt"});
+    if (is_installed || file.has_debug_information()) continue;
+    const auto name = side.repository ? name_in_copy(file.path(), side.root) : file.path();
+    if (!name) continue;
+    const char* remedy = contains(file.path().native(), "/bazel-out/")
+                             ? "Add --copt=-g --strip=never to Bazel's options"
+                         : file.is_go() ? "Take -s and -w out of -ldflags"
+                                        : "Build it with -g and do not strip it";
+    add_once(check.unreadable,
+             fmt::format("{} has no debug information, so inlined functions, files and lines cannot be "
+                         "named. {}; the machine code stays the same.",
+                         name->string(), remedy));
   }
+}
+
+// As `cargo bench` does. The short run that looks for code may have ended before the benchmark began.
+bool builds_when_run(const Side& side) {
+  return side.slot && std::ranges::any_of(stamps_below(side.root), [&](const auto& file) {
+           return !side.slot->record.files.contains(file.first) &&
+                  (file.second == Stamp::folder || is_compiled(side.root / file.first));
+         });
 }
 
 }  // namespace
@@ -112,7 +140,8 @@ CodeCheck check_code(const Side& base, const std::vector<fs::path>& base_loaded,
   if (!runs_own_code && !head.repository)
     note_missing_debug_information(head, code_not_shared(head, head_files, {}), check);
   if (base_files.empty() || (!runs_own_code && std::ranges::any_of(base_files, is_interpreter))) return check;
-  check.identical = std::ranges::is_permutation(base_code, head_code, &CodeFile::loads_same_as);
+  check.identical =
+      std::ranges::is_permutation(base_code, head_code, &CodeFile::loads_same_as) && !builds_when_run(head);
   if (!check.identical) return check;
   if (head.repository) {
     if (base.tree != head.tree) check.warnings.push_back(same_code_warning(base, head, runs_own_code));

@@ -12,6 +12,7 @@
 namespace whyslow::revisions {
 
 class Builder;
+class CacheFolder;
 class Slot;
 
 // A built private copy of one revision, which lasts as long as any copy of this object.
@@ -40,6 +41,7 @@ struct Recipe {
   // The benchmarks' commands, with parameters filled in. Ignored input files that they name are copied in.
   std::vector<std::vector<std::string>> commands;
   fs::path logs;  // An existing folder, which gets build-NAME.log. Empty: no log is kept.
+  std::optional<std::chrono::duration<double>> timeout;  // Of each build.
 };
 
 struct Selection {
@@ -64,20 +66,30 @@ class Builder {
   // Throws Failure with the status benchmark_failed when the build fails.
   Side build(const std::string& name, const Source& source, Use use) const;
   Sides build_both(const Selection& selection) const;
-  // Builds `tree`, which is a few edits from `near` and has its overlay, without a word. The cache does not keep it.
+  // Builds `tree`, which is a few edits from `near` and has its overlay, without a word. No later run finds it.
   Variant build_variant(const Side& near, const std::string& tree, std::chrono::duration<double> limit) const;
 
+  const Recipe& recipe() const { return recipe_; }
   // Equal where builds of equal sources may stand in for each other.
   const std::string& recipe_digest() const { return recipe_digest_; }
 
  private:
-  void update_slot(Side& side, const Source& source, bool passing) const;
+  // What the copies of a builder have in common.
+  struct Shared {
+    std::shared_ptr<CacheFolder> cache;
+    std::vector<std::shared_ptr<Slot>> variant_slots;  // They have no label, so they go with the last builder.
+    bool has_hinted = false;
+  };
+
+  std::vector<std::string> place_inputs(const Slot& slot) const;
 
   std::shared_ptr<const Repository> repository_;
   Recipe recipe_;
   Overlay overlay_;
   std::vector<std::string> inputs_;
+  std::string cache_key_;
   std::string recipe_digest_;
+  std::shared_ptr<Shared> shared_;
 };
 
 // Says when the sides have the same sources, the benchmark's own differ, or the base was built from the user's files.

@@ -1,26 +1,29 @@
 #include "workflows/revisions/slot.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <vector>
 
+#include "support/environment.h"
 #include "support/failure.h"
 #include "support/folder_lock.h"
 #include "support/own_files.h"
-#include "support/temporary_folder.h"
 #include "support/text.h"
-#include "workflows/revisions/build_record.h"
-#include "workflows/revisions/stamps.h"
+#include "workflows/revisions/object_cache.h"
+#include "workflows/revisions/relocation.h"
 
 namespace whyslow::revisions {
 namespace {
 
+constexpr double kDefaultCacheBytes = 10e9;
+// Objects are about half of a build, and most are shared by all builds.
+constexpr double kShareOfObjects = 0.25;
+
 double cache_limit_bytes() {
-  constexpr double kDefaultGigabytes = 10;
-  const char* text = std::getenv("WHYSLOW_CACHE_GB");
-  const auto gigabytes = text != nullptr && *text != 0 ? parse_number<double>(text) : kDefaultGigabytes;
+  const std::string text = environment_value("WHYSLOW_CACHE_GB");
+  if (text.empty()) return kDefaultCacheBytes;
+  const auto gigabytes = parse_number<double>(text);
   if (!gigabytes || !(*gigabytes >= 0)) throw Failure("WHYSLOW_CACHE_GB must be a number, such as 2.5, or 0 for none.");
   return *gigabytes * 1e9;
 }
@@ -36,9 +39,9 @@ CachedBuild inspect_slot(const fs::path& folder) {
   std::error_code absent;
   CachedBuild build{.folder = folder, .used = fs::last_write_time(folder / "label", absent)};
   const std::string text = try_read_file(folder / "label").value_or("");
-  if (const auto fields = split(text); fields.size() == 4) {
-    build.label = Label{std::string(fields[0]), std::string(fields[1]), fields[2] == "passing"};
-    build.bytes = parse_number<double>(fields[3]).value_or(0);
+  if (const auto fields = split(text); fields.size() == 5) {
+    build.label = Label{std::string(fields[0]), std::string(fields[1]), std::string(fields[2]), fields[3] == "passing"};
+    build.bytes = parse_number<double>(fields[4]).value_or(0);
   }
   return build;
 }
@@ -58,10 +61,44 @@ void remove_slot(const fs::path& folder) {
   remove_tree(folder);
 }
 
-// Needs the cache's lock. A free slot without a label was left by a whyslow that was killed.
-void trim_cache(const fs::path& cache) {
-  double room = cache_limit_bytes();
-  for (const CachedBuild& build : newest_first(cache)) {
+std::shared_ptr<Slot> claim_built(const std::shared_ptr<CacheFolder>& cache, const Label& wanted) {
+  const Descriptor cache_lock = lock_folder(cache->builds(), IfLocked::wait);
+  cache->trim_builds();
+  const std::vector<CachedBuild> builds = newest_first(cache->builds());
+  for (const bool exact : {true, false}) {
+    for (const auto& [folder, label, bytes, used] : builds) {
+      if (!label || label->recipe != wanted.recipe) continue;
+      const bool is_updatable = label->passing == wanted.passing && (wanted.passing || label->commit == wanted.commit);
+      if (exact ? label->tree != wanted.tree : !is_updatable) continue;
+      if (Descriptor lock = lock_folder(folder, IfLocked::give_up)) {
+        return std::make_shared<Slot>(cache, folder, std::move(lock));
+      }
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+CacheFolder::CacheFolder() : limit_bytes_(cache_limit_bytes()) {
+  if (const auto cache = limit_bytes_ > 0 ? cache_folder() : std::nullopt) path_ = fs::canonical(*cache);
+  // Many makefiles fail below a path with spaces.
+  if (path_.empty() || contains(path_.native(), " ")) {
+    path_ = temporary_.emplace().path();
+    limit_bytes_ = kDefaultCacheBytes;
+  }
+  fs::create_directories(builds());
+  // In CI the cache may lie inside the checkout.
+  if (!fs::exists(path_ / ".gitignore")) write_file(path_ / ".gitignore", "*\n");
+}
+
+CacheFolder::~CacheFolder() {
+  if (has_grown_ && !temporary_) trim_objects(objects(), limit_bytes_ * kShareOfObjects);
+}
+
+void CacheFolder::trim_builds() const {
+  double room = limit_bytes_ * (1 - kShareOfObjects);
+  for (const CachedBuild& build : newest_first(builds())) {
     if (build.label && build.bytes <= room) {
       room -= build.bytes;
     } else if (const Descriptor lock = lock_folder(build.folder, IfLocked::give_up)) {
@@ -70,66 +107,67 @@ void trim_cache(const fs::path& cache) {
   }
 }
 
-std::shared_ptr<Slot> claim_built(const fs::path& cache, const Label& wanted) {
-  const std::vector<CachedBuild> builds = newest_first(cache);
-  for (const bool exact : {true, false}) {
-    for (const CachedBuild& build : builds) {
-      if (!build.label || build.label->recipe != wanted.recipe) continue;
-      if (exact ? build.label->tree != wanted.tree : !(wanted.passing && build.label->passing)) continue;
-      if (Descriptor lock = lock_folder(build.folder, IfLocked::give_up))
-        return std::make_shared<Slot>(build.folder, std::move(lock));
-    }
+std::shared_ptr<Slot> Slot::claim(const std::shared_ptr<CacheFolder>& cache, const Label& wanted) {
+  auto built = claim_built(cache, wanted);
+  return built ? built : create(cache);
+}
+
+std::shared_ptr<Slot> Slot::create(const std::shared_ptr<CacheFolder>& cache) {
+  const Descriptor cache_lock = lock_folder(cache->builds(), IfLocked::wait);
+  const fs::path folder = cache->builds() / new_slot_name();
+  if (mkdir(folder.c_str(), 0700) != 0) {
+    throw system_failure("create a folder in " + cache->builds().string(),
+                         "WHYSLOW_CACHE_GB=0 builds in TMPDIR instead.");
   }
-  return nullptr;
+  cache->note_new_build();
+  return std::make_shared<Slot>(cache, folder, lock_folder(folder, IfLocked::wait));
 }
 
-std::optional<fs::path> builds_folder() {
-  const auto cache = cache_limit_bytes() > 0 ? cache_folder() : std::nullopt;
-  if (!cache) return std::nullopt;
-  const fs::path folder = fs::canonical(*cache) / "builds";
-  // Many makefiles fail below a path with spaces.
-  if (contains(folder.native(), " ")) return std::nullopt;
-  // In CI the cache may lie inside the checkout.
-  if (!fs::exists(folder / ".gitignore")) write_file(folder / ".gitignore", "*\n");
-  return folder;
+Slot::Slot(std::shared_ptr<CacheFolder> cache, fs::path folder, Descriptor lock)
+    : record(read_record(folder / "record")),
+      cache_(std::move(cache)),
+      folder_(std::move(folder)),
+      lock_(std::move(lock)) {
+  CachedBuild build = inspect_slot(folder_);
+  label_ = std::move(build.label);
+  bytes_ = build.bytes;
 }
-
-}  // namespace
-
-std::shared_ptr<Slot> Slot::claim(const Label& wanted) {
-  const auto cache = builds_folder();
-  const Descriptor cache_lock = cache ? lock_folder(*cache, IfLocked::wait) : Descriptor();
-  if (!cache || !cache_lock) return std::make_shared<Slot>(TemporaryFolder());
-  trim_cache(*cache);
-  if (auto built = claim_built(*cache, wanted)) return built;
-  std::string folder = *cache / "XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) {
-    throw system_failure("create a folder in " + cache->string(), "WHYSLOW_CACHE_GB=0 builds in TMPDIR instead.");
-  }
-  return std::make_shared<Slot>(folder, lock_folder(folder, IfLocked::wait));
-}
-
-Slot::Slot(TemporaryFolder uncached) : uncached_(std::move(uncached)), folder_(uncached_->path()) {}
 
 Slot::~Slot() {
-  if (uncached_) return;
   try {
-    if (!label() || !restore(root(), read_record(record_file()))) remove_slot(folder_);
-    const Descriptor cache_lock = lock_folder(folder_.parent_path(), IfLocked::wait);
+    label_ ? void(remove_strays()) : remove_slot(folder_);
+    const Descriptor cache_lock = lock_folder(cache_->builds(), IfLocked::wait);
     lock_ = Descriptor();
-    trim_cache(folder_.parent_path());
+    cache_->trim_builds();
   } catch (const std::exception&) {
     return;  // The next run trims the cache.
   }
 }
 
-std::optional<Label> Slot::label() const { return inspect_slot(folder_).label; }
-
-void Slot::set_label(const Label& label) const {
-  write_file(folder_ / "label", fmt::format("{} {} {} {}\n", label.recipe, label.tree,
-                                            label.passing ? "passing" : "lasting", bytes_below(folder_)));
+Stamps Slot::remove_strays() const {
+  Stamps present = stamps_below(root());
+  absl::erase_if(present, [&](const auto& file) {
+    const bool is_stray = !record.files.contains(file.first);
+    if (is_stray) remove_tree(root() / file.first);
+    return is_stray;
+  });
+  return present;
 }
 
-void Slot::remove_label() const { fs::remove(folder_ / "label"); }
+void Slot::remove_label() {
+  label_.reset();
+  fs::remove(folder_ / "label");
+}
+
+void Slot::set_label(const Label& label, bool is_reused) {
+  if (!is_reused) {
+    write_record(folder_ / "record", record);
+    bytes_ = bytes_below(folder_);
+    cache_->note_new_build();
+  }
+  write_file(folder_ / "label", fmt::format("{} {} {} {} {:.0f}\n", label.recipe, label.tree, label.commit,
+                                            label.passing ? "passing" : "lasting", bytes_));
+  label_ = label;
+}
 
 }  // namespace whyslow::revisions

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 #include <map>
 
 #include "support/failure.h"
 #include "support/temporary_folder.h"
 #include "support/text.h"
 #include "workflows/revisions/build_output.h"
+#include "workflows/revisions/large_files.h"
 
 namespace whyslow::revisions {
 namespace {
@@ -22,19 +24,24 @@ struct Entry {
 };
 using Entries = std::map<std::string, Entry>;
 
-// ls-tree gives "MODE TYPE OBJECT\tPATH", and ls-files "MODE OBJECT STAGE\tPATH".
-Entries parse_entries(const std::string& listing, size_t object_field) {
+std::string listing_of(const Repository& repository, const std::string& tree) {
+  return repository.git({"ls-tree", "-r", "-z", tree});
+}
+
+// Each record is "MODE TYPE OBJECT\tPATH".
+Entries parse_entries(const std::string& listing) {
   Entries entries;
   for (const std::string& record : records(listing)) {
     const size_t tab = record.find('\t');
     const auto fields = split(std::string_view(record).substr(0, tab));
-    entries[record.substr(tab + 1)] = {std::string(fields.at(0)), std::string(fields.at(object_field))};
+    entries[record.substr(tab + 1)] = {std::string(fields.at(0)), std::string(fields.at(2))};
   }
   return entries;
 }
 
-Entries entries_of(const Repository& repository, const std::string& tree) {
-  return parse_entries(repository.git({"ls-tree", "-r", "-z", tree}), 2);
+// For `update-index --index-info`, where a mode of zeros removes the path.
+std::string index_record(std::string_view mode, std::string_view object, std::string_view path) {
+  return fmt::format("{} {}\t{}{}", mode, object, path, '\0');
 }
 
 // A configured CMake folder would build the tree that it came from, so it is left out even where it is committed.
@@ -48,12 +55,11 @@ void drop_cmake_folders(Entries& entries) {
   std::erase_if(entries, [&](const auto& entry) { return lies_in(entry.first, dropped); });
 }
 
-std::string write_tree(const Repository& repository, Entries entries) {
-  drop_cmake_folders(entries);
+// `tree`, or nothing, with these index records applied.
+std::string write_tree(const Repository& repository, const std::string& changes, const std::string& tree = {}) {
   const TemporaryFolder folder;
-  std::string listing;
-  for (const auto& [path, entry] : entries) listing += fmt::format("{} {}\t{}{}", entry.mode, entry.object, path, '\0');
-  repository.run({.arguments = {"update-index", "-z", "--index-info"}, .input = listing, .index = folder / "index"});
+  if (!tree.empty()) repository.run({.arguments = {"read-tree", tree}, .index = folder / "index"});
+  repository.run({.arguments = {"update-index", "-z", "--index-info"}, .input = changes, .index = folder / "index"});
   return repository.run({.arguments = {"write-tree", "--missing-ok"}, .index = folder / "index"});
 }
 
@@ -63,25 +69,41 @@ bool is_checked_out(const Repository& repository, const fs::path& submodule) {
   return fs::exists(git_folder);
 }
 
-void add_pinned(const Repository& repository, const fs::path& path, const Entry& entry, Entries& all) {
-  if (!entry.is_submodule()) return void(all[path] = entry);
-  const bool wanted = is_checked_out(repository, path);
-  if (repository.attempt({.arguments = {"cat-file", "-e", entry.object}}).outcome.ok()) {
-    for (const auto& [inner, file] : entries_of(repository, entry.object))
-      add_pinned(repository, path / inner, file, all);
-    return;
+// The tree of the submodule at a path, which is pinned at a commit. Empty: it stays an empty folder.
+using SubmoduleTree = std::function<std::string(const fs::path&, const std::string&)>;
+
+// With submodules as plain folders, and without configured CMake folders. `tree` lies at `place` in the repository.
+std::string flatten(const Repository& repository, const std::string& tree, const fs::path& place,
+                    const SubmoduleTree& tree_of) {
+  const std::string listing = listing_of(repository, tree);
+  if (!contains(listing, "160000 commit ") && !contains(listing, "CMakeCache.txt")) return tree;
+  Entries all;
+  for (const auto& [path, entry] : parse_entries(listing)) {
+    const std::string inner = entry.is_submodule() ? tree_of(place / path, entry.object) : "";
+    if (inner.empty()) {
+      all[path] = entry;
+      continue;
+    }
+    for (const auto& [name, file] : parse_entries(listing_of(repository, inner))) all[fs::path(path) / name] = file;
   }
-  if (wanted) {
-    throw Failure(fmt::format("the submodule {} lacks its commit {}. Run: {}", path.string(), entry.object.substr(0, 7),
-                              shell_line({{"git", "-C", repository.root() / path, "fetch", "origin", entry.object}})));
-  }
-  all[path] = entry;
+  drop_cmake_folders(all);
+  std::string changes;
+  for (const auto& [path, entry] : all) changes += index_record(entry.mode, entry.object, path);
+  return write_tree(repository, changes);
 }
 
-std::string flat_tree(const Repository& repository, const std::string& commit) {
-  Entries all;
-  for (const auto& [path, entry] : entries_of(repository, commit)) add_pinned(repository, path, entry, all);
-  return write_tree(repository, std::move(all));
+std::string pinned_tree(const Repository& repository, const fs::path& submodule, const std::string& commit);
+
+std::string flat_tree(const Repository& repository, const std::string& tree, const fs::path& place = {}) {
+  return flatten(repository, tree, place, std::bind_front(pinned_tree, std::cref(repository)));
+}
+
+std::string pinned_tree(const Repository& repository, const fs::path& submodule, const std::string& commit) {
+  const bool wanted = is_checked_out(repository, submodule);
+  if (repository.has_object(commit)) return flat_tree(repository, commit, submodule);
+  if (!wanted) return {};
+  throw Failure(fmt::format("the submodule {} lacks its commit {}. Run: {}", submodule.string(), commit.substr(0, 7),
+                            shell_line({{"git", "-C", repository.root() / submodule, "fetch", "origin", commit}})));
 }
 
 // The checkout of the repository or of one submodule, seen through a copy of its index.
@@ -97,23 +119,32 @@ class Checkout {
     fs::last_write_time(folder_ / "index", written);
   }
 
-  void add_to(Entries& all, std::vector<std::string>& new_files) const {
-    stage_tracked_files();
-    std::string listing;
+  std::string tree(std::vector<std::string>& new_files) const {
+    reveal_overlooked_files();
+    std::string changes;
+    std::vector<std::string> edited;
+    // Each change is ":MODE MODE OBJECT OBJECT STATUS", then its path.
+    const auto listed = records(git({"diff-files", "-z", "--ignore-submodules=dirty"}));
+    for (size_t index = 0; index + 1 < listed.size(); index += 2) {
+      if (listed[index].ends_with('D')) {
+        changes += index_record("0", split(listed[index]).at(3), listed[index + 1]);
+      } else {
+        edited.push_back(listed[index + 1]);
+      }
+    }
+    if (!changes.empty()) git({"update-index", "-z", "--index-info"}, changes);
     for (const std::string& path : records(git({"ls-files", "-z", "--others", "--exclude-standard"}))) {
       const bool is_other_repository = path.ends_with('/');
       if (is_other_repository || is_build_output(root_, path)) continue;
-      listing += path + '\0';
+      edited.push_back(path);
       new_files.push_back(submodule_ / path);
     }
-    if (!listing.empty()) git({"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, listing);
-    for (const auto& [path, entry] : parse_entries(git({"ls-files", "-z", "--stage"}), 1)) {
-      if (entry.is_submodule() && is_checked_out(repository_, submodule_ / path)) {
-        Checkout(repository_, submodule_ / path).add_to(all, new_files);
-      } else {
-        add_pinned(repository_, submodule_ / path, entry, all);
-      }
-    }
+    stage(edited);
+    return flatten(repository_, git({"write-tree", "--missing-ok"}), submodule_,
+                   [&](const fs::path& inner, const std::string& commit) {
+                     return is_checked_out(repository_, inner) ? Checkout(repository_, inner).tree(new_files)
+                                                               : pinned_tree(repository_, inner, commit);
+                   });
   }
 
  private:
@@ -121,7 +152,7 @@ class Checkout {
     return repository_.run({std::move(arguments), input, folder_ / "index", {}, submodule_});
   }
 
-  void stage_tracked_files() const {
+  void reveal_overlooked_files() const {
     std::string hidden;  // Files whose edits git was told to overlook.
     for (const std::string& record : records(git({"ls-files", "-z", "-v"}))) {
       const bool overlooked = record[0] == 'S' || std::islower(record[0]) != 0;
@@ -130,7 +161,22 @@ class Checkout {
     for (const char* flag : {"--no-assume-unchanged", "--no-skip-worktree"}) {
       if (!hidden.empty()) git({"update-index", flag, "-z", "--stdin"}, hidden);
     }
-    git({"add", "--update"});
+  }
+
+  void stage(const std::vector<std::string>& files) const {
+    std::string small;
+    std::string large;
+    for (const std::string& path : files) {
+      const fs::file_status status = fs::symlink_status(root_ / path);
+      if (fs::is_regular_file(status) && fs::file_size(root_ / path) >= kLargeFileBytes) {
+        const bool runs = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
+        large += index_record(runs ? "100755" : "100644", object_for_large_file(repository_, submodule_, path), path);
+      } else {
+        small += path + '\0';
+      }
+    }
+    if (!small.empty()) git({"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, small);
+    if (!large.empty()) git({"update-index", "-z", "--index-info"}, large);
   }
 
   const Repository& repository_;
@@ -147,28 +193,29 @@ bool lies_in(std::string_view path, const std::vector<std::string>& places) {
   });
 }
 
-std::vector<std::string> files_of(const Repository& repository, const std::string& tree) {
-  return records(repository.git({"ls-tree", "-r", "-z", "--name-only", tree}));
+std::vector<std::string> files_of(const Repository& repository, const std::string& tree,
+                                  const std::vector<std::string>& places) {
+  std::vector<std::string> arguments{"ls-tree", "-r", "-z", "--name-only", tree, "--"};
+  arguments.insert(arguments.end(), places.begin(), places.end());
+  return records(repository.git(arguments));
 }
 
 std::vector<std::string> empty_submodules(const Repository& repository, const std::string& tree) {
   std::vector<std::string> paths;
-  for (const auto& [path, entry] : entries_of(repository, tree)) {
+  for (const auto& [path, entry] : parse_entries(listing_of(repository, tree))) {
     if (entry.is_submodule()) paths.push_back(path);
   }
   return paths;
 }
 
 Source source_of(const Repository& repository, const Commit& commit, const std::string& revision) {
-  return {.revision = revision, .commit = commit, .tree = flat_tree(repository, commit.hash)};
+  return {.revision = revision, .commit = commit, .tree = flat_tree(repository, commit.tree)};
 }
 
 Source working_tree(const Repository& repository) {
   Source source{.revision = "working tree", .commit = repository.resolve("HEAD")};
-  Entries all;
-  Checkout(repository, {}).add_to(all, source.new_files);
-  source.tree = write_tree(repository, std::move(all));
-  source.uncommitted = source.tree != flat_tree(repository, source.commit.hash);
+  source.tree = Checkout(repository, {}).tree(source.new_files);
+  source.uncommitted = source.tree != source.commit.tree && source.tree != flat_tree(repository, source.commit.tree);
   return source;
 }
 
@@ -200,12 +247,15 @@ Source without_commit(const Repository& repository, Source source, const Commit&
 std::string graft(const Repository& repository, const std::string& tree, const std::string& donor,
                   const std::vector<std::string>& paths) {
   if (paths.empty()) return tree;
-  Entries entries = entries_of(repository, tree);
-  std::erase_if(entries, [&](const auto& entry) { return lies_in(entry.first, paths); });
-  for (const auto& [path, entry] : entries_of(repository, donor)) {
-    if (lies_in(path, paths)) entries[path] = entry;
+  std::vector<std::string> arguments{"diff-tree", "-r", "-z", tree, donor, "--"};
+  arguments.insert(arguments.end(), paths.begin(), paths.end());
+  const std::vector<std::string> listed = records(repository.git(arguments));
+  std::string changes;
+  for (size_t index = 0; index + 1 < listed.size(); index += 2) {
+    const auto fields = split(listed[index]);
+    changes += index_record(fields.at(1), fields.at(3), listed[index + 1]);
   }
-  return write_tree(repository, std::move(entries));
+  return changes.empty() ? tree : write_tree(repository, changes, tree);
 }
 
 }  // namespace whyslow::revisions

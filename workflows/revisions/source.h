@@ -24,7 +24,9 @@ Source working_tree(const Repository& repository);
 // `source` with one commit undone. Throws Failure when later edits conflict with that.
 Source without_commit(const Repository& repository, Source source, const Commit& unwanted);
 
-std::vector<std::string> files_of(const Repository& repository, const std::string& tree);
+// All, or those that lie in `places`.
+std::vector<std::string> files_of(const Repository& repository, const std::string& tree,
+                                  const std::vector<std::string>& places = {});
 
 // Those that the user has not checked out.
 std::vector<std::string> empty_submodules(const Repository& repository, const std::string& tree);

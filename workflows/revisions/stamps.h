@@ -1,7 +1,8 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
-#include <map>
 #include <string>
 
 #include "support/files.h"
@@ -9,16 +10,26 @@
 // Noticing that files changed, without reading them.
 namespace whyslow::revisions {
 
-// From a path to a text that changes whenever the file does.
-using Stamps = std::map<std::string, std::string>;
+// A number that changes whenever the file does.
+enum class Stamp : std::uint64_t {
+  absent,
+  folder,     // In a copy, a folder's stamp says only that it is one.
+  unsettled,  // No file has it.
+};
+using Stamps = absl::flat_hash_map<std::string, Stamp>;
 
-// Follows links. Empty when there is no such file.
-std::string stamp_of(const fs::path& path);
+// Follows links.
+Stamp stamp_of(const std::string& path);
+Stamp stamp_in(const Stamps& stamps, const std::string& path);
+std::string digits_of(Stamp stamp);
 
-// Everything below `root` but its .git, by relative path. A folder's stamp says only that it is one.
+// Everything below `root` but its .git, by relative path.
 Stamps stamps_below(const fs::path& root);
-inline constexpr std::string_view kFolderStamp = "folder";
 
-std::uintmax_t bytes_below(const fs::path& root);
+// The room that it takes on disk.
+double bytes_below(const fs::path& root);
+
+// Whether the file was written or replaced after `moment`.
+bool changed_since(const std::string& path, std::chrono::system_clock::time_point moment);
 
 }  // namespace whyslow::revisions

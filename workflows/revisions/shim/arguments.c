@@ -7,18 +7,18 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "workflows/revisions/shim/protocol.h"
+#include "workflows/revisions/shim/tools.h"
 #include "workflows/revisions/shim/trace.h"
 
-// Lists are words, each with a space on both sides.
 struct Tool {
   const char* names;
   const char* dropped;
   char* added;
 };
 
-static const struct Tool kCompiler = {" cc c++ gcc g++ clang clang++ gfortran icc icpc icx icpx ", " -s -gsplit-dwarf ",
-                                      "-g"};
+static const struct Tool kCCompiler = {WHYSLOW_C_COMPILERS, " -s -gsplit-dwarf ", "-g"};
+// Its debug information comes from Cargo's settings.
+static const struct Tool kRustCompiler = {" rustc ", " ", NULL};
 static const struct Tool kStrippers[] = {
     {" ld ld.bfd ld.gold ld.lld ld.mold mold ", " -s -S -x --strip-all -strip-all --strip-debug --discard-all ", NULL},
     {" objcopy ", " -S -g -x --strip-all --strip-debug --strip-unneeded --discard-all ", NULL},
@@ -34,8 +34,7 @@ static bool lists(const char* list, const char* word, size_t length) {
   return false;
 }
 
-// "/usr/bin/x86_64-linux-gnu-g++-12" is "g++".
-static bool is_named(const char* path, const char* names) {
+bool is_named(const char* path, const char* names) {
   const char* name = basename(path);
   const char* end = name + strlen(name);
   while (end > name && strchr("0123456789.-", end[-1]) != NULL) --end;
@@ -55,7 +54,8 @@ static bool is_done(int count, char** words, const struct Tool* tool) {
   return !has_any(words, tool->dropped) && (tool->added == NULL || strcmp(words[count - 1], tool->added) == 0);
 }
 
-static void restart(int count, char** words, const struct Tool* tool) {
+// `cached_job` is set for a compiler whose output may be in the cache.
+static void restart(int count, char** words, const struct Tool* tool, const char* cached_job) {
   char program[PATH_MAX] = "";
   char** edited = calloc(count + 2, sizeof *edited);
   if (edited != NULL && readlink("/proc/self/exe", program, sizeof program - 1) > 0) {
@@ -65,6 +65,7 @@ static void restart(int count, char** words, const struct Tool* tool) {
       if (is_for_linker || !lists(tool->dropped, *words, strlen(*words))) edited[kept++] = *words;
     }
     edited[kept] = tool->added;
+    if (cached_job != NULL) compile(cached_job, program, edited);
     execv(program, edited);
   }
   free(edited);
@@ -74,19 +75,21 @@ static void restart(int count, char** words, const struct Tool* tool) {
 __attribute__((constructor)) static void enter(int count, char** words) {
   if (count < 1) return;
   const char* job = start_trace(words);
+  start_following();
   const char* program = (const char*)getauxval(AT_EXECFN);
-  trace(job, program);
-  // sccache would hand the work to its server, out of reach.
-  if (count > 1 && is_named(words[0], " sccache ") && is_named(words[1], kCompiler.names)) execvp(words[1], words + 1);
-  if (is_named(words[0], kCompiler.names) && getenv(WHYSLOW_JOB_VARIABLE) == NULL) {
-    trace(WHYSLOW_COMPILER_RECORD, program);
+  trace(kRan, program);
+  const bool is_rust = is_named(words[0], kRustCompiler.names);
+  if ((is_rust || is_named(words[0], kCCompiler.names)) && !is_compiling()) {
+    trace(kCompiler, program);
     setenv(WHYSLOW_JOB_VARIABLE, job, 1);
     // -g would change the preprocessor's output.
-    if (!has_any(words, " -E -- -cc1 -cc1as ")) restart(count, words, &kCompiler);
+    if (!has_any(words, " -E -- -cc1 -cc1as ")) {
+      restart(count, words, is_rust ? &kRustCompiler : &kCCompiler, has_any(words, " -c --out-dir ") ? job : NULL);
+    }
   }
   if (strcmp(basename(words[0]), "eu-strip") == 0) return;  // It has other options.
   for (size_t index = 0; index < sizeof kStrippers / sizeof *kStrippers; ++index) {
     const struct Tool* tool = &kStrippers[index];
-    if (is_named(words[0], tool->names) && !is_done(count, words, tool)) restart(count, words, tool);
+    if (is_named(words[0], tool->names) && !is_done(count, words, tool)) restart(count, words, tool, NULL);
   }
 }

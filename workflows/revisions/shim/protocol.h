@@ -1,7 +1,36 @@
 #pragma once
 
-// The shim is preloaded into every process of a build. It appends records "JOB\tPATH\0" to the file that this variable
-// names: JOB read or ran PATH. A job is one command line in one folder; a compiler's helpers belong to the compiler's.
+// The shim is preloaded into every process of a build. It appends records "KINDJOB\tPATH\0" to the file that this
+// variable names. A job is one command line in one folder; a compiler's helpers belong to the compiler's.
 #define WHYSLOW_TRACE_VARIABLE "WHYSLOW_BUILD_TRACE"
-// In place of a job: PATH is a compiler that the build started.
-#define WHYSLOW_COMPILER_RECORD "compiler"
+// The private copy.
+#define WHYSLOW_ROOT_VARIABLE "WHYSLOW_BUILD_ROOT"
+
+enum AccessKind {
+  kRead = 'r',
+  kListed = 'l',
+  kRan = 'x',
+  kMissed = 'm',    // Looked for, and not there.
+  kFound = 'f',     // Looked for, and there. Only compilers report it.
+  kWrote = 'w',     // Only compilers report it.
+  kWildcard = '*',  // PATH is a pattern that was expanded.
+  kCompiler = 'c',  // PATH is a compiler that the build started.
+  kUntraced = 'u',  // Some work went where the shim cannot see it, such as to a local server.
+  kDownloaded = 'd',
+};
+
+// The jobs of git start with this letter, and no others do.
+#define WHYSLOW_GIT_JOB 'g'
+
+// Before it compiles, a compiler sends one packet to the socket that this variable names: its job, its folder, its
+// program, the number of its arguments, those, and its environment, each with a closing zero. The answer is a
+// CompileMessage followed by a path. Warnings are at PATH.errors, to be shown or to be written.
+#define WHYSLOW_SOCKET_VARIABLE "WHYSLOW_BUILD_SOCKET"
+#define WHYSLOW_ERRORS_SUFFIX ".errors"
+
+enum CompileMessage {
+  kRestored = 'R',  // The output is in place.
+  kCompile = 'C',   // Compile with PATH as the trace, send one of the next two, and wait until the socket closes.
+  kSucceeded = 'S',
+  kFailed = 'F',
+};
