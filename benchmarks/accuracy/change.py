@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-HEADER_LINE = re.compile(r"// (what|verdict|culprit|kind|memory|mode): *(.*)")
+HEADER_LINE = re.compile(r"// (what|verdict|culprit|kind|memory|mode|causal): *(.*)")
 FILE_MARK = "// file: "
 SHARED_HEADER = Path(__file__).parent / "changes" / "work.h"
 
@@ -31,7 +31,9 @@ class Change:
         self.name = f"{path.parent.name}/{path.stem}"
         self.language = LANGUAGES[path.suffix]
         self.lines = path.read_text().splitlines()
-        self.header = {match[1]: match[2].strip() for match in map(HEADER_LINE.fullmatch, self.lines) if match}
+        fields = [(match[1], match[2].strip()) for match in map(HEADER_LINE.fullmatch, self.lines) if match]
+        self.header = dict(fields)
+        self.causal = [text for field, text in fields if field == "causal"]
 
     def expected(self, field: str) -> list[str]:
         """The right answers; any one of them counts."""

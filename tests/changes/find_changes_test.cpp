@@ -109,13 +109,12 @@ class FindChanges : public testing::FolderTest {
   Changes changes;
 };
 
-TEST_F(FindChanges, AnEditOfAnInlinedFunctionHasItsCommitAndCallers) {
+TEST_F(FindChanges, AnEditOfAnInlinedFunctionHasItsCommit) {
   compare_after(
       "sed -i 's/v \\* 31/v % 37/' main.cpp; git commit -qam 'Mix better'; echo x > NEWS; git add .; git commit -qm "
       "later");
   EXPECT_THAT(edited(), ElementsAre("mix"));
   EXPECT_THAT(differing(), ElementsAre("hash_all"));
-  EXPECT_THAT(function("mix").callers, ElementsAre("hash_all"));
   const Edit& edit = changes.edits.at(function("mix").edits.at(0));
   EXPECT_EQ(edit.subject, "Mix better");
   EXPECT_EQ(edit.line, 9);
@@ -124,16 +123,6 @@ TEST_F(FindChanges, AnEditOfAnInlinedFunctionHasItsCommitAndCallers) {
   EXPECT_THAT(changes.head_lines["main.cpp"][9], HasSubstr("v % 37"));
   EXPECT_EQ(function("hash_all").head->last_line, 14);
   EXPECT_EQ(function("apply::{lambda}").code, CodeChange::identical);
-}
-
-TEST_F(FindChanges, ARemovedFunctionHasTheCallersThatItHadInTheBase) {
-  write_file(folder / "pool.cpp",
-             "struct Pool { Pool(); void lock(); void put(); void get(); };\n"
-             "Pool::Pool() { setup(1); }\nvoid Pool::lock() { while (busy) wait(); }\n"
-             "void Pool::put() { lock(); add(); }\nvoid Pool::get() { take(1); }\nvoid start() { Pool pool(1); }\n");
-  compare_after("sed -i '/Pool::lock/d; s/ lock(); add/ add/; s/(1)/(2)/' pool.cpp");
-  EXPECT_THAT(function("Pool::lock").callers, ElementsAre("Pool::put"));
-  EXPECT_THAT(function("Pool::Pool").callers, ElementsAre("start"));
 }
 
 class FindChangesWithFlags : public FindChanges, public ::testing::WithParamInterface<const char*> {};

@@ -44,10 +44,12 @@ APART void flush(void) {
 int main(void) { device(); flush(); }
 )",
                "1", "15");
-  const Case diagnosed = diagnose({"--budget", "10s"}).cases.at(0);
+  const Case diagnosed = diagnose({"--budget", "10s", "--confirm-budget", "0"}).cases.at(0);
   ASSERT_EQ(diagnosed.verdict, Verdict::regressed);
   const Finding& finding = diagnosed.explanation.findings.at(0);
   EXPECT_EQ(finding.function, "flush");
+  EXPECT_EQ(finding.certainty, Certainty::suspected);
+  EXPECT_FALSE(fs::exists(folder / "out/undo.patch"));
   EXPECT_EQ(finding.file, "bench.c");
   EXPECT_EQ(finding.kind, Mechanism::blocked);
   EXPECT_EQ(finding.cause.value_or(Cause{}).line, 7);
@@ -97,6 +99,7 @@ TEST_F(Diagnose, ShowsWhereAHeadHangs) {
                "90000000");
   const Case diagnosed = diagnose({"--timeout", "500ms", "--kind", "cpu,wall"}, 3).cases.at(0);
   EXPECT_EQ(diagnosed.explanation.findings.at(0).function, "await_reply");
+  EXPECT_EQ(diagnosed.explanation.findings.at(0).certainty, Certainty::confirmed);
   EXPECT_THAT(diagnosed.explanation.remarks, Contains(HasSubstr("lower bound")));
 }
 
@@ -109,6 +112,7 @@ int main(void) { remember(); usleep(250000); }
   const Explanation explanation = diagnose({"--runs", "4", "--threshold", "90%"}).cases.at(0).explanation;
   EXPECT_THAT(explanation.findings, IsEmpty());
   EXPECT_EQ(explanation.memory_findings.at(0).function, "remember");
+  EXPECT_EQ(explanation.memory_findings.at(0).certainty, Certainty::confirmed);
   EXPECT_NEAR(explanation.memory_findings.at(0).delta, 11 << 20, 1 << 20);
 }
 

@@ -14,6 +14,7 @@ TEST(Causes, CostRollsUpThroughUnchangedCodeToTheEdit) {
   ASSERT_THAT(explanation.findings, ElementsAre(is_finding("render")));
   const Finding& finding = explanation.findings.front();
   EXPECT_EQ(finding.changed, Changed::source);
+  EXPECT_EQ(finding.certainty, Certainty::suspected);
   EXPECT_EQ(finding.cause.value_or(Cause{}).line, 12);
   EXPECT_THAT(finding.stack, ElementsAre("main", "render"));
   EXPECT_THAT(finding.evidence, Contains(HasSubstr("measure")));
@@ -30,42 +31,19 @@ TEST(Causes, WorkThatMovedBetweenCalleesIsNetted) {
   EXPECT_NEAR(findings.front().share, 1, 0.2);
 }
 
-TEST(Causes, AnEditThatSteersASiblingIsPreferredToADistantOne) {
-  Scenario scenario({{"main;store;append", 200, 200}, {"main;store;compact", 10, 110}});
-  scenario.edit("banner", 30, {"main"});
-  scenario.edit("needs_compaction", 3, {"store"});
-  const auto findings = scenario.findings();
-  ASSERT_THAT(findings, ElementsAre(is_finding("needs_compaction")));
-  EXPECT_THAT(findings.front().evidence, Contains(HasSubstr("compact (")));
-}
-
-TEST(Causes, EquallyLikelyEditsOffTheStackAreNotGuessedBetween) {
+TEST(Causes, EditsOffTheStackAreNoSuspects) {
   Scenario scenario({{"main;append", 200, 200}, {"main;compact", 10, 110}});
   scenario.function("compact");
-  scenario.edit("one", 30, {"main"});
-  scenario.edit("other", 40, {"main"});
+  scenario.edit("one", 30);
+  scenario.edit("other", 40);
   const auto findings = scenario.findings();
   ASSERT_THAT(findings, ElementsAre(is_finding("compact")));
   EXPECT_EQ(findings.front().changed, Changed::no);
   EXPECT_FALSE(findings.front().cause);
+  EXPECT_EQ(findings.front().certainty, Certainty::location);
 }
 
-TEST(Causes, ACostInTheCallerGoesToTheCalleeWhoseSignatureChanged) {
-  Scenario scenario({{"main:50;@malloc", 5, 65}, {"main;parse", 40, 40}, {"main;column", 1, 1}});
-  scenario.function("main").code = changes::CodeChange::differs;
-  scenario.edit("parse", 10, {"main"});
-  scenario.edit("column", 1, {"main"});
-  EXPECT_THAT(scenario.findings(), ::testing::ElementsAre(is_finding("column", Mechanism::alloc)));
-}
-
-TEST(Causes, AnEditedCalleeThatIsOnlyCalledMoreIsPassedOver) {
-  Scenario scenario({{"main;save:20;format:6", 20, 120}, {"main;load;format:6", 100, 100}});
-  scenario.edit("format", 5);
-  scenario.edit("save", 20);
-  EXPECT_THAT(scenario.findings(), ElementsAre(is_finding("save")));
-}
-
-TEST(Causes, AConstantIsTheCauseOfTheFunctionThatUsesIt) {
+TEST(Causes, AConstantIsTheSuspectOfTheFunctionThatUsesIt) {
   Scenario scenario({{"main;stretch;~mix", 50, 150}, {"main;seal;~mix", 150, 150}});
   scenario.changes.edits.push_back({.head = {"limits.h", 2, 1}, .line = 2, .declares = {"ROUNDS"}});
   scenario.function("stretch").uses = {0};
@@ -76,34 +54,10 @@ TEST(Causes, AConstantIsTheCauseOfTheFunctionThatUsesIt) {
   EXPECT_EQ(findings.front().cause.value_or(Cause{}).file, "limits.h");
 }
 
-TEST(Causes, AFunctionsOwnEditGoesBeforeAFieldOfATypeThatItUses) {
-  Scenario scenario({{"main;set_value:8", 50, 150}, {"main;draw", 200, 200}});
-  scenario.edit("set_value", 20).uses = {1};
-  scenario.changes.edits.push_back(
-      {.head = {"types.h", 2, 1}, .line = 2, .identifiers = {"mark"}, .declares = {"mark", "Object"}});
-  scenario.function("set_value").head.value().identifiers = {"Object"};
-  EXPECT_EQ(scenario.findings().at(0).cause.value_or(Cause{}).line, 20);
-  scenario.function("set_value").head.value().identifiers = {"Object", "mark"};
-  EXPECT_EQ(scenario.findings().at(0).cause.value_or(Cause{}).file, "types.h");
-}
-
-TEST(Causes, TheDeclarationThatIsShownIsNamedFirst) {
-  Scenario scenario({{"main;stretch", 50, 150}, {"main;seal", 150, 150}});
-  scenario.changes.edits.push_back({.line = 1, .declares = {"mark", "Object"}});
-  scenario.changes.edits.push_back({.line = 2, .declares = {"ROUNDS"}});
-  changes::Function& user = scenario.function("stretch");
-  user.uses = {0, 1};
-  user.code = changes::CodeChange::differs;
-  user.head.value().identifiers = {"Object", "ROUNDS"};
-  const Finding finding = scenario.findings().at(0);
-  EXPECT_EQ(finding.cause.value_or(Cause{}).line, 2);
-  EXPECT_THAT(finding.evidence, Contains(HasSubstr("of ROUNDS and mark")));
-}
-
 TEST(Causes, ANewHelperAndItsEditedCallerAreOneFinding) {
   Scenario scenario({{"main;write:9;sync", 100, 300}, {"main;write:5;acquire:2;await", 0, 200}, {"main;read", 90, 90}});
   scenario.edit("write", 5);
-  changes::Function& helper = scenario.edit("acquire", 2, {"write"});
+  changes::Function& helper = scenario.edit("acquire", 2);
   helper.base.reset();
   helper.source = changes::SourceChange::added;
   const auto findings = scenario.findings();
@@ -113,26 +67,6 @@ TEST(Causes, ANewHelperAndItsEditedCallerAreOneFinding) {
 
 TEST(Causes, AnOutermostWrapperDoesNotTakeTheNameOfItsInlinedBody) {
   EXPECT_THAT(Scenario({{"sum;~total", 100, 300}}).findings(), ElementsAre(is_finding("total")));
-}
-
-TEST(Causes, AConstantThatSteersASiblingIsToldAsItsUser) {
-  Scenario scenario({{"main;store;append", 200, 200}, {"main;store;compact", 10, 110}});
-  scenario.changes.edits.push_back({.head = {"limits.h", 2, 1}, .line = 2, .declares = {"kMostLevels"}});
-  changes::Function& user = scenario.function("needs_compaction");
-  user.uses = {0};
-  user.code = changes::CodeChange::differs;
-  user.callers = {"store"};
-  EXPECT_THAT(scenario.findings(), ElementsAre(is_finding("needs_compaction")));
-}
-
-TEST(Causes, AMemberAddedForAnEditDoesNotImplicateItsClass) {
-  Scenario scenario({{"main;Cache::get:8;Cache::compute", 10, 110}, {"main;draw", 200, 200}});
-  scenario.edit("Cache::get", 8);
-  scenario.changes.edits.back().identifiers = {"known_"};
-  scenario.changes.edits.push_back({.identifiers = {"known_"}, .declares = {"known_", "Cache"}});
-  scenario.function("Cache::compute").uses = {1};
-  scenario.function("Cache::compute").code = changes::CodeChange::differs;
-  EXPECT_THAT(scenario.findings(), ElementsAre(is_finding("Cache::get")));
 }
 
 TEST(Causes, RenamesAndExtractionsAreNoFindings) {
@@ -192,13 +126,43 @@ TEST(Causes, IdenticalCodeThatMovedPointsToLayout) {
   EXPECT_THAT(findings.front().evidence, Contains(HasSubstr("layout")));
 }
 
-TEST(Causes, AChangeInEverythingIsCalledSpread) {
+TEST(Causes, AChangeInEverythingHasNoFinding) {
   std::vector<Spent> spent;
   spent.reserve(30);
   for (int number = 0; number < 30; ++number) spent.push_back({"main;step" + std::to_string(number), 100, 130});
   const Explanation explanation = Scenario(spent).answer().explanation;
   EXPECT_THAT(explanation.findings, ::testing::IsEmpty());
-  EXPECT_THAT(explanation.remarks, Contains(HasSubstr("spread over the whole program")));
+  EXPECT_THAT(explanation.remarks, Contains(HasSubstr("no function stands out")));
+}
+
+TEST(Causes, NoneComesFromASideWithoutSamplesOrFromMarks) {
+  EXPECT_THAT(Scenario({{"main;count", 80, 0}}).findings(), ::testing::IsEmpty());
+  EXPECT_THAT(Scenario({{"main;build", 100, 100}, {"main;build;whyslow_phase;@write", 0, 100}}).findings(),
+              ::testing::IsEmpty());
+}
+
+TEST(Suspects, AnEditWhoseLinesHoldTheExtraCostLeads) {
+  Scenario scenario(
+      {{"main:3;plan:20;estimate:6", 20, 120}, {"main:3;plan:20;estimate:7", 20, 120}, {"main:4;emit:30", 100, 100}});
+  for (const auto& [function, line] : {std::pair("emit", 30), {"estimate", 6}, {"plan", 20}, {"main", 9}})
+    scenario.edit(function, line);
+  const auto suspects = scenario.ask(
+      [](const explain::Profiled& profiled) { return explain::suspects(profiled, explain::Quantity::score); });
+  EXPECT_NEAR(suspects[2].on_own_lines, 1, 0.1);
+  EXPECT_GT(suspects[1].weight(), suspects[3].weight());
+  EXPECT_GT(suspects[3].weight(), suspects[0].weight());
+}
+
+TEST(Suspects, EachOfTwoCausesGetsItsOwnMechanism) {
+  Scenario scenario(
+      {{"main;parse:5", 100, 300}, {"main;send;@usleep;[sleep]", 10, 110, "sleep"}, {"main;configure:9", 1, 1}});
+  scenario.edit("parse", 5);
+  scenario.edit("configure", 9);
+  const Finding finding = scenario.ask([](const explain::Profiled& profiled) {
+    return explain::profile_of_edit(profiled, explain::Quantity::score, 1, 0.33, {0}).finding;
+  });
+  EXPECT_THAT(finding, is_finding("configure", Mechanism::blocked));
+  EXPECT_THAT(finding.evidence, Contains(HasSubstr("the cost shows in send")));
 }
 
 }  // namespace

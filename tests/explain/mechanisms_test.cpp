@@ -26,39 +26,12 @@ TEST(Mechanisms, TheSameWorkUnderALockIsContention) {
   EXPECT_THAT(scenario.findings(), ::testing::ElementsAre(is_finding("publish", Mechanism::lock)));
 }
 
-TEST(Mechanisms, AHarmlessEditBelowANewLockIsPassedOver) {
-  Scenario scenario(
-      {{"worker;login:8;derive:20", 800, 800, "running", {0.5, 1}}, {"worker;login:7;[lock]", 0, 700, "lock", {0, 0}}});
-  scenario.profiles_locks = true;
-  scenario.edit("login", 7);
-  scenario.edit("derive", 20);
-  EXPECT_THAT(scenario.findings(), ::testing::ElementsAre(is_finding("login", Mechanism::lock)));
-}
-
-TEST(Mechanisms, ClearingNewObjectsIsNotChargedToTheCodeInlinedBeside) {
-  const auto findings_with = [](double megabytes) {
-    Scenario scenario({{"main;publish;~stamp:27", 2, 250},
-                       {"main;publish;~encode:5", 2, 90, "running", {1, 1}, {0, megabytes}},
-                       {"main;send", 400, 400}});
-    scenario.edit("stamp", 27);
-    scenario.edit("encode", 5);
-    return scenario.findings();
-  };
-  EXPECT_THAT(findings_with(3000), ::testing::ElementsAre(is_finding("encode", Mechanism::alloc)));
-  EXPECT_THAT(findings_with(300), ::testing::ElementsAre(is_finding("stamp"), is_finding("encode", Mechanism::alloc)));
-}
-
 TEST(Mechanisms, WorkInPlaceOfAWaitIsComputation) {
   Scenario scenario({{"reader;produce:5", 10, 120, "running", {0, 1}},
                      {"reader;produce:6;[condition]", 90, 0, "condition", {0, 0}},
                      {"main;consume", 100, 100, "running", {1, 1}}});
   scenario.edit("produce", 5);
   EXPECT_THAT(scenario.findings(), ::testing::ElementsAre(is_finding("produce")));
-}
-
-TEST(Mechanisms, AStragglersUnchangedTailIsNotBlamed) {
-  const Scenario scenario({{"worker;prepare", 10, 110}, {"worker;render", 400, 400, "running", {0.5, 0.75}}});
-  EXPECT_THAT(scenario.findings(), ::testing::ElementsAre(is_finding("prepare")));
 }
 
 TEST(Mechanisms, WorkThatNobodyWaitsForIsARemark) {

@@ -32,17 +32,6 @@ TEST(Noise, ManySteadyFunctionsAreRarelyBlamedAndTheIntervalHolds) {
   EXPECT_LE(with_others, kTrials * 0.03);
 }
 
-TEST(Noise, TheRestOfTheProgramCancelsTheMachinesSpeed) {
-  Scenario scenario({{"main;steady", 2000, 2000}, {"main;culprit", 2000, 2300}});
-  scenario.speed_noise = 0.1;
-  int found = 0;
-  for (unsigned seed = 0; seed < kTrials; ++seed) {
-    const auto findings = scenario.answer(seed).explanation.findings;
-    found += !findings.empty() && findings.front().function == "culprit";
-  }
-  EXPECT_GE(found, kTrials * 0.85);
-}
-
 TEST(Noise, NothingIsFoundWithoutAVerdict) {
   Scenario scenario({{"main;eager", 100, 300}, {"main;lazy", 300, 100}});
   for (const Verdict verdict : {Verdict::unchanged, Verdict::inconclusive}) {
@@ -50,13 +39,7 @@ TEST(Noise, NothingIsFoundWithoutAVerdict) {
     const explain::Answer answer = scenario.answer();
     EXPECT_THAT(answer.explanation.findings, ::testing::IsEmpty());
     EXPECT_FALSE(answer.explanation.unexplained);
-    EXPECT_FALSE(answer.wants_more_runs);
   }
-}
-
-TEST(Noise, MoreRunsAreWantedOnlyWhileTheyCouldChangeTheAnswer) {
-  EXPECT_FALSE(Scenario({{"main;steady", 200, 200}, {"main;culprit", 20, 120}}).answer().wants_more_runs);
-  EXPECT_TRUE(Scenario({{"main;steady", 200, 200}, {"main;culprit", 200, 206}}).answer().wants_more_runs);
 }
 
 }  // namespace

@@ -38,18 +38,20 @@ class Scenario {
         changes::Function{definition, definition, changes::SourceChange::none, changes::CodeChange::identical});
   }
 
-  changes::Function& edit(const std::string& name, int line, std::vector<std::string> callers = {}) {
+  changes::Function& edit(const std::string& name, int line) {
     changes.edits.push_back(
         {.base = {"bench.cpp", line, 1}, .head = {"bench.cpp", line, 1}, .line = line, .function = name});
     changes::Function& edited = function(name);
     edited.source = changes::SourceChange::edited;
     edited.code = changes::CodeChange::differs;
     edited.edits.push_back(changes.edits.size() - 1);
-    edited.callers = std::move(callers);
     return edited;
   }
 
-  explain::Answer answer(unsigned seed = 1) const {
+  explain::Answer answer(unsigned seed = 1) const { return ask(explain::explain, seed); }
+
+  template <typename Question>
+  std::invoke_result_t<Question, const explain::Profiled&> ask(Question question, unsigned seed = 1) const {
     std::mt19937 random(seed);
     Case measured{.base = SideScores{}, .head = SideScores{}, .verdict = verdict};
     CaseCaptures captures;
@@ -72,7 +74,7 @@ class Scenario {
       for (const Spent& one : spent_) elapsed += (side == 0 ? one.base_ms : one.head_ms) * one.holds_up[side] * 1e6;
       (side == 0 ? measured.base : measured.head)->samples = {elapsed / operations[side]};
     }
-    return explain::explain(measured, captures, changes);
+    return question({measured, captures, changes});
   }
 
   std::vector<Finding> findings() const { return answer().explanation.findings; }
@@ -84,6 +86,7 @@ class Scenario {
   std::array<double, 2> operations{1, 1};
   std::array<double, 2> slowdown{1, 1};  // Of the profiled runs.
   std::array<double, 2> stretch{1, 1};   // Time spent running or waiting for a processor, over CPU time.
+  std::array<double, 2> allocations_per_mb{1000, 1000};
   bool profiles_locks = false;
 
  private:
@@ -112,10 +115,11 @@ class Scenario {
   }
 
   Capture allocations(size_t side) const {
-    Capture made{Profile({sample_type::alloc_bytes})};
+    Capture made{Profile({sample_type::alloc_bytes, sample_type::alloc_count})};
     made.quality.backend = "jfr";
     for (const Spent& one : spent_)
-      made.profile.add({intern_stack(made.profile, one.stack)}, 0, one.allocated_mb[side] * 1e6);
+      made.profile.add({intern_stack(made.profile, one.stack)},
+                       std::array{one.allocated_mb[side] * 1e6, one.allocated_mb[side] * allocations_per_mb[side]});
     return made;
   }
 

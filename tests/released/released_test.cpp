@@ -34,8 +34,8 @@ TEST_F(Format1, EveryValueOfTheRunIsRead) {
 }
 
 TEST_F(Format1, TheRunIsExplainedAgainWithItsCause) {
-  EXPECT_THAT(run_whyslow({"diff", "run"}).output,
-              AllOf(HasSubstr("19.3 ms -> 73.3 ms"), HasSubstr("wait_for_device"), HasSubstr("changed in 4ab94f0")));
+  EXPECT_THAT(run_whyslow({"diff", "run"}).output, AllOf(HasSubstr("19.3 ms -> 73.3 ms"), HasSubstr("wait_for_device"),
+                                                         HasSubstr("not confirmed; changed in 4ab94f0")));
 }
 
 TEST_F(Format1, TheHistoryKeepsItsScoresAndProfiles) {

@@ -1,1 +1,1 @@
-whyslow_library(bisect whyslow_diagnosis whyslow_measure whyslow_revisions whyslow_stats)
+whyslow_library(bisect whyslow_diagnose whyslow_measure whyslow_revisions whyslow_stats)

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "support/interrupt.h"
 #include "support/lists.h"
 #include "support/own_files.h"
 #include "support/phrases.h"
@@ -14,7 +15,7 @@
 #include "workflows/bisect/bench.h"
 #include "workflows/bisect/git_history.h"
 #include "workflows/bisect/journal.h"
-#include "workflows/diagnosis/diagnosis.h"
+#include "workflows/diagnose/causes.h"
 #include "workflows/measure/sides.h"
 #include "workflows/run_folder/fingerprint.h"
 
@@ -131,13 +132,14 @@ void explain_steps(Discovery& found, Bench& bench, const Settings& settings, Run
     Run part = run_of(*pair, blank);
     add_warnings(pair->measurement.warnings, part.result);
     add_warnings(source_warnings(pair->sides[0], pair->sides[1]), part.result);
-    diagnose_cases(part, pair->measurement.sources, pair->sides, settings, folder);
+    diagnose::diagnose(part, pair->measurement.sources, pair->workloads, pair->sides, settings, folder);
     for (Case& entry : part.result.cases) {
       if (found.steps.size() > 1)
         entry.params["at"] = step->span.newer == kUncommitted ? step->span.newer : short_commit(step->span.newer);
     }
     culprits.insert(culprits.begin(), culprit_of(*step, pair->sides[1], part.result));
     prepend(std::move(part), run);
+    if (interrupting_signal() != 0) break;
   }
   run.result.culprits = culprits;
 }
@@ -192,7 +194,7 @@ void find_culprits(const Settings& settings, Run& run, const RunFolderWriter& fo
     add_warnings(compare_ends().measurement.warnings, run.result);
     add_warnings(ends.warnings, run.result);
   }
-  journal.discard();
+  if (interrupting_signal() == 0) journal.discard();
 }
 
 }  // namespace whyslow::bisect

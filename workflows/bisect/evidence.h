@@ -1,6 +1,7 @@
 #pragma once
 
 #include "workflows/bisect/search.h"
+#include "workflows/diagnose/paired_runs.h"
 
 namespace whyslow::bisect {
 
@@ -12,14 +13,14 @@ class Evidence {
 
   void add(const Batch& batch);
 
-  size_t runs() const { return all_.older.size(); }
+  size_t runs() const { return pairs_.count(); }
   double estimate() const { return estimate_; }
   double low() const { return low_; }
   double high() const { return high_; }
 
  private:
   double direction_;
-  Batch all_;
+  diagnose::PairedRuns pairs_;
   double estimate_ = 0;
   double low_ = 0;
   double high_ = 0;

@@ -59,8 +59,6 @@ struct Function {
   std::array<std::size_t, 2> addresses{};  // In the base and the head; 0 where it has no symbol.
   std::vector<std::size_t> edits;          // Those inside it that are not cosmetic, as indices into Changes::edits.
   std::vector<std::size_t> uses;           // Edits outside functions that declare something that it mentions.
-  // For one that is edited, differs or uses an edit: the listed functions that mention it or hold it inlined.
-  std::vector<std::string> callers;
 
   const Definition& latest() const { return head ? *head : *base; }
 };

@@ -16,6 +16,9 @@ struct adl_serializer<std::optional<whyslow::changes::Definition>> {
 
 namespace whyslow::changes {
 
+// A file without "schema" is of the first. A field that a file lacks keeps its default, so fields may come and go.
+constexpr int kChangesSchema = 1;
+
 NLOHMANN_JSON_SERIALIZE_ENUM(SourceChange, {{SourceChange::unknown, "unknown"},
                                             {SourceChange::none, "none"},
                                             {SourceChange::cosmetic, "cosmetic"},
@@ -26,17 +29,19 @@ NLOHMANN_JSON_SERIALIZE_ENUM(CodeChange, {{CodeChange::unknown, "unknown"},
                                           {CodeChange::identical, "identical"},
                                           {CodeChange::moved, "moved"},
                                           {CodeChange::differs, "differs"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lines, file, first, count)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Edit, base, head, line, hunk, commit, subject, function, cosmetic, build_file,
-                                   identifiers, declares)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Definition, name, file, first_line, last_line, identifiers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Function, base, head, source, code, addresses, edits, uses, callers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FlagChange, removed, added, files)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Changes, knows_source, knows_code, edits, functions, flags, base_lines, head_lines,
-                                   base_root, head_root, remarks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Lines, file, first, count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Edit, base, head, line, hunk, commit, subject, function, cosmetic,
+                                                build_file, identifiers, declares)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Definition, name, file, first_line, last_line, identifiers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Function, base, head, source, code, addresses, edits, uses)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FlagChange, removed, added, files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, knows_source, knows_code, edits, functions, flags, base_lines,
+                                                head_lines, base_root, head_root, remarks)
 
 std::string to_json(const Changes& changes) {
-  return nlohmann::json(changes).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+  nlohmann::json written(changes);
+  written["schema"] = kChangesSchema;
+  return written.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 
 Changes parse_changes(std::string_view json, const std::string& file) {
@@ -45,7 +50,9 @@ Changes parse_changes(std::string_view json, const std::string& file) {
   };
   Changes changes;
   try {
-    nlohmann::json::parse(json).get_to(changes);
+    const auto stored = nlohmann::json::parse(json);
+    if (stored.value("schema", 1) > kChangesSchema) throw damaged("a newer whyslow wrote it");
+    stored.get_to(changes);
   } catch (const nlohmann::json::exception& error) {
     throw damaged(error.what());
   }

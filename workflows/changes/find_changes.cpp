@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "collectors/symbols/names.h"
-#include "support/text.h"
 #include "workflows/changes/function_list.h"
 #include "workflows/revisions/authorship.h"
 
@@ -12,50 +10,6 @@ namespace {
 
 constexpr std::size_t kMostBlamedEdits = 60;
 constexpr std::size_t kLongestKeptLine = 400;
-
-// What a caller writes: "next" for "Lexer<char>::next", "Parser" for Java's "a.Parser.<init>".
-std::string called_name(const std::string& name) {
-  const std::string plain = replace_all(symbols::without_template_arguments(name), ".<init>", "");
-  return plain.substr(plain.find_last_of(":.$") + 1);
-}
-
-// "Lexer" for "sql::Lexer<char>::next".
-std::string class_name(const std::string& name) {
-  const std::string plain = symbols::without_template_arguments(name);
-  const std::size_t end = plain.rfind("::");
-  return end == std::string::npos ? "" : called_name(plain.substr(0, end));
-}
-
-void find_callers(std::vector<ListedFunction>& functions) {
-  // Both sides count, since only the base mentions a function that was removed.
-  std::map<std::string_view, std::vector<const Definition*>> mentioned_by;
-  for (const ListedFunction& listed : functions) {
-    for (const auto* definition : {&listed.function.base, &listed.function.head}) {
-      if (!*definition) continue;
-      for (const std::string& word : (*definition)->identifiers)
-        mentioned_by[word].push_back(&listed.function.latest());
-    }
-  }
-  for (ListedFunction& listed : functions) {
-    Function& function = listed.function;
-    const bool is_touched = function.source == SourceChange::added || function.source == SourceChange::removed ||
-                            !function.edits.empty() || !function.uses.empty() || function.code == CodeChange::differs;
-    if (!is_touched) continue;
-    const std::string& name = function.latest().name;
-    const std::string called = called_name(name);
-    std::set<std::string> callers = listed.hosts;
-    if (called == symbols::kLambda && name.size() > called.size() + 2)
-      callers.insert(name.substr(0, name.size() - called.size() - 2));
-    if (const auto found = mentioned_by.find(called); found != mentioned_by.end()) {
-      for (const Definition* caller : found->second) {
-        // A function's own name is in its signature, and that of a constructor in those of all the class's methods.
-        if (called_name(caller->name) != called && class_name(caller->name) != called) callers.insert(caller->name);
-      }
-    }
-    callers.erase(name);
-    function.callers.assign(callers.begin(), callers.end());
-  }
-}
 
 // Asking git is slow, so the edits that an explanation is most likely to show go first.
 void find_commits(Changes& changes, const revisions::Side& base, const revisions::Side& head) {
@@ -122,7 +76,6 @@ Changes find_changes(const ProfiledSide& base, const ProfiledSide& head) {
     changes.remarks.push_back(std::to_string(skipped) + " changed files without samples were not compared");
   }
   compare_programs(functions, profiled, changes);
-  find_callers(functions);
   for (ListedFunction& listed : functions) changes.functions.push_back(std::move(listed.function));
   if (base.side.repository && head.side.repository) find_commits(changes, base.side, head.side);
   return changes;

@@ -6,7 +6,6 @@ namespace whyslow::changes {
 namespace {
 
 constexpr int kContextLines = 3;
-constexpr int kMostShownLines = 40;
 constexpr std::size_t kLongestShownLine = 400;
 
 int first_changed_line(const Lines& lines) { return lines.count == 0 ? lines.first + 1 : lines.first; }
@@ -24,16 +23,16 @@ int equal_lines(FilePair files, int base_line, int head_line, int step) {
   return count;
 }
 
-void append_lines(std::string& hunk, char mark, const SourceFile* file, int first, int count) {
-  for (int at = 0; file != nullptr && at < std::min(count, kMostShownLines); ++at) {
+void append_lines(std::string& hunk, char mark, const SourceFile* file, int first, int count, int most_lines) {
+  for (int at = 0; file != nullptr && at < std::min(count, most_lines); ++at) {
     hunk += fmt::format("{}{}\n", mark, file->line(first + at).substr(0, kLongestShownLine));
   }
-  if (count > kMostShownLines) hunk += fmt::format("\\ {} more lines\n", count - kMostShownLines);
+  if (count > most_lines) hunk += fmt::format("\\ {} more lines\n", count - most_lines);
 }
 
 }  // namespace
 
-std::string hunk_of(const Edit& edit, FilePair files, std::string_view heading) {
+std::string hunk_of(const Edit& edit, FilePair files, std::string_view heading, int most_lines) {
   const int base = first_changed_line(edit.base);
   const int head = first_changed_line(edit.head);
   const int before = equal_lines(files, base - 1, head - 1, -1);
@@ -44,10 +43,10 @@ std::string hunk_of(const Edit& edit, FilePair files, std::string_view heading) 
   };
   std::string hunk = fmt::format("@@ -{} +{} @@{}{}\n", range(base, edit.base), range(head, edit.head),
                                  heading.empty() ? "" : " ", heading);
-  append_lines(hunk, ' ', files.head, head - before, before);
-  append_lines(hunk, '-', files.base, base, edit.base.count);
-  append_lines(hunk, '+', files.head, head, edit.head.count);
-  append_lines(hunk, ' ', files.head, head + edit.head.count, after);
+  append_lines(hunk, ' ', files.head, head - before, before, most_lines);
+  append_lines(hunk, '-', files.base, base, edit.base.count, most_lines);
+  append_lines(hunk, '+', files.head, head, edit.head.count, most_lines);
+  append_lines(hunk, ' ', files.head, head + edit.head.count, after, most_lines);
   return hunk;
 }
 

@@ -24,6 +24,6 @@ SourceEdits find_edits(const Sources& sources, const Matching& matching);
 void follow_declarations(SourceEdits& found, Sources& sources, const Matching& matching);
 
 // The edit in unified form, cut short where it is long. `heading` follows the "@@" line's numbers.
-std::string hunk_of(const Edit& edit, FilePair files, std::string_view heading);
+std::string hunk_of(const Edit& edit, FilePair files, std::string_view heading, int most_lines = 40);
 
 }  // namespace whyslow::changes

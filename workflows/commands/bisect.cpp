@@ -9,6 +9,7 @@ ExitStatus run_bisect(const Arguments& arguments) {
   Session session(arguments, settings_from(arguments));
   catch_interrupts();
   bisect::find_culprits(session.settings, session.run, session.folder);
+  const DeferredInterrupt deferred;
   return session.finish();
 }
 

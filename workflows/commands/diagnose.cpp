@@ -1,7 +1,8 @@
+#include "support/interrupt.h"
 #include "support/progress.h"
 #include "workflows/commands/command.h"
 #include "workflows/commands/session.h"
-#include "workflows/diagnosis/diagnosis.h"
+#include "workflows/diagnose/causes.h"
 #include "workflows/growth/growth.h"
 
 namespace whyslow::commands {
@@ -12,7 +13,8 @@ ExitStatus run_diagnose(const Arguments& arguments) {
   session.prepare();
   for (const std::string& lack : session.unreadable) progress::note(lack);
   session.measure();
-  diagnose_cases(session.run, session.sources, session.sides, session.settings, session.folder);
+  diagnose::diagnose(session.run, session.sources, session.workloads, session.sides, session.settings, session.folder);
+  const DeferredInterrupt deferred;
   session.run.result.growth = growth::fit_growth(session.run);
   return session.finish();
 }
@@ -20,7 +22,7 @@ ExitStatus run_diagnose(const Arguments& arguments) {
 const Registration diagnose_command({
     .name = "diagnose",
     .position = 1,
-    .summary = "measure two revisions, profile them, and name the code behind the change",
+    .summary = "measure two revisions, profile them, and find the edit behind the change",
     .usage = {"diagnose --base REV [--head REV] [--build 'SHELL'] [OPTIONS] -- COMMAND...",
               "diagnose --base-cmd 'COMMAND' --head-cmd 'COMMAND' [OPTIONS]", "diagnose [OPTIONS] -- COMMAND..."},
     .examples = {"whyslow diagnose --base main --build 'make bench' -- ./bench",

@@ -158,7 +158,7 @@ void declare_diagnosing_options(po::options_description& options) {
   declare_measuring_options(options);
   declare_profiling_options(options);
   options.add_options()("confirm-budget", one_value("TIME"),
-                        "for experiments, builds included; 0 makes none (default: 30 experiments, 2m to 30m)");
+                        "for experiments, builds included; 0 makes none (default: 50 experiments, 3m to 30m)");
 }
 
 void apply_profiling_options(const Arguments& arguments, Settings& settings) {

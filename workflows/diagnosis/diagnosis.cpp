@@ -13,12 +13,15 @@ namespace {
 
 using diagnosis::ProfiledRuns;
 
-// A sampling profiler needs some time to look, so a short benchmark gets more runs.
-constexpr Seconds kTimeToDraw{0.25};
-constexpr Seconds kTimeToExplain{0.6};
-constexpr Seconds kMostTimeToExplain{6};
-constexpr size_t kMostRunsOfShortBenchmark = 200;
-constexpr size_t kMostRuns = 24;
+// A change must be this many standard errors to stand out of a function's noise.
+constexpr double kErrorsToStandOut = 5;
+constexpr Seconds kSampleInterval{0.001};
+constexpr Seconds kTimeToExplain{0.6};  // A side. Less gives too few samples to tell lines apart.
+constexpr Seconds kMostTimeToExplain{4};
+constexpr size_t kMostRunsForModes = 24;
+// Four runs give a useful interval. Longer runs have the samples to make up for fewer.
+constexpr Seconds kLongRun{3};
+constexpr Seconds kVeryLongRun{15};
 
 // One workload, and the cases that its profiles serve.
 struct Subject {
@@ -28,8 +31,17 @@ struct Subject {
   std::vector<size_t> cases;
 };
 
-size_t runs_to_fill(Seconds time, const Subject& subject) {
-  return std::min(static_cast<size_t>(std::ceil(time / subject.runs.run_length())), kMostRunsOfShortBenchmark);
+// Fixed before the first run, since looking again after each batch would spoil the findings' intervals.
+size_t runs_to_explain(const Case& entry, const ProfiledRuns& runs) {
+  const Seconds length = runs.run_length();
+  const size_t fewest = std::max<size_t>(length < kLongRun       ? 4
+                                         : length < kVeryLongRun ? 3
+                                                                 : 2,
+                                         runs.runs_to_fill(kTimeToExplain));
+  const double change = std::log(entry.head->median / entry.base->median);
+  const double variance = kSampleInterval / length + std::pow(std::max(entry.base->spread, entry.head->spread), 2);
+  const double wanted = 2 * variance * std::pow(kErrorsToStandOut / change, 2);
+  return std::max<size_t>(fewest, wanted > 0 ? std::min<double>(wanted, runs.runs_to_fill(kMostTimeToExplain)) : 0);
 }
 
 bool has_something_to_explain(const Case& entry) {
@@ -41,11 +53,11 @@ std::vector<std::string> jit_remarks(const Case& entry, const explain::Answer& a
   std::vector<std::string> remarks;
   if (explain::time_changed(entry))
     remarks = jvm::differing_decisions(runs.decisions(0), "the base", runs.decisions(1), "the head");
-  if (answer.mode_runs[0].empty()) return remarks;
+  if (answer.explanation.mode_runs[0].empty()) return remarks;
   const auto of_side = runs.decisions(explain::mode_side(entry) == "base" ? 0 : 1);
   std::array<std::vector<jvm::Decisions>, 2> of_mode;
   for (const size_t mode : {0, 1}) {
-    for (const size_t run : answer.mode_runs[mode]) of_mode[mode].push_back(of_side[run]);
+    for (const size_t run : answer.explanation.mode_runs[mode]) of_mode[mode].push_back(of_side[run]);
   }
   std::ranges::copy(jvm::differing_decisions(of_mode[1], "the slow runs", of_mode[0], "the fast runs"),
                     std::back_inserter(remarks));
@@ -81,18 +93,19 @@ class Diagnosis {
     }
   }
 
-  void carry_out(const RunFolderWriter& folder) {
-    if (subjects_.empty()) return;
+  std::map<size_t, changes::Changes> carry_out(const RunFolderWriter& folder) && {
+    if (subjects_.empty()) return {};
     progress::stage("profiling");
     for (Subject& subject : subjects_) profile_first(subject);
     compare_sides();
     bool profiled_more = false;
-    for (Subject& subject : subjects_) profiled_more |= profile_until_settled(subject);
+    for (Subject& subject : subjects_) profiled_more |= profile_until_modes_are_caught(subject);
     if (profiled_more) {
       compare_sides();  // The further runs may have met further functions and lines.
       for (Subject& subject : subjects_) explain_cases(subject);
     }
     if (!changes_.empty()) folder.write(kChangesFile, changes::to_json(changes_.begin()->second));
+    return std::move(changes_);
   }
 
  private:
@@ -100,14 +113,14 @@ class Diagnosis {
     const auto any_case = [&](auto is) {
       return std::ranges::any_of(subject.cases, [&](size_t at) { return is(run_.result.cases[at]); });
     };
-    const Seconds length = subject.runs.run_length();
-    const size_t for_an_interval = length < Seconds(3) ? 4 : length < Seconds(15) ? 3 : 2;
-    const size_t runs = any_case(explain::time_changed)
-                            ? std::max(for_an_interval, runs_to_fill(kTimeToExplain, subject))
-                            : runs_to_fill(kTimeToDraw, subject);
+    size_t runs = subject.runs.runs_to_draw();
+    for (const size_t at : subject.cases) {
+      if (explain::time_changed(run_.result.cases[at]))
+        runs = std::max(runs, runs_to_explain(run_.result.cases[at], subject.runs));
+    }
     subject.runs.profile_time({runs, runs});
     const bool needs_evidence = any_case(explain::time_changed) || any_case(explain::peak_memory_grew);
-    subject.runs.profile_evidence(needs_evidence && length < Seconds(15) ? 2 : 1);
+    subject.runs.profile_evidence(needs_evidence && subject.runs.run_length() < kVeryLongRun ? 2 : 1);
   }
 
   void compare_sides() {
@@ -123,19 +136,19 @@ class Diagnosis {
     }
   }
 
-  // Gives how many runs each side should have, which is what it has once nothing is left to learn.
+  // Gives how many runs each side should have, which is what it has once each of its modes is caught.
   std::array<size_t, 2> explain_cases(const Subject& subject) {
     const changes::Changes none;
     const changes::Changes& changes = sides_.size() < 2 ? none : changes_.at(subject.head_side);
     const revisions::Side& head = sides_[std::min(subject.head_side, sides_.size() - 1)];
     const std::array<std::string, 2> roots{changes.base_root.empty() ? sides_.front().root.string() : changes.base_root,
                                            changes.head_root.empty() ? head.root.string() : changes.head_root};
-    const size_t most = std::max(kMostRuns, runs_to_fill(kMostTimeToExplain, subject));
+    const size_t most = std::max(kMostRunsForModes, subject.runs.runs_to_fill(kMostTimeToExplain));
     std::array<size_t, 2> wanted{subject.runs.time_runs(0), subject.runs.time_runs(1)};
     for (const size_t at : subject.cases) {
       Case& entry = run_.result.cases[at];
       run_.captures[at] = subject.runs.captures_for(entry, roots);
-      const explain::Answer answer = explain::explain(entry, run_.captures[at], changes);
+      const explain::Answer answer = explain::explain({entry, run_.captures[at], changes});
       entry.explanation = answer.explanation;
       const auto remark = [&](const std::vector<std::string>& more) {
         std::ranges::copy(more, std::back_inserter(entry.explanation.remarks));
@@ -148,13 +161,13 @@ class Diagnosis {
       for (const size_t side : {0, 1}) {
         const bool for_modes = answer.wants_more_modes && explain::mode_side(entry) == diagnosis::kSideNames[side];
         const size_t runs = subject.runs.time_runs(side);
-        if (answer.wants_more_runs || for_modes) wanted[side] = std::min(runs + std::max<size_t>(runs / 2, 2), most);
+        if (for_modes) wanted[side] = std::min(runs + std::max<size_t>(runs / 2, 2), most);
       }
     }
     return wanted;
   }
 
-  bool profile_until_settled(Subject& subject) {
+  bool profile_until_modes_are_caught(Subject& subject) {
     const auto deadline =
         ProfiledRuns::Clock::now() + std::chrono::duration_cast<ProfiledRuns::Clock::duration>(subject.budget / 2);
     const auto runs_made = [&] { return subject.runs.time_runs(0) + subject.runs.time_runs(1); };
@@ -176,11 +189,12 @@ class Diagnosis {
 
 }  // namespace
 
-void diagnose_cases(Run& run, const std::vector<CaseSource>& sources, const std::vector<revisions::Side>& sides,
-                    const Settings& settings, const RunFolderWriter& folder) {
+std::map<size_t, changes::Changes> profile_cases(Run& run, const std::vector<CaseSource>& sources,
+                                                 const std::vector<revisions::Side>& sides, const Settings& settings,
+                                                 const RunFolderWriter& folder) {
   Diagnosis diagnosis(run, sides);
   diagnosis.choose_subjects(sources, settings, folder.logs());
-  diagnosis.carry_out(folder);
+  return std::move(diagnosis).carry_out(folder);
 }
 
 }  // namespace whyslow

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "workflows/changes/changes.h"
 #include "workflows/config/settings.h"
 #include "workflows/measure/measure.h"
 #include "workflows/revisions/sides.h"
@@ -14,8 +15,9 @@ inline constexpr std::string_view kChangesFile = "changes.json";
 
 // Profiles the measured cases that have something to explain, and fills their captures, profiles and explanations.
 // `sources` has one entry for each case of the run; `sides` is the base and then each head, or only the head. What
-// differs between the sides is written to `folder`, so that `diff` can explain the run again.
-void diagnose_cases(Run& run, const std::vector<CaseSource>& sources, const std::vector<revisions::Side>& sides,
-                    const Settings& settings, const RunFolderWriter& folder);
+// differs between the sides is returned by head, and written to `folder`, so that `diff` can explain the run again.
+std::map<std::size_t, changes::Changes> profile_cases(Run& run, const std::vector<CaseSource>& sources,
+                                                      const std::vector<revisions::Side>& sides,
+                                                      const Settings& settings, const RunFolderWriter& folder);
 
 }  // namespace whyslow

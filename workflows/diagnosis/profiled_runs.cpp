@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "collectors/profile/pool.h"
 #include "support/progress.h"
@@ -128,6 +129,11 @@ size_t ProfiledRuns::time_runs(size_t side) const {
 }
 
 Seconds ProfiledRuns::run_length() const { return Seconds(std::max({sides_[0].run_ns, sides_[1].run_ns, 1e6}) / 1e9); }
+
+size_t ProfiledRuns::runs_to_fill(Seconds time) const {
+  constexpr size_t kMostRuns = 200;
+  return std::min(static_cast<size_t>(std::ceil(time / run_length())), kMostRuns);
+}
 
 std::vector<const Profile*> ProfiledRuns::profiles(size_t side) const {
   std::vector<const Profile*> all;

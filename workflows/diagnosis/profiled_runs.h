@@ -31,6 +31,9 @@ class ProfiledRuns {
   size_t time_runs(size_t side) const;
   // The usual length of one process on the slower side.
   Seconds run_length() const;
+  // A sampling profiler needs some time to look, so a short benchmark gets more runs.
+  size_t runs_to_fill(Seconds time) const;
+  size_t runs_to_draw() const { return runs_to_fill(Seconds(0.25)); }
   std::vector<const Profile*> profiles(size_t side) const;
 
   // What a JIT compiler decided in each of the runs that time_runs() counts.

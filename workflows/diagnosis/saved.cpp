@@ -177,7 +177,7 @@ void explain_saved(Run& into, const Run& base, Run head, double threshold) {
     } else {
       entry.base = entry.head = SideScores{};
     }
-    entry.explanation = explain::explain(entry, captures, {}).explanation;
+    entry.explanation = explain::explain({entry, captures, {}}).explanation;
     if (!is_scored) score_by_totals(entry, captures);
     say_what_is_known(entry, captures);
   }
@@ -198,10 +198,11 @@ void explain_again(Run& into, const fs::path& folder) {
   into = std::move(saved);
   for (const auto& [at, captures] : into.captures) {
     Case& entry = into.result.cases[at];
+    if (!entry.explanation.experiments.empty()) continue;  // Profiles cannot overrule what was measured.
     // The saved changes lead to the first head only.
     const bool is_first_head =
         into.result.sides.size() < 3 || !entry.head || entry.head->commit == into.result.sides[1].commit;
-    entry.explanation = explain::explain(entry, captures, is_first_head ? changes : changes::Changes{}).explanation;
+    entry.explanation = explain::explain({entry, captures, is_first_head ? changes : changes::Changes{}}).explanation;
   }
 }
 

@@ -5,8 +5,10 @@
 namespace whyslow::explain {
 namespace {
 
-constexpr double kMaterialPartOfTotal = 0.03;
-constexpr double kLeastTellingGrowth = 0.15;  // As a logarithm, like every growth here.
+// Parts of the total. Below the first, a few runs' samples say little of a call; below the second, nothing.
+constexpr double kMaterialPart = 0.03;
+constexpr double kNegligiblePart = 0.001;
+constexpr double kLeastTellingGrowth = 0.15;  // As a logarithm. A material call varies by less from sampling alone.
 
 void add_costs(BothSides<double>& sum, const BothSides<double>& more) {
   for (const size_t side : {kBase, kHead}) sum[side] += more[side];
@@ -14,10 +16,13 @@ void add_costs(BothSides<double>& sum, const BothSides<double>& more) {
 
 }  // namespace
 
-CallCosts::CallCosts(const CallTree& tree, const Ledger& ledger)
-    : inclusive_(tree.function_count()), by_caller_(tree.function_count()), by_callee_(tree.function_count()) {
+CallCosts::CallCosts(const CallTree& tree, const CostTable& table)
+    : inclusive_(tree.function_count()), own_(tree.function_count()), by_callee_(tree.function_count()) {
   std::vector<BothSides<double>> of_node(tree.node_count());
-  ledger.each({}, [&](size_t side, const Charge& charge, double cost) { of_node[index(charge.node)][side] += cost; });
+  table.each({}, [&](size_t side, const CostSample& sample, double cost) {
+    of_node[index(sample.node)][side] += cost;
+    own_[index(tree.node(sample.node).function)][side] += cost;
+  });
   absl::flat_hash_map<std::pair<FunctionId, FunctionId>, BothSides<double>> of_call;
   for (size_t id = of_node.size() - 1; id > 0; --id) {
     const auto [parent, function] = tree.node(static_cast<NodeId>(id));
@@ -28,54 +33,35 @@ CallCosts::CallCosts(const CallTree& tree, const Ledger& ledger)
   total_ = larger_of(of_node[0]);
   // Calls too small to matter are left out, which keeps every list short however wide the program is.
   for (const auto& [ends, cost] : of_call) {
-    if (larger_of(cost) >= total_ / 1000) calls_.push_back({ends.first, ends.second, cost});
+    if (larger_of(cost) >= kNegligiblePart * total_) calls_.push_back({ends.first, ends.second, cost});
   }
   std::ranges::sort(calls_, {}, [](const Call& call) { return std::pair(call.caller, call.callee); });
   for (size_t at = 0; at < calls_.size(); ++at) {
-    by_caller_[index(calls_[at].caller)].push_back(at);
     by_callee_[index(calls_[at].callee)].push_back(at);
   }
 }
 
-std::vector<CallCosts::Call> CallCosts::pick(const std::vector<size_t>& indices) const {
-  std::vector<Call> picked;
-  picked.reserve(indices.size());
-  for (const size_t at : indices) picked.push_back(calls_[at]);
-  return picked;
-}
-
-bool CallCosts::is_material(const BothSides<double>& cost) const {
-  return larger_of(cost) >= kMaterialPartOfTotal * total_;
-}
+bool CallCosts::is_material(const BothSides<double>& cost) const { return larger_of(cost) >= kMaterialPart * total_; }
 
 double CallCosts::growth(const BothSides<double>& cost) const {
-  const double floor = total_ / 200;
+  const double floor = kNegligiblePart * total_;
   return std::log((cost[kHead] + floor) / (cost[kBase] + floor));
 }
 
 bool CallCosts::changed_only_here(const Call& call) const {
   const double here = std::abs(growth(call.cost));
-  return here > kLeastTellingGrowth && std::ranges::any_of(by_callee_[index(call.callee)], [&](size_t other) {
-           return is_material(calls_[other].cost) && std::abs(growth(calls_[other].cost)) < here / 3;
+  return here > 2 * kLeastTellingGrowth && std::ranges::any_of(by_callee_[index(call.callee)], [&](size_t other) {
+           return is_material(calls_[other].cost) && std::abs(growth(calls_[other].cost)) < kLeastTellingGrowth;
          });
 }
 
-bool CallCosts::changed_with_siblings(const Call& call) const {
-  const double here = growth(call.cost);
-  const BothSides<double>& whole = of(call.caller);
-  const BothSides<double> rest{whole[kBase] - call.cost[kBase], whole[kHead] - call.cost[kHead]};
-  const bool ran_on_both_sides = std::min(rest[kBase], rest[kHead]) >= kMaterialPartOfTotal * total_;
-  return std::abs(here) > kLeastTellingGrowth && ran_on_both_sides &&
-         std::abs(growth(rest) - here) < 0.3 * std::abs(here);
-}
-
-std::map<std::string, std::string> guess_renames(const CallTree& tree, const Ledger& ledger,
-                                                 const Histories& histories) {
-  const CallCosts costs(tree, ledger);
+std::map<std::string, std::string> guess_renames(const CallTree& tree, const CostTable& table,
+                                                 const FunctionChanges& functions) {
+  const CallCosts costs(tree, table);
   std::map<FunctionId, BothSides<std::vector<FunctionId>>> only_on;
   for (const CallCosts::Call& call : costs.calls()) {
     const BothSides<bool> seen = tree.function(call.callee).seen;
-    const bool may_be_renamed = !histories.changes().knows_source || histories.of(call.callee).one_sided();
+    const bool may_be_renamed = !functions.changes().knows_source || functions.of(call.callee).one_sided();
     if (seen[kBase] != seen[kHead] && may_be_renamed && costs.is_material(call.cost)) {
       only_on[call.caller][seen[kHead] ? kHead : kBase].push_back(call.callee);
     }

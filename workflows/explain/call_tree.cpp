@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "collectors/profile/capture.h"
 #include "workflows/explain/user_code.h"
 
 namespace whyslow::explain {
@@ -31,6 +32,7 @@ FunctionId CallTree::identify(const Profile& profile, const Frame& frame, size_t
   if (place_is_open && line > 0 && !file.empty() && file == function.files.front()) {
     function.line = function.line == 0 ? line : std::min(function.line, line);
   }
+  if (function.module.empty()) function.module = profile.text(frame.module);
   function.inlined |= frame.inlined;
   function.seen[side] = true;
   return known;
@@ -61,18 +63,22 @@ const Placement& CallTree::place(const Profile& profile, size_t side) {
   placed.node_of_stack.resize(profile.stack_count());
   placed.activity_of_stack.resize(profile.stack_count());
   placed.is_on_main_thread.resize(profile.stack_count());
+  placed.is_left_out.resize(profile.stack_count());
   for (size_t id = 1; id < profile.stack_count(); ++id) {
     const auto [parent, frame] = profile.node(static_cast<StackId>(id));
     const FunctionId function = placed.function_of_frame[index(frame)];
     const NodeId above = placed.node_of_stack[index(parent)];
     placed.node_of_stack[id] = function == FunctionId::none ? above : child(above, function);
+    const std::string_view name = profile.function(frame);
+    placed.is_left_out[id] = placed.is_left_out[index(parent)] || name.starts_with("whyslow_") ||
+                             (parent == StackId::root && name == kUnsampledFrame);
     // A lambda in main shares its name, and may be where another thread starts.
     const bool is_outermost = above == NodeId::root && function != FunctionId::none;
-    placed.is_on_main_thread[id] = is_outermost ? is_entry(function) && profile.function(frame).ends_with("main")
-                                                : placed.is_on_main_thread[index(parent)];
+    placed.is_on_main_thread[id] =
+        is_outermost ? is_entry(function) && name.ends_with("main") : placed.is_on_main_thread[index(parent)];
 
     std::optional<Activity>& own = activity_of_name[index(profile.frame(frame).function)];
-    if (!own) own = activity_of_function(profile.function(frame));
+    if (!own) own = activity_of_function(name);
     Activity inherited = placed.activity_of_stack[index(parent)];
     if (function != FunctionId::none && inherited != Activity::allocating) inherited = Activity::computing;
     const bool from_user_code = parent != StackId::root && is_user[index(profile.node(parent).frame)];

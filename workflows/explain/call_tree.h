@@ -24,6 +24,7 @@ struct Function {
   std::string name;                // In the head.
   std::vector<std::string> files;  // Several where it moved, or where file-local functions share the name.
   int line = 0;                    // In the first of those files.
+  std::string module;              // The binary that holds it.
   bool inlined = false;            // Somewhere.
   BothSides<bool> seen{};
 };
@@ -35,6 +36,7 @@ struct Placement {
   std::vector<NodeId> node_of_stack;
   std::vector<Activity> activity_of_stack;
   std::vector<bool> is_on_main_thread;  // By stack.
+  std::vector<bool> is_left_out;        // By stack: the cost of whyslow's own marks, and time that no sample placed.
 };
 
 // The calls between the user's functions, shared by all profiles of both sides. Library and kernel frames count as

@@ -1,7 +1,6 @@
 #include "workflows/explain/estimate.h"
 
 #include <algorithm>
-#include <functional>
 
 #include "workflows/stats/summary.h"
 
@@ -13,25 +12,7 @@ constexpr double kExpectedVarianceWeight = 2;
 constexpr double kExpectedRunToRunSpread = 0.02;
 constexpr double kNormalDegreesOfFreedom = 1000;
 
-template <typename Operation>
-void combine(RunCosts& into, const RunCosts& other, Operation operation) {
-  for (const size_t side : {kBase, kHead}) {
-    into.runs[side].resize(other.runs[side].size());
-    std::ranges::transform(into.runs[side], other.runs[side], into.runs[side].begin(), operation);
-  }
-}
-
 }  // namespace
-
-RunCosts& RunCosts::operator+=(const RunCosts& other) {
-  combine(*this, other, std::plus());
-  return *this;
-}
-
-RunCosts& RunCosts::operator-=(const RunCosts& other) {
-  combine(*this, other, std::minus());
-  return *this;
-}
 
 double Estimate::margin(double error_rate) const {
   return error * stats::student_critical(error_rate, degrees_of_freedom);
@@ -61,18 +42,6 @@ Estimate estimate_change(const RunCosts& costs, const BothSides<double>& grain) 
   estimate.error = std::sqrt(variance);
   estimate.degrees_of_freedom = freedom_terms > 0 ? variance * variance / freedom_terms : kNormalDegreesOfFreedom;
   return estimate;
-}
-
-Estimate estimate_against(const RunCosts& costs, const RunCosts& rest, const BothSides<double>& grain) {
-  const double usual_rest = (stats::mean(rest.runs[kBase]) + stats::mean(rest.runs[kHead])) / 2;
-  RunCosts levelled = costs;
-  for (const size_t side : {kBase, kHead}) {
-    for (size_t run = 0; run < rest.runs[side].size(); ++run) {
-      if (rest.runs[side][run] <= 0) return estimate_change(costs, grain);
-      levelled.runs[side][run] *= usual_rest / rest.runs[side][run];
-    }
-  }
-  return estimate_change(levelled, grain);
 }
 
 }  // namespace whyslow::explain

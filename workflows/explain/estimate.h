@@ -8,12 +8,12 @@
 
 namespace whyslow::explain {
 
+// From this part on, one thing is most of a change.
+inline constexpr double kMost = 0.5;
+
 // The cost of some part of the program in each profiled run.
 struct RunCosts {
   BothSides<std::vector<double>> runs;
-
-  RunCosts& operator+=(const RunCosts& other);
-  RunCosts& operator-=(const RunCosts& other);
 };
 
 // The change in such a cost.
@@ -24,16 +24,11 @@ struct Estimate {
 
   double delta() const { return mean[kHead] - mean[kBase]; }
   double cost() const { return std::max(mean[kBase], mean[kHead]); }
-  // How many standard errors the change is from zero.
-  double strength() const { return delta() == 0 ? 0 : std::abs(delta()) / error; }
   double margin(double error_rate) const;
   bool stands_out(double error_rate) const { return std::abs(delta()) > margin(error_rate); }
 };
 
 // `grain` is the cost that one sample stands for. With one run a side, only the error of sampling is known.
 Estimate estimate_change(const RunCosts& costs, const BothSides<double>& grain);
-
-// The same, after dividing out each run's speed as shown by the rest of the program, which must not have changed.
-Estimate estimate_against(const RunCosts& costs, const RunCosts& rest, const BothSides<double>& grain);
 
 }  // namespace whyslow::explain

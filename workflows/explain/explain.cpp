@@ -3,37 +3,27 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <memory>
 
-#include "support/text.h"
 #include "workflows/explain/findings.h"
+#include "workflows/explain/matched.h"
 #include "workflows/explain/modes.h"
 #include "workflows/explain/remarks.h"
-#include "workflows/explain/sleeps.h"
-#include "workflows/explain/speed.h"
 #include "workflows/explain/wording.h"
 #include "workflows/stats/summary.h"
 
 namespace whyslow::explain {
 namespace {
 
+// Peak memory moves by less with the allocator's arenas and the kernel's huge pages alone.
 constexpr double kLeastPeakGrowth = 1.1;
 constexpr double kLeastPeakGrowthBytes = 2e6;
-constexpr double kLeastAllocationGrowth = 1.25;
+constexpr double kLeastAllocationGrowth = 1.25;  // Less is not worth a finding where the time did not change.
 constexpr size_t kRunsToKnowAMode = 3;
-constexpr double kLeastModeGap = 0.08;
-
-Observed observed_on(const Case& measured, const CaseCaptures& captures, std::string_view side) {
-  Observed observed{side == "base" ? &captures.base : &captures.head};
-  for (const ProfileSummary& summary : measured.profiles) {
-    if (summary.side == side) observed.operations[summary.kind] = summary.operations;
-  }
-  return observed;
-}
-
-Usage usage_of(const Case& measured) {
-  return measured.base && measured.head ? Usage{measured.base->usage, measured.head->usage} : Usage{};
-}
+constexpr double kLeastModeGap = 0.08;  // Profiled runs cannot tell closer modes apart.
+// A mode that should have come this often and has not does not occur under the profiler.
+constexpr double kRunsToMissAMode = 5;
+// Without a verdict, gains and losses may cancel. What is worth reporting then follows from this part of the whole.
+constexpr double kLeastScale = 0.1;
 
 bool knows_operations(const Case& measured) {
   return std::ranges::any_of(measured.profiles,
@@ -41,28 +31,6 @@ bool knows_operations(const Case& measured) {
 }
 
 bool has_timed_out(const std::optional<SideScores>& side) { return side && side->status == Status::timeout; }
-
-// Both sides' profiles and what changed between them, with renamed functions matched.
-struct Matched {
-  Matched(const BothSides<Observed>& sides, const changes::Changes& changes, std::map<std::string, std::string> known)
-      : renames(std::move(known)), books(sides, renames), histories(changes, books.tree, renames) {
-    settle_shared_sleeps(books, histories);
-  }
-
-  const Ledger& main_ledger() const { return books.time ? books.time : books.bytes; }
-
-  std::map<std::string, std::string> renames;
-  Books books;
-  Histories histories;
-};
-
-std::unique_ptr<Matched> match(const BothSides<Observed>& sides, const changes::Changes& changes) {
-  auto matched = std::make_unique<Matched>(sides, changes, renames_in(changes));
-  auto guessed = guess_renames(matched->books.tree, matched->main_ledger(), matched->histories);
-  if (guessed.empty()) return matched;
-  guessed.merge(matched->renames);
-  return std::make_unique<Matched>(sides, changes, std::move(guessed));
-}
 
 // The change in the time of an operation; unset where the scores are not times or rates.
 std::optional<Estimate> measured_change(const Case& measured) {
@@ -78,60 +46,39 @@ std::optional<Estimate> measured_change(const Case& measured) {
   return change;
 }
 
-bool more_runs_could_help(const Inquiry& inquiry, const std::vector<Blame>& blames) {
-  const Estimate whole = inquiry.ledger.change();
-  if (whole.margin(0.05) < 0.15 * std::abs(inquiry.change)) return false;
-  if (blames.empty()) return true;
-  double explained = 0;
-  for (const Blame& blame : blames) explained += blame.change.delta();
-  if (explained / inquiry.change > 1.5) return true;
-  const auto is_most_of = [&](double change) { return explained / change >= 0.7; };
-  if (!is_most_of(inquiry.change) && !(whole.stands_out(0.01) && is_most_of(whole.delta()))) return true;
-  return blames.front().margin > 0.75 * std::abs(blames.front().change.delta());
-}
-
-void explain_time(const Case& measured, Matched& matched, Answer& answer, bool is_fitted = false) {
-  const Ledger& ledger = matched.main_ledger();
-  Explanation& explanation = answer.explanation;
+void explain_time(const Case& measured, const Matched& matched, Explanation& explanation) {
+  const CostTable& table = matched.main_table();
   const bool is_judged = measured.verdict.has_value();
   if (is_judged && !time_changed(measured)) {
-    explanation.remarks = remarks_on_time(Inquiry(matched.books, ledger, matched.histories, 0), {}, {}, {});
+    explanation.remarks = remarks_on_time(Breakdown(matched.tables, table, matched.functions, 0), {}, 0);
     return;
   }
   const bool is_cut_short = has_timed_out(measured.base) || has_timed_out(measured.head);
-  const bool is_comparable = is_judged && knows_operations(measured) && ledger.unit == "nanoseconds";
-  const std::optional<Estimate> scored = is_comparable ? measured_change(measured) : std::nullopt;
-  if (scored) remove_shared_slowdown(matched.books, scored->mean);
-  const Estimate profiled = ledger.change();
-  const BothSides<double> means = scored.value_or(profiled).mean;
+  const bool is_comparable = is_judged && knows_operations(measured) && table.unit == "nanoseconds";
+  const Estimate profiled = table.change();
+  const BothSides<double> means = (is_comparable ? measured_change(measured) : std::nullopt).value_or(profiled).mean;
   const double change = change_in(means);
-  // Without a verdict, gains and losses may cancel; the size of the whole then says what is worth reporting.
-  const double scale = is_judged ? change : std::copysign(std::max(std::abs(change), 0.1 * profiled.cost()), change);
+  const double scale =
+      is_judged ? change : std::copysign(std::max(std::abs(change), kLeastScale * profiled.cost()), change);
   if (scale == 0) return;
 
-  const Inquiry inquiry(matched.books, ledger, matched.histories, scale);
-  std::vector<Blame> blames = assign_blame(inquiry, is_judged);
-  if (scored && blames.empty() && !is_fitted && has_sole_account(inquiry, means)) {
-    fit_to_scores(matched.books, means);
-    return explain_time(measured, matched, answer, true);
-  }
-  if (scored && is_fitted) {
-    for (Blame& blame : blames) blame.margin = std::max(blame.margin, scored->margin(0.05));
-  }
-  if (is_cut_short) {
-    // What the stopped side never reached is no gain.
-    std::erase_if(blames, [&](const Blame& blame) { return blame.change.delta() / change < 0; });
-  }
-  explanation.findings = write_findings(inquiry, blames, change, usage_of(measured));
+  const Breakdown breakdown(matched.tables, table, matched.functions, scale);
+  std::vector<Place> places = changed_places(breakdown);
+  // A gain is not believed where the stopped side never got that far, where a side has no samples, where the profiles
+  // show no loss for it to offset, or where the time that no sample placed may be that function's.
+  const bool shows_change =
+      is_judged && profiled.delta() * direction_of(measured) > 0 && std::ranges::min(profiled.mean) > 0;
+  const double unplaced = std::abs(table.unplaced[kHead] - table.unplaced[kBase]);
+  std::erase_if(places, [&](const Place& place) {
+    const double delta = place.change.delta();
+    return is_judged && delta * direction_of(measured) < 0 &&
+           (is_cut_short || !shows_change || std::abs(delta) - place.margin < unplaced);
+  });
+  explanation.findings = write_findings(breakdown, places, change, usage_of(measured));
   explanation.base_mean = means[kBase];
   explanation.head_mean = means[kHead];
-  explanation.remarks = remarks_on_time(inquiry, explanation.findings, blames, scored);
-  if (is_fitted && !blames.empty()) {
-    explanation.remarks.emplace_back(
-        "the profiled runs did not show the change, but one place holds nearly all the time on both sides; the size is "
-        "that of the measured change");
-  }
-  if (is_judged || !blames.empty()) {
+  explanation.remarks = remarks_on_time(breakdown, explanation.findings, change);
+  if (is_judged || !places.empty()) {
     double unexplained = 1;
     for (const Finding& finding : explanation.findings) unexplained -= finding.share;
     explanation.unexplained = unexplained;
@@ -139,47 +86,42 @@ void explain_time(const Case& measured, Matched& matched, Answer& answer, bool i
   if (is_cut_short) {
     explanation.remarks.push_back(
         fmt::format("the side that timed out was profiled for its first {}: each cost is a lower bound",
-                    amount(profiled.cost(), ledger.unit)));
+                    amount(profiled.cost(), table.unit)));
   }
-  answer.wants_more_runs = is_judged && !is_cut_short && !is_fitted && more_runs_could_help(inquiry, blames);
 }
 
-std::vector<Finding> growth_in(const Matched& matched, const Ledger& ledger, double least_growth) {
-  const Estimate whole = ledger.change();
-  if (!ledger || whole.mean[kHead] < least_growth * whole.mean[kBase] || whole.delta() <= 0) return {};
-  const Inquiry inquiry(matched.books, ledger, matched.histories, whole.delta());
-  return write_findings(inquiry, assign_blame(inquiry, whole.stands_out(0.05)), whole.delta(), {});
+std::vector<Finding> growth_in(const Matched& matched, const CostTable& table, double least_growth) {
+  const Estimate whole = table.change();
+  if (!table || whole.mean[kHead] < least_growth * whole.mean[kBase] || whole.delta() <= 0) return {};
+  const Breakdown breakdown(matched.tables, table, matched.functions, whole.delta());
+  return write_findings(breakdown, changed_places(breakdown), whole.delta(), {});
 }
 
 void explain_memory(const Case& measured, const Matched& matched, Explanation& explanation) {
-  const Books& books = matched.books;
-  if (!books.time || has_timed_out(measured.base) || has_timed_out(measured.head)) return;
+  const CostTables& tables = matched.tables;
+  if (!tables.time || has_timed_out(measured.base) || has_timed_out(measured.head)) return;
   std::vector<Finding>& findings = explanation.memory_findings;
-  const bool heap_grew = books.peak_bytes.change().delta() >= kLeastPeakGrowthBytes;
-  if (heap_grew) findings = growth_in(matched, books.peak_bytes, kLeastPeakGrowth);
-  if (findings.empty() && peak_memory_grew(measured)) {
-    findings = growth_in(matched, books.mapped_bytes, kLeastPeakGrowth);
-    if (findings.empty() && books.peak_bytes && !heap_grew) {
-      explanation.remarks.emplace_back(
-          "peak memory grew, but not in live allocations: look at static data, stacks, "
-          "mapped files and fragmentation");
-    }
+  const bool heap_grew = tables.peak_bytes.change().delta() >= kLeastPeakGrowthBytes;
+  if (heap_grew || peak_memory_grew(measured))
+    findings = growth_in(matched, heap_grew ? tables.peak_bytes : tables.mapped_bytes, kLeastPeakGrowth);
+  if (findings.empty() && peak_memory_grew(measured) && tables.peak_bytes && !heap_grew) {
+    explanation.remarks.emplace_back(
+        "peak memory grew, but not in live allocations: look at static data, stacks, mapped files and fragmentation");
   }
   const bool is_told = std::ranges::count(explanation.findings, Mechanism::alloc, &Finding::kind) > 0;
-  if (findings.empty() && !is_told) findings = growth_in(matched, books.bytes, kLeastAllocationGrowth);
+  if (findings.empty() && !is_told) findings = growth_in(matched, tables.bytes, kLeastAllocationGrowth);
 }
 
-void explain_modes(const Case& measured, const CaseCaptures& captures, const changes::Changes& changes,
-                   Answer& answer) {
+void explain_modes(const Profiled& profiled, Answer& answer) {
+  const auto& [measured, captures, changes] = profiled;
   const std::string_view side = mode_side(measured);
-  const Observed observed = observed_on(measured, captures, side);
+  const Observed observed = observed_on(profiled, side);
   const std::vector<Mode>& measured_modes = (side == "base" ? measured.base : measured.head)->modes;
   const auto runs = runs_by_mode(observed, measured_modes);
   const size_t fewest = std::min(runs[kBase].size(), runs[kHead].size());
   std::vector<std::string>& remarks = answer.explanation.remarks;
-  // A mode that is still missing after this many runs does not occur under the profiler.
   const double rarer_share = std::min(measured_modes.front().share, measured_modes.back().share);
-  const bool is_hopeless = fewest == 0 && static_cast<double>(runs[kBase].size()) * rarer_share >= 5;
+  const bool is_hopeless = fewest == 0 && static_cast<double>(runs[kBase].size()) * rarer_share >= kRunsToMissAMode;
   answer.wants_more_modes = fewest < kRunsToKnowAMode && !is_hopeless;
   if (fewest == 0) {
     if (!runs[kBase].empty())
@@ -192,12 +134,13 @@ void explain_modes(const Case& measured, const CaseCaptures& captures, const cha
   const changes::SourceLines& text = side == "base" ? changes.base_lines : changes.head_lines;
   const changes::Changes same_code{.base_lines = text, .head_lines = text};
   const Matched matched(modes, same_code, {});
-  const double gap = matched.books.time.change().delta();
+  const double gap = matched.tables.time.change().delta();
   if (gap <= 0) return;
-  answer.mode_runs = runs;
-  const Inquiry inquiry(matched.books, matched.books.time, matched.histories, gap);
+  answer.explanation.mode_side = side;
+  answer.explanation.mode_runs = {runs[kBase], runs[kHead]};
+  const Breakdown breakdown(matched.tables, matched.tables.time, matched.functions, gap);
   std::vector<Finding>& findings = answer.explanation.mode_findings;
-  findings = write_findings(inquiry, assign_blame(inquiry, fewest >= kRunsToKnowAMode), gap, {});
+  findings = write_findings(breakdown, changed_places(breakdown), gap, {});
   for (Finding& finding : findings) finding.changed = Changed::no;
   if (findings.empty() && !answer.wants_more_modes) {
     remarks.emplace_back("no function tells the slow mode from the fast one: look at the machine's load and frequency");
@@ -230,21 +173,21 @@ std::string_view mode_side(const Case& measured) {
   return has_modes(measured.head) ? "head" : has_modes(measured.base) ? "base" : "";
 }
 
-Answer explain(const Case& measured, const CaseCaptures& captures, const changes::Changes& changes) {
+Answer explain(const Profiled& profiled) {
+  const Case& measured = profiled.measured;
   Answer answer;
   if (measured.base && measured.head) {
-    const auto matched =
-        match({observed_on(measured, captures, "base"), observed_on(measured, captures, "head")}, changes);
+    const auto matched = match(profiled);
     answer.explanation.renames = matched->renames;
-    if (matched->main_ledger()) {
-      explain_time(measured, *matched, answer);
+    if (matched->main_table()) {
+      explain_time(measured, *matched, answer.explanation);
       explain_memory(measured, *matched, answer.explanation);
     } else if (time_changed(measured)) {
       answer.explanation.unexplained = 1;
       answer.explanation.remarks.emplace_back("there is no profile of both sides to explain the change with");
     }
   }
-  if (!mode_side(measured).empty()) explain_modes(measured, captures, changes, answer);
+  if (!mode_side(measured).empty()) explain_modes(profiled, answer);
   return answer;
 }
 

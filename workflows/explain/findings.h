@@ -1,17 +1,17 @@
 #pragma once
 
-#include <string>
+#include <optional>
 #include <vector>
 
 #include "workflows/explain/mechanism.h"
 
 namespace whyslow::explain {
 
-// Each blame with its place, cause, hot lines and evidence. Shares are parts of `whole_change`.
-std::vector<Finding> write_findings(const Inquiry& inquiry, const std::vector<Blame>& blames, double whole_change,
-                                    const Usage& usage);
+// A place with its mechanism, call path and hot lines, and without an edit or a share.
+Finding describe_place(const Breakdown& breakdown, const Place& place, const Usage& usage);
 
-// "the compiler's flags changed: -O2 became -O1"; empty where they did not.
-std::string flags_sentence(const changes::Changes& changes);
+// The same for each, with the most suspect edit of its function. Shares are parts of `whole_change`.
+std::vector<Finding> write_findings(const Breakdown& breakdown, const std::vector<Place>& places, double whole_change,
+                                    const Usage& usage);
 
 }  // namespace whyslow::explain

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "workflows/explain/blame.h"
+#include "workflows/explain/places.h"
 #include "workflows/run_folder/finding.h"
 
 namespace whyslow::explain {
@@ -12,13 +12,14 @@ namespace whyslow::explain {
 // SideScores::usage of each side.
 using Usage = BothSides<std::map<std::string, double>>;
 
+inline constexpr std::string_view kUnseenProcess = "a process that whyslow cannot see";
+
 struct Description {
   Mechanism kind = Mechanism::cpu;
   std::vector<std::string> sentences;  // The mechanism, then what else the other profiles show.
-  bool is_page_faults = false;
 };
 
-// How the blamed code spends the extra cost.
-Description describe_mechanism(const Inquiry& inquiry, const Blame& blame, const Usage& usage);
+// How the place spends the extra cost. `is_on_stack` says that the function that it is named after is running then.
+Description describe_mechanism(const Breakdown& breakdown, const Place& place, const Usage& usage, bool is_on_stack);
 
 }  // namespace whyslow::explain

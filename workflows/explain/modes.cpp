@@ -21,13 +21,14 @@ BothSides<std::vector<size_t>> runs_by_mode(const Observed& observed, const std:
   std::ranges::sort(logs);
 
   // Profiling slows both modes, so the split is found anew: the one with the most variance between its two groups.
+  constexpr double kLeastPartOfGap = 0.6;  // Noise within one mode splits it by less than this of the measured gap.
   size_t best_split = 0;
   double best_variance = 0;
   const double measured_gap = gap_between(measured);
   for (size_t split = 1; split < logs.size(); ++split) {
     const double gap = stats::mean(std::span(logs).subspan(split)) - stats::mean(std::span(logs).first(split));
     const double variance = static_cast<double>(split * (logs.size() - split)) * gap * gap;
-    if (gap >= 0.6 * measured_gap && variance > best_variance) {
+    if (gap >= kLeastPartOfGap * measured_gap && variance > best_variance) {
       best_variance = variance;
       best_split = split;
     }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "workflows/explain/ledger.h"
+#include "workflows/explain/costs.h"
 #include "workflows/run_folder/result.h"
 
 namespace whyslow::explain {

@@ -1,17 +1,16 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "workflows/explain/blame.h"
+#include "workflows/explain/breakdown.h"
 #include "workflows/run_folder/finding.h"
 
 namespace whyslow::explain {
 
-// What the findings of a change in time leave unsaid: why a large part is unexplained, waits for a processor, work that
-// nobody waits for, and mechanisms that were ruled out. `scored` is the change in the runs without a profiler.
-std::vector<std::string> remarks_on_time(const Inquiry& inquiry, const std::vector<Finding>& findings,
-                                         const std::vector<Blame>& blames, const std::optional<Estimate>& scored);
+// What the findings of a change in time leave unsaid: that the profiles show no such change, other compiler flags,
+// work that nobody waits for, and mechanisms that were ruled out.
+std::vector<std::string> remarks_on_time(const Breakdown& breakdown, const std::vector<Finding>& findings,
+                                         double change);
 
 }  // namespace whyslow::explain

@@ -15,7 +15,7 @@ std::string_view plain_unit(std::string_view unit) { return unit == "count" || u
 
 std::string amount(double value, std::string_view unit) {
   value = std::abs(value);
-  if (unit == "nanoseconds") return format_duration(value);
+  if (unit == "nanoseconds" || unit == "ns/op") return format_duration(value);
   if (unit == "bytes") return format_bytes(value);
   return fmt::format("{} {}", format_count(value), plain_unit(unit));
 }
@@ -24,8 +24,9 @@ std::string more_or_less(double delta, std::string_view unit) {
   return amount(delta, unit) + (delta >= 0 ? " more" : " less");
 }
 
-std::string more_or_fewer(double delta, std::string_view things) {
-  return fmt::format("{} {} {}", format_count(std::abs(delta)), delta >= 0 ? "more" : "fewer", things);
+std::string more_or_fewer(double delta, std::string_view thing) {
+  const std::string count = format_count(std::abs(delta));
+  return fmt::format("{} {} {}{}", count, delta >= 0 ? "more" : "fewer", thing, count == "1" ? "" : "s");
 }
 
 std::string unit_per_operation(std::string_view unit) {

@@ -15,7 +15,7 @@
 namespace whyslow::growth {
 namespace {
 
-constexpr std::size_t kFewestSizes = 3;
+constexpr std::size_t kFewestSizes = 3;  // Two points fit any power.
 constexpr std::size_t kMostFunctions = 4;
 constexpr double kHotShare = 0.1;
 constexpr double kFewestSamples = 8;  // For one point; fewer leave it uncertain by more than a third.
@@ -84,6 +84,7 @@ class SeriesFitter {
 
  private:
   using Laws = std::array<PowerLaw, 2>;
+  using BothPoints = std::array<Points, 2>;
   enum class Subject { time, phase, memory };
 
   const SideScores* finished(std::size_t at, std::size_t side) const {
@@ -117,16 +118,29 @@ class SeriesFitter {
 
   template <typename Cost>
   Laws fit_scores(Cost cost_of, std::size_t fewest_for_fixed_cost) const {
-    Laws laws;
+    BothPoints points;
     for (const std::size_t side : {0, 1}) {
-      Points points;
       for (const auto& [size, at] : series_.cases) {
         const SideScores* scores = finished(at, side);
-        if (scores != nullptr && cost_of(*scores) > 0) points.push_back({size, cost_of(*scores)});
+        if (scores != nullptr && cost_of(*scores) > 0) points[side].push_back({size, cost_of(*scores)});
       }
-      laws[side] = points.size() >= fewest_for_fixed_cost ? fit_with_fixed_cost(points) : fit_power_law(points);
     }
-    return laws;
+    return fit_both(points, fewest_for_fixed_cost);
+  }
+
+  // Over the same sizes where there are enough of them, since a curve's slope depends on where it is taken.
+  static Laws fit_both(BothPoints points, std::size_t fewest_for_fixed_cost = SIZE_MAX) {
+    BothPoints shared = points;
+    for (const std::size_t side : {0, 1}) {
+      std::erase_if(shared[side], [&](const auto& point) {
+        return std::ranges::none_of(points[1 - side], [&](const auto& other) { return other[0] == point[0]; });
+      });
+    }
+    points = shared[0].size() >= kFewestSizes ? shared : BothPoints{Points(), points[1]};
+    const auto fit = [&](const Points& some) {
+      return some.size() >= fewest_for_fixed_cost ? fit_with_fixed_cost(some) : fit_power_law(some);
+    };
+    return {fit(points[0]), fit(points[1])};
   }
 
   void add_functions(ProfileKind kind) {
@@ -141,7 +155,8 @@ class SeriesFitter {
       }
       // The culprit's cost may all be in its callees.
       const std::vector<Finding>& findings = run_.result.cases[at].explanation.findings;
-      if (kind == ProfileKind::cpu && !findings.empty()) names = {explain::plain_name(findings[0].function)};
+      if (kind == ProfileKind::cpu && !findings.empty() && !findings[0].function.empty())
+        names = {explain::plain_name(findings[0].function)};
     }
     for (const std::size_t side : {1, 0}) {
       if (!costs[side].empty()) add_hot_names(costs[side].rbegin()->second, names);
@@ -149,7 +164,7 @@ class SeriesFitter {
     for (const std::string& name : names) {
       add(kind == ProfileKind::cpu ? name : "what " + name + " allocates",
           kind == ProfileKind::cpu ? Subject::time : Subject::memory,
-          {fit_function(costs[0], name), fit_function(costs[1], name)});
+          fit_both({points_of(costs[0], name), points_of(costs[1], name)}));
     }
   }
 
@@ -163,7 +178,7 @@ class SeriesFitter {
     }
   }
 
-  static PowerLaw fit_function(const std::map<double, FunctionCosts>& by_size, const std::string& name) {
+  static Points points_of(const std::map<double, FunctionCosts>& by_size, const std::string& name) {
     Points points;
     for (const auto& [size, costs] : by_size) {
       const auto found = costs.functions.find(name);
@@ -171,13 +186,13 @@ class SeriesFitter {
         points.push_back({size, found->second.total});
       }
     }
-    return fit_power_law(std::move(points));
+    return points;
   }
 
   void add(const std::string& subject, Subject kind, const Laws& laws) {
     const bool in_bytes = kind == Subject::memory;
     const auto& [base, head] = laws;
-    if (!head.is_known()) return;
+    if (head.fit.points.size() < kFewestSizes) return;
     const std::string order = order_of(head.fit.exponent);
     const bool is_new_order = base.is_known() && std::abs(head.fit.exponent - base.fit.exponent) >= kLeastChange &&
                               order_of(base.fit.exponent) != order;

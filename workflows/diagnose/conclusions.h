@@ -1,0 +1,11 @@
+#pragma once
+
+#include "workflows/diagnose/experiments.h"
+
+namespace whyslow::diagnose {
+
+// Replaces what the profiles suggested by what the search showed, as far as it got.
+void conclude(const Search& search, const Experiments& experiments, const Edits& edits, explain::Quantity quantity,
+              Explanation& explanation);
+
+}  // namespace whyslow::diagnose

@@ -1,0 +1,90 @@
+#include "workflows/diagnose/edits.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "support/phrases.h"
+#include "workflows/changes/source_edits.h"
+#include "workflows/explain/wording.h"
+#include "workflows/revisions/authorship.h"
+
+namespace whyslow::diagnose {
+namespace {
+
+constexpr int kMostLinesOfCause = 400;  // The patch has the rest.
+
+bool lies_within(const changes::Lines& part, const changes::Lines& whole) {
+  return part.count > 0 && part.first < whole.first + whole.count && whole.first < part.first + part.count;
+}
+
+// In the head: its first changed line of code, or else the line after what it removes.
+int line_of(const Edits& edits, std::size_t hunk) {
+  for (const std::size_t part : edits.parts[hunk]) {
+    const changes::Edit& edit = edits.changes.edits[part];
+    if (edit.head.count > 0 && !edit.cosmetic) return edit.line;
+  }
+  const changes::Lines& lines = edits.diff.hunks()[hunk].lines[1];
+  return lines.count > 0 ? lines.first : lines.first + 1;
+}
+
+}  // namespace
+
+Edits::Edits(const revisions::Side& base, const revisions::Side& head, const changes::Changes& changes)
+    : base(base),
+      head(head),
+      changes(changes),
+      diff(*head.repository, base.tree, head.tree),
+      vocabulary(diff),
+      parts(diff.hunks().size()) {
+  ties.add(vocabulary.evident_ties());
+  std::multimap<std::string_view, std::size_t> by_file;
+  for (std::size_t part = 0; part < changes.edits.size(); ++part) {
+    const changes::Edit& edit = changes.edits[part];
+    by_file.emplace(edit.head.file.empty() ? edit.base.file : edit.head.file, part);
+  }
+  for (std::size_t number = 0; number < parts.size(); ++number) {
+    const Diff::Hunk& hunk = diff.hunks()[number];
+    bool is_cosmetic = true;
+    for (auto [same, end] = by_file.equal_range(diff.path_of(hunk)); same != end; ++same) {
+      const changes::Edit& edit = changes.edits[same->second];
+      if (!lies_within(edit.base, hunk.lines[0]) && !lies_within(edit.head, hunk.lines[1])) continue;
+      parts[number].push_back(same->second);
+      is_cosmetic = is_cosmetic && edit.cosmetic;
+    }
+    if (is_cosmetic && !parts[number].empty()) cosmetic.insert(number);
+  }
+}
+
+std::string Edits::describe(const HunkSet& hunks, const std::vector<std::size_t>& order) const {
+  constexpr std::size_t kMostPlaces = 5;
+  std::vector<std::string> places;
+  std::string_view last_path;
+  for (const std::size_t hunk : order) {
+    if (!hunks.contains(hunk) || places.size() == kMostPlaces) continue;
+    const std::string_view path = diff.path_of(diff.hunks()[hunk]);
+    places.push_back(fmt::format("{}:{}", std::exchange(last_path, path) == path ? "" : path, line_of(*this, hunk)));
+  }
+  if (hunks.size() > places.size()) places.push_back(count_of(hunks.size() - places.size(), "more hunk"));
+  return explain::listed(places);
+}
+
+std::vector<Cause> Edits::causes_of(const std::vector<std::size_t>& hunks) const {
+  revisions::Authorship authorship(base, head);
+  std::vector<Cause> causes;
+  for (const std::size_t number : hunks) {
+    const Diff::Hunk& hunk = diff.hunks()[number];
+    const auto& [was, is] = hunk.lines;
+    Cause& cause = causes.emplace_back(Cause{diff.path_of(hunk), line_of(*this, number)});
+    if (was.count + is.count == 0) continue;
+    const std::string heading = parts[number].empty() ? "" : changes.edits[parts[number].front()].function;
+    cause.hunk = changes::hunk_of({was, is}, {diff.version(hunk, 0).source.get(), diff.version(hunk, 1).source.get()},
+                                  heading, kMostLinesOfCause);
+    const auto commit = is.count > 0 ? authorship.of_added(cause.file, cause.line)
+                                     : authorship.of_removed(diff.version(hunk, 0).path, was.first);
+    if (commit) std::tie(cause.commit, cause.subject) = std::tie(commit->hash, commit->subject);
+  }
+  return causes;
+}
+
+}  // namespace whyslow::diagnose

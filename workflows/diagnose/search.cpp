@@ -1,0 +1,173 @@
+#include "workflows/diagnose/search.h"
+
+#include <algorithm>
+#include <cstdint>
+
+namespace whyslow::diagnose {
+namespace {
+
+using std::size_t;
+
+// A build stops at its first broken file, so each round of errors shows only some of the ties.
+constexpr int kMostWidenings = 6;
+constexpr size_t kMostGuesses = 2;  // Of a hunk that another needs in order to run. Each costs a build.
+
+template <typename Hunks>
+bool holds_all(const HunkSet& set, const Hunks& hunks) {
+  return std::ranges::all_of(hunks, [&](size_t hunk) { return set.contains(hunk); });
+}
+
+}  // namespace
+
+// Widens the variant by what its build's errors show, but never to all of `limit`, which would tell nothing new.
+std::optional<double> Search::try_undoing(const HunkSet& hunks, double boundary, const HunkSet& limit) {
+  const Ties before = ties_;
+  for (int round = 0; round <= kMostWidenings; ++round) {
+    const HunkSet undone = ties_.undone_with(hunks);
+    if (!limit.empty() && holds_all(undone, limit)) return std::nullopt;
+    const Probe probe = laboratory_.probe(undone, boundary);
+    if (probe.builds) return probe.restored;
+    ties_.add(probe.ties);
+    if (ties_.undone_with(hunks) == undone) break;
+  }
+  ties_ = before;  // They led nowhere, so they may be wrong.
+  return std::nullopt;
+}
+
+std::optional<double> Search::try_with_related(const Bracket& bracket, size_t hunk, double boundary) {
+  const HunkSet undone = ties_.undone_with(with(bracket.low, HunkSet{hunk}));
+  std::vector<size_t> guesses = laboratory_.related(ties_.undone_with({hunk}), undone);
+  guesses.resize(std::min(guesses.size(), kMostGuesses));
+  for (const size_t guess : guesses) {
+    const auto restored = try_undoing(with(undone, HunkSet{guess}), boundary, with({}, bracket.open));
+    if (!restored) continue;
+    ties_.add({{hunk, guess}});
+    return restored;
+  }
+  return std::nullopt;
+}
+
+// The most suspect of the open hunks that, with their ties, make up half of them, or `most`.
+HunkSet Search::choose(const Bracket& bracket, const HunkSet& stuck, size_t most) const {
+  const size_t weighty = without(bracket.open, cosmetic_).size();
+  const size_t wanted = std::clamp<size_t>((weighty > 0 ? weighty : bracket.open.size()) / 2, 1, most);
+  HunkSet chosen;
+  HunkSet left = with({}, bracket.open);
+  for (const size_t hunk : without(bracket.open, stuck)) {
+    if (bracket.open.size() - left.size() >= wanted) break;
+    const HunkSet tied = ties_.undone_with({hunk});
+    if (!left.contains(hunk) || holds_all(tied, left)) continue;
+    chosen.insert(hunk);
+    for (const size_t gone : tied) left.erase(gone);
+  }
+  return chosen;
+}
+
+// Goes on until the open hunks cannot be undone apart, always into the part with the larger step.
+void Search::narrow(Bracket& bracket, HunkSet first) {
+  HunkSet stuck;  // They break the program when undone alone.
+  size_t most = 1;
+  bool has_failed = false;
+  while (bracket.open.size() > 1 && bracket.at_high - bracket.at_low >= kLeastCause) {
+    const HunkSet chosen = first.empty() ? choose(bracket, stuck, most) : std::exchange(first, {});
+    if (chosen.empty()) return;
+    const double middle = (bracket.at_low + bracket.at_high) / 2;
+    std::optional<double> restored = try_undoing(with(bracket.low, chosen), middle, with({}, bracket.open));
+    if (!restored && chosen.size() == 1) restored = try_with_related(bracket, *chosen.begin(), middle);
+    if (restored) {
+      restored = std::clamp(*restored, bracket.at_low, bracket.at_high);  // Noise must not make a step larger.
+      const HunkSet undone = ties_.undone_with(with(bracket.low, chosen));
+      std::erase_if(bracket.open, [&](size_t hunk) { return undone.contains(hunk) != (*restored >= middle); });
+      (*restored >= middle ? bracket.at_high : bracket.at_low) = *restored;
+      if (*restored < middle) bracket.low = undone;
+      most = has_failed ? 2 * most : SIZE_MAX;
+    } else {
+      // Among tangled hunks, large variants rarely build: start again from single ones.
+      if (chosen.size() == 1) stuck.insert(*chosen.begin());
+      has_failed = true;
+      most = 1;
+    }
+    if (causes_.empty() || open_.size() > bracket.open.size()) open_ = bracket.open;
+    if (bracket.open.size() == 1 || restored >= middle || std::exchange(has_asked_for_likely_, true)) continue;
+    const HunkSet likely = laboratory_.likely_hunks();
+    std::ranges::stable_partition(bracket.open, [&](size_t hunk) { return likely.contains(hunk); });
+    open_ = bracket.open;
+    first = without(likely, bracket.low);
+  }
+}
+
+// Leaves out of `undone` as many of the hunks as it can do without: all at once, or else by halves.
+void Search::drop_needless(HunkSet& undone, std::span<const size_t> hunks, double enough) {
+  for (HunkSet tried = undone;;) {
+    const HunkSet fewer = without(undone, ties_.kept_with(with({}, hunks)));
+    if (fewer == tried || holds_all(undone_, fewer) || !holds_all(fewer, undone_)) break;
+    const Probe probe = laboratory_.probe(tried = fewer, enough);
+    ties_.add(probe.ties);
+    if (probe.restored < enough) continue;
+    undone = fewer;
+    std::erase_if(open_, [&](size_t hunk) { return !undone.contains(hunk); });
+    return;
+  }
+  if (hunks.size() < 2) return;
+  drop_needless(undone, hunks.last(hunks.size() / 2), enough);
+  drop_needless(undone, hunks.first(hunks.size() - hunks.size() / 2), enough);
+}
+
+// The fewest hunks that restore a further part of the change. Empty where it is spread too thinly.
+HunkSet Search::find_core() {
+  Bracket bracket{undone_, restored_, 1, open_};
+  narrow(bracket, std::exchange(first_, {}));
+  const double step = bracket.at_high - bracket.at_low;
+  if (step < kLeastCause) return {};
+  // The step was made with other hunks undone. Where it takes some of those, they are part of the edit.
+  const HunkSet core = with({}, bracket.open);
+  HunkSet undone = with(bracket.low, core);
+  if (try_undoing(with(undone_, core), restored_ + step / 2, {}) >= restored_ + step / 2) return core;
+  open_ = without(order_, with(undone_, without(order_, undone)));
+  const std::vector<size_t> helpers = without(open_, core);
+  drop_needless(undone, helpers, bracket.at_high - step / 2);
+  drop_needless(undone, bracket.open, bracket.at_high - step / 2);
+  return without(undone, undone_);
+}
+
+// Undoing either of two hunks that are slow only together restores the speed. The base with one of them tells.
+void Search::find_partner(FoundCause& cause) {
+  const double enough = restored_ / 2;
+  Bracket bracket;
+  for (int round = 0; round <= kMostWidenings; ++round) {
+    const std::vector<size_t> others = without(order_, ties_.kept_with(cause.hunks));
+    if (others == bracket.open || without(others, cosmetic_).empty()) return;
+    bracket.open = others;
+    const Probe probe = laboratory_.probe(with({}, others), 1 - enough);
+    ties_.add(probe.ties);
+    if (!probe.restored) continue;
+    if (*probe.restored < 1 - enough) return;
+    bracket.at_high = *probe.restored;
+    narrow(bracket, {});
+    const HunkSet partner = with({}, bracket.open);
+    if (try_undoing(partner, enough, cause.core) < enough) return;
+    const HunkSet core = with(cause.core, partner);
+    const HunkSet both = ties_.undone_with(core);
+    if (laboratory_.prove({}, both, core).outcome == Proof::Outcome::confirmed) cause = {core, both, partner};
+    return;
+  }
+}
+
+void Search::run() {
+  for (bool has_rest = true; has_rest;) {
+    open_ = without(order_, undone_);
+    const HunkSet core = find_core();
+    const HunkSet undone = ties_.undone_with(with(undone_, core));
+    const Proof proof = core.empty() ? Proof{Proof::Outcome::cleared} : laboratory_.prove(undone_, undone, core);
+    if (proof.outcome != Proof::Outcome::unclear) open_.clear();
+    if (proof.outcome != Proof::Outcome::confirmed) return;
+    causes_.push_back({core, ties_.undone_with(core)});
+    undone_ = undone;
+    restored_ = proof.restored;
+    has_rest = proof.has_rest;
+    has_asked_for_likely_ = true;  // They hold the cause that was just found.
+  }
+  if (causes_.size() == 1 && !laboratory_.acts_alone(causes_.front().core)) find_partner(causes_.front());
+}
+
+}  // namespace whyslow::diagnose
