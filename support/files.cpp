@@ -25,9 +25,10 @@ std::optional<std::string> read_to_end(int descriptor) {
   fstat(descriptor, &file);
   std::string content;
   char block[16384];
-  while (std::max<std::size_t>(file.st_size, content.size()) <= kMostBytes) {
+  while (static_cast<std::size_t>(file.st_size) <= kMostBytes) {
     const ssize_t count = read(descriptor, block, sizeof block);
     if (count == 0) return content;
+    if (count > 0 && content.size() + count > kMostBytes) break;
     if (count > 0) content.append(block, count);
     // A terminal or a pipe can keep it waiting, and Ctrl-C must end that.
     if (count < 0 && (errno != EINTR || interrupting_signal() != 0)) return std::nullopt;
