@@ -1,6 +1,18 @@
 import assert from "node:assert/strict";
 import { statSync } from "node:fs";
-import { boxOf, clickFrame, clickText, enter, fitsTheWindow, goBack, painted, press, shows, texts } from "./actions";
+import {
+  boxOf,
+  clickFrame,
+  clickText,
+  enter,
+  fitsTheWindow,
+  goBack,
+  painted,
+  pasted,
+  press,
+  shows,
+  texts,
+} from "./actions";
 import { COMMIT, MARKUP, made, shell, visit, write } from "./support";
 
 const program = (pause: string) => `#include <unistd.h>
@@ -45,6 +57,19 @@ visit("a finding leads to its edit and into the graph, and Back", report, {}, as
   assert.deepEqual(await texts(page, "details[open]"), []);
 });
 
+visit("the confirmed edit's patch, copied or saved, undoes it", report, {}, async (page) => {
+  await shows(page, ".cause h2", /The cause: bench.cpp:\d+ in add_row/);
+  await shows(page, ".measurement", "without this edit");
+  await shows(page, "tbody tr", "like the base");
+  await clickText(page, "button", "Copy the patch");
+  await shows(page, "button", "Copied");
+  const patch = await pasted(page);
+  const saved = await page.$eval("a[download='undo.patch']", (link) => link.href);
+  assert.equal(await (await fetch(saved)).text(), patch);
+  write("copied.patch", patch);
+  shell("git clone -q repo undone; cd undone; git apply ../copied.patch; git diff --quiet HEAD~; rm -rf ../undone");
+});
+
 visit("a span of the timeline can be typed", report, { at: "view=timeline&from=10&to=50" }, async (page) => {
   await painted(page, "#graph");
   await enter(page, "#from", "100");
@@ -84,6 +109,28 @@ visit("every view fits a phone", report, { phone: true, at: "theme=dark" }, asyn
     await fitsTheWindow(page);
   }
   await shows(page, "pre", "whyslow diagnose --base");
+});
+
+const modes = made("modes/whyslow-out/report.html", () => {
+  write(
+    "modes/bench.c",
+    `#include <stdio.h>
+    #include <unistd.h>
+    __attribute__((noinline)) void realign(void) { usleep(60000); asm(""); }
+    int main(void) {
+      if (remove("slow") == 0) realign(); else fclose(fopen("slow", "w"));
+      usleep(20000);
+    }`,
+  );
+  shell(`cd modes; gcc -O2 -g bench.c -o bench; "$WHYSLOW" diagnose --runs 16 -- ./bench`);
+});
+
+visit("a finding on two modes leads to the slow runs against the fast", modes, {}, async (page) => {
+  await shows(page, ".scores", / ms or .* ms/);
+  await shows(page, "details[open] summary", "realign");
+  await clickText(page, "a", "Show in the flame graph");
+  await shows(page, ".legend", "more in slow runs");
+  await shows(page, "#function .status", /realign 0 ns → [5-9]\d\.\d ms/);
 });
 
 const crowd = made("crowd/report.html", () => {

@@ -34,6 +34,7 @@ export interface Hunk {
 
 export interface Finding {
   function: string;
+  changed: "source" | "code" | "no" | "unknown";
   certainty: "confirmed" | "suspected" | "location";
   cause: Hunk | null;
   tied: Hunk[];
@@ -85,6 +86,8 @@ export interface Case extends Record<FindingList, Finding[]>, Record<SideName, S
   improvement: number | null;
   interval: [number, number] | null;
   verdict: "failed" | "unchanged" | "regressed" | "improved" | "inconclusive" | null;
+  scoring: "clock" | "without_waits" | "cpu_time" | "instructions" | "not_measured" | null;
+  together: boolean;
   unexplained: number | null;
   base_mean: number;
   head_mean: number;
@@ -108,6 +111,8 @@ export interface Result {
   error_budget: number | null;
   sides: { name: string; commit: string; subject: string; command: string; build: string; compiler: string }[];
   warnings: string[];
+  unfinished: boolean;
+  error: string;
   cases: Case[];
   growth: Growth[];
   culprits?: { commit: string; subject: string }[];

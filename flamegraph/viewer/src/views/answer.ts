@@ -58,9 +58,11 @@ export function answerView({ result, sides }: Report): View {
     html("p", {}, "Culprit: ", html("code", {}, commit), ` ${subject}`),
   );
   return still(
+    result.unfinished && html("p", { class: "warning" }, "This run was cut short. Only the cases so far are here."),
     result.warnings.map((warning) => html("p", { class: "warning" }, warning)),
     html("h1", { class: "headline" }, reported && reported !== rankedCases[0] ? reported.words.sentence : page.title),
     revisions.length > 1 && html("p", { class: "revisions quiet" }, revisions),
+    result.error && html("pre", { class: "warning error" }, result.error),
     culprits,
     reported && [
       FINDING_LISTS.map((list) => causeSections(reported, list)),

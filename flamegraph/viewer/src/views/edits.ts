@@ -72,6 +72,7 @@ export function causeSections({ entry, words }: ReportedCase, list: FindingList)
   const what = `${count > 1 ? "A cause" : "The cause"}${list === "memory_findings" ? " of the change in memory" : ""}`;
   return entry[list].map((finding, at) => {
     if (!isConfirmed(finding)) return false;
+    const { name, place } = words[list][at];
     const [measurement, ...mechanism] = finding.evidence;
     return html(
       "section",
@@ -80,7 +81,10 @@ export function causeSections({ entry, words }: ReportedCase, list: FindingList)
         "h2",
         {},
         `${what}: `,
-        html("code", { title: finding.function }, words[list][at].name),
+        html("code", {}, place),
+        // The function may be only where the cost shows.
+        finding.changed === "source" &&
+          finding.function !== "" && [" in ", html("code", { title: finding.function }, name)],
         html("span", { class: "tag confirmed" }, "confirmed by experiment"),
         html("b", { class: "figure" }, formatDelta(finding.delta, finding.unit)),
       ),
