@@ -8,6 +8,7 @@
 #include <cwchar>
 
 #include "collectors/profile/capture.h"
+#include "collectors/profile/languages.h"
 #include "support/text.h"
 #include "support/words.h"
 
@@ -67,7 +68,8 @@ Origin origin_of(const Profile& profile, const Frame& frame) {
   if (name.starts_with('[') && name.ends_with(']')) return contains(name, ".so") ? Origin::library : Origin::marker;
   const bool installed =
       starts_with_any(module, {"/usr/lib", "/lib/", "/lib64/", "[vdso"}) ||
-      starts_with_any(file, {"/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/bin/../", "/rustc/"});
+      starts_with_any(file, {"/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/bin/../"}) ||
+      languages::is_runtime(file, module) || languages::is_dependency(file) || languages::is_dependency(module);
   const bool runtime =
       name == "_start" || starts_with_any(name, {"std::", "__gnu_cxx::", "__libc_", "core::", "java.", "java/", "jdk.",
                                                  "jdk/", "sun.", "sun/", "runtime.", "org.openjdk.jmh."});
