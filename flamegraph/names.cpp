@@ -15,8 +15,6 @@
 namespace whyslow::flamegraph {
 namespace {
 
-bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
-
 struct Extent {
   size_t bytes = 0;
   size_t columns = 0;
@@ -66,10 +64,10 @@ Origin origin_of(const Profile& profile, const Frame& frame) {
   const std::string_view module = profile.text(frame.module);
   if (name == kKernelFrame || module.starts_with("[kernel") || name.ends_with("_[k]")) return Origin::kernel;
   if (name.starts_with('[') && name.ends_with(']')) return contains(name, ".so") ? Origin::library : Origin::marker;
-  const bool installed =
-      starts_with_any(module, {"/usr/lib", "/lib/", "/lib64/", "[vdso"}) ||
-      starts_with_any(file, {"/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/bin/../"}) ||
-      languages::is_runtime(file, module) || languages::is_dependency(file) || languages::is_dependency(module);
+  const bool installed = starts_with_any(module, {"/usr/lib", "/lib/", "/lib64/", "[vdso"}) ||
+                         starts_with_any(file, {"/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/bin/../"}) ||
+                         languages::is_runtime(file, module) || languages::is_dependency(file) ||
+                         languages::is_dependency(module);
   const bool runtime =
       name == "_start" || starts_with_any(name, {"std::", "__gnu_cxx::", "__libc_", "core::", "java.", "java/", "jdk.",
                                                  "jdk/", "sun.", "sun/", "runtime.", "org.openjdk.jmh."});
@@ -97,8 +95,6 @@ std::string short_name(std::string_view function) {
   if (depth > 0 || shortened.size() >= function.size()) shortened = function;
   return shortened;
 }
-
-std::size_t count_characters(std::string_view text) { return std::ranges::count_if(text, starts_character); }
 
 std::size_t count_columns(std::string_view text) { return longest_start(text, SIZE_MAX).columns; }
 

@@ -18,7 +18,6 @@ Origin origin_of(const Profile& profile, const Frame& frame);
 // "std::vector<int>::push_back" becomes "std::vector<…>::push_back".
 std::string short_name(std::string_view function);
 
-std::size_t count_characters(std::string_view text);
 // In a monospace font, where an East Asian character takes two and an accent none.
 std::size_t count_columns(std::string_view text);
 // At most `limit` columns, ending in "…" where some were cut.

@@ -10,6 +10,7 @@
 #include "workflows/report/headline.h"
 #include "workflows/report/publish.h"
 #include "workflows/report/table.h"
+#include "workflows/report/wording.h"
 #include "workflows/run_folder/run.h"
 
 namespace whyslow {
@@ -75,12 +76,78 @@ TEST(Wording, ChangesReadAsPeopleSayThem) {
   EXPECT_EQ(tabulate_interval(changed_by(-15, -1e20, 0.2)), "too few runs");
   EXPECT_EQ(tabulate_interval(changed_by(-15, -2826, 0.2)), "2827× slower to 20% faster");
   EXPECT_EQ(tabulate_interval(changed_by(-0.4, -1.0, -0.052)), "5.2% slower to 2.0× slower");
-  EXPECT_EQ(tabulate_interval(changed_by(-0.36, -0.39, -0.33)), "-39% to -33%");
+  EXPECT_EQ(tabulate_interval(changed_by(-0.36, -0.39, -0.33)), "+33% to +39%");
   EXPECT_EQ(describe_estimate({.unit = "errors/s", .improvement = -0.5}), "50% higher");
   EXPECT_EQ(describe_estimate({.unit = "ops/s", .better = Better::higher, .improvement = -0.9}), "10 times slower");
   EXPECT_EQ(describe_estimate({.unit = "bytes", .improvement = -0.5}), "50% higher");
   EXPECT_EQ(describe_estimate({.unit = "bytes", .improvement = 1}), "100% lower");
   EXPECT_EQ(describe_estimate({.improvement = -2, .lower_bound = true}), "at least 3.0 times slower");
+}
+
+TEST(Wording, APlusIsMoreCostAndNothingHasNoSign) {
+  EXPECT_EQ(tabulate_change(changed_by(-0.36, -0.39, -0.33)), "+36%");
+  EXPECT_EQ(tabulate_change({.unit = "ops/s", .better = Better::higher, .improvement = -0.36}), "36% slower");
+  EXPECT_EQ(tabulate_change(changed_by(-1e-6, -1e-4, 1e-4)), "0%");
+  EXPECT_EQ(describe_estimate(changed_by(1e-6, -1e-6, 1e-4)), "the same (0% to 0.01% faster)");
+}
+
+TEST(Wording, AScoreThatWasZeroHasNoRatio) {
+  Case bytes = changed_by(-1, -1.1, -0.9);
+  bytes.metric = bytes.unit = "B/op";
+  bytes.secondary = true;
+  bytes.base = scores_around(0);
+  bytes.head = scores_around(640e3);
+  EXPECT_EQ(tabulate_change(bytes), "from 0");
+  EXPECT_EQ(headline({{.cases = {changed_by(0, -0.01, 0.01), bytes}}}),
+            "parse_large is unchanged in speed, but its B/op is up from 0 to 640 kB/op.");
+}
+
+TEST(Wording, TwoModesAreTwoScores) {
+  EXPECT_EQ(describe_score(SideScores{.median = 109e6, .modes = {{91e6, 0.5}, {127e6, 0.5}}}, "ns/op"),
+            "91.0 ms or 127 ms");
+}
+
+TEST(Headline, GrowthInMemoryIsNews) {
+  Result result{.cases = {changed_by(0.4, 0.3, 0.5), changed_by(0, -0.01, 0.01)}};
+  result.cases[1].memory_changes = {{"peak_memory", 7e6, 45e6}};
+  EXPECT_EQ(headline({result}),
+            "2 cases: 1 improved, 1 unchanged; memory grew in 1. parse_large is unchanged in speed, but its peak "
+            "memory went from 7.00 MB to 45.0 MB.");
+  result.cases[1].would_trip = result.gate = {Gate::memory};
+  EXPECT_THAT(markdown_summary({result}), HasSubstr("gate memory trips on parse"));
+}
+
+TEST(Headline, SaysWhatWasNotMeasured) {
+  Case entry{.name = "sort", .base = SideScores{}, .head = SideScores{}, .verdict = Verdict::unchanged};
+  entry.scoring = Scoring::not_measured;
+  EXPECT_EQ(headline({{.cases = {entry}}}), "sort is unchanged: nothing that it executes or reads differs.");
+  Result result{.cases = {entry, {.base = SideScores{.status = Status::missing}, .head = scores_around(1)}}};
+  result.cases[1].verdict = Verdict::inconclusive;
+  result.unfinished = true;
+  EXPECT_THAT(headline({result}), AllOf(HasSubstr("cut short"), HasSubstr("1 unchanged, 1 head only.")));
+  result = {};
+  result.error = "the head does not build:\nlexer.cpp:3: error";
+  EXPECT_EQ(headline({result}), "The run failed: the head does not build.");
+}
+
+TEST(Suite, TheAnswerComesFirstAndTheRestIsShort) {
+  Result result;
+  for (int number = 0; number < 38; ++number) {
+    result.cases.push_back(changed_by(0, -0.01, 0.01));
+    result.cases.back().notes = {"It could have seen " + std::to_string(number) + "%."};
+  }
+  result.cases.push_back(changed_by(-2, -2.1, -1.9));
+  Case& rate = result.cases.emplace_back(changed_by(-0.99, -0.991, -0.989));
+  rate.name = "rate";
+  rate.unit = "ops/s";
+  rate.better = Better::higher;
+  const std::string text = on_screen({result}, 200);
+  EXPECT_THAT(text, ::testing::StartsWith("40 cases: 2 regressed, 38 unchanged. rate is 100 times slower (91 to 111 "
+                                          "times).\nGeometric mean of 40 cases: 15% slower.\nThe worst: rate (100 "
+                                          "times slower), parse_large (3.0 times slower).\n"));
+  EXPECT_THAT(text, AllOf(::testing::ContainsRegex("verdict\nrate"), HasSubstr("and 33 more unchanged"),
+                          HasSubstr("parse_large and, with other figures, 37 other cases: It could have seen 0%.")));
+  EXPECT_LT(split(text, "\n").size(), 20U);
 }
 
 TEST(Headline, NamesTheChangeAndItsCause) {
@@ -122,6 +189,14 @@ TEST(Table, UsageIsInWords) {
   entry.base = {.usage = {{"cpu_time", 100}}};
   entry.head = {.usage = {{"cpu_time", 124}}};
   EXPECT_THAT(on_screen({{.cases = {entry, entry}}}, 200), ::testing::ContainsRegex("24% higher +regressed"));
+}
+
+TEST(Table, CpuTimeIsComparedOnlyForEqualWork) {
+  Case entry = changed_by(-0.24, -0.3, -0.2);
+  entry.base = entry.head = {.usage = {{"cpu_time", 100}, {"peak_memory", 1}, {"operations", 50}}};
+  EXPECT_THAT(on_screen({{.cases = {entry, entry}}}, 200), HasSubstr("CPU time"));
+  entry.head->usage["operations"] = 40;
+  EXPECT_THAT(on_screen({{.cases = {entry, entry}}}, 200), Not(HasSubstr("CPU time")));
 }
 
 TEST(Headline, ClaimsNoMoreThanIsKnown) {
@@ -168,6 +243,7 @@ TEST(Findings, OneCauseOfManyCasesIsToldOnce) {
   result.cases.push_back(result.cases[0]);
   result.cases[1].name = "parse_small";
   for (const std::string& text : {on_screen({result}, 200), markdown_summary({result})}) {
+    EXPECT_THAT(text, ::testing::ContainsRegex("lexer.cpp:86 .*confirmed.*: parse.?_large, parse.?_small"));
     EXPECT_EQ(text.find("2.1 M more"), text.rfind("2.1 M more"));
     EXPECT_THAT(text, ::testing::ContainsRegex("same cause is confirmed for parse.?_small"));
   }
@@ -180,8 +256,7 @@ TEST(Terminal, KeepsToANarrowScreenAndDropsControlCharacters) {
   for (const int columns : {50, 60, 80}) {
     const std::string text = on_screen({result}, columns);
     EXPECT_THAT(text, AllOf(HasSubstr("/1024"), HasSubstr("unchanged"), HasSubstr("substr"), Not(HasSubstr("\x1b"))));
-    for (const std::string_view line : split(text, "\n"))
-      EXPECT_LE(flamegraph::count_characters(line), columns) << line;
+    for (const std::string_view line : split(text, "\n")) EXPECT_LE(flamegraph::count_columns(line), columns) << line;
   }
 }
 

@@ -148,7 +148,7 @@ std::string change_index(const Trends& trends) {
   }
   return items.empty()
              ? "<p>No change points.</p>\n"
-             : "<h2>Change points</h2><small>Newest first; positive is better.</small><ul>\n" + items + "</ul>\n";
+             : "<h2>Change points</h2><small>Newest first; positive is worse.</small><ul>\n" + items + "</ul>\n";
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "support/phrases.h"
 #include "support/text.h"
 #include "workflows/history/views.h"
+#include "workflows/report/change_wording.h"
 #include "workflows/report/wording.h"
 #include "workflows/stats/summary.h"
 
@@ -31,13 +32,21 @@ std::string sparkline(std::span<const double> scores) {
   return line + std::string(kSparkWidth - width, ' ');
 }
 
+std::string change_in(const Series& series, double improvement) {
+  const Entry& score = series.identity;
+  return tabulate_change({.unit = score.unit,
+                          .better = score.better == "higher" ? Better::higher : Better::lower,
+                          .direction_assumed = score.better == "unknown",
+                          .improvement = improvement});
+}
+
 std::string series_table(const Trends& trends) {
   constexpr std::size_t kWidestName = 60;
   std::size_t width = 4;
   for (const Series& series : trends.series) width = std::max(width, std::min(series.title().size(), kWidestName));
   std::string text;
   const auto add_row = [&](const auto&... cells) {
-    text.append(trim(fmt::format("{1:<{0}}  {2:>9}  {3:<24}  {4:>14}  {5:>7}  {6}", width, cells...))) += '\n';
+    text.append(trim(fmt::format("{1:<{0}}  {2:>9}  {3:<24}  {4:>14}  {5:>11}  {6}", width, cells...))) += '\n';
   };
   const Series* previous = nullptr;
   for (const Series& series : trends.series) {
@@ -48,7 +57,7 @@ std::string series_table(const Trends& trends) {
     const Entry& latest = series.identity;
     add_row(printable(series.title()), series.scores.size(), sparkline(series.scores),
             printable(latest.status == "ok" ? format_score(series.scores.back(), latest.unit) : latest.status),
-            series.overall ? format_signed_percent(*series.overall) : "", printable(describe_state(trends, series)));
+            series.overall ? change_in(series, *series.overall) : "", printable(describe_state(trends, series)));
     previous = &series;
   }
   return text;
@@ -65,7 +74,7 @@ std::string change_list(const Trends& trends) {
     }
   }
   if (text.empty()) return "\nNo change points. One needs at least three revisions on either side.\n";
-  return "\nChange points, newest first (positive is better):\n" + text;
+  return "\nChange points, newest first (positive is worse):\n" + text;
 }
 
 }  // namespace
@@ -84,7 +93,7 @@ std::string describe_step(const Trends& trends, const Series& series, const Chan
   const std::string& unit = series.identity.unit;
   return fmt::format("{}{}: {} -> {}{} in {}..{}{}", change.step.confirmed ? "" : "may have ", change.verdict,
                      format_score(change.step.before, unit), format_score(change.step.after, unit),
-                     change.improvement ? fmt::format(" ({})", format_signed_percent(*change.improvement)) : "",
+                     change.improvement ? fmt::format(" ({})", change_in(series, *change.improvement)) : "",
                      trends.revisions[change.last_before].label(), trends.revisions[change.first_after].label(),
                      change.step.confirmed ? "" : "; too recent to tell from an outlier");
 }

@@ -6,9 +6,12 @@
 
 #include "flamegraph/names.h"
 #include "support/phrases.h"
+#include "support/text.h"
+#include "support/words.h"
 #include "workflows/report/change_wording.h"
 #include "workflows/report/finding_text.h"
 #include "workflows/report/hot_spots.h"
+#include "workflows/report/ranking.h"
 #include "workflows/report/table.h"
 #include "workflows/report/wording.h"
 
@@ -19,33 +22,54 @@ std::string name_in_sentence(std::string_view name) {
   return flamegraph::shorten_to(flamegraph::short_name(name), 100);
 }
 
-int urgency(const Case& entry) {
-  if (entry.direction_assumed && has_changed(entry)) return 1;
-  return std::array{3, 0, 4, 2, 0}[index(entry.verdict.value_or(Verdict::unchanged))];
+bool measures_memory(const Case& entry) {
+  return entry.better == Better::lower && !entry.direction_assumed &&
+         starts_with_any(entry.unit, {"bytes", "B/", "allocs"});
 }
 
-std::string compared_sentence(const Result& result, size_t at) {
+// "its peak memory went from 7.00 MB to 45.0 MB and its B/op is 3.0 times higher"
+std::string memory_clause(const Result& result, size_t at) {
   const Case& entry = result.cases[at];
-  const std::string title =
-      title_at(name_in_sentence(case_title(entry)), flamegraph::shorten_to(head_names(result)[at], 100));
+  std::vector<std::string> parts;
+  std::ranges::transform(entry.memory_changes, std::back_inserter(parts), describe_memory_change);
+  for (const Case& further : entry.secondary ? std::span<const Case>() : further_scores(result, at)) {
+    if (further.verdict == Verdict::regressed && measures_memory(further))
+      parts.push_back(fmt::format("its {} is {}", name_in_sentence(further.metric), describe_change(further)));
+  }
+  if (parts.empty()) return "";
+  return fmt::format("{}{}", fmt::join(parts, " and "), headline_clause(entry.explanation.memory_findings));
+}
+
+// Without its subject and its full stop.
+std::string score_clause(const Result& result, const Case& entry) {
+  if (entry.scoring == Scoring::not_measured) {
+    return entry.verdict == Verdict::unchanged ? "is unchanged: nothing that it executes or reads differs"
+                                               : "was not measured: the total budget ended first";
+  }
   if (!entry.improvement) {
-    return fmt::format("{} could not be compared: base {}, head {}.", title, describe_score(entry.base, entry.unit),
+    return fmt::format("could not be compared: base {}, head {}", describe_score(entry.base, entry.unit),
                        describe_score(entry.head, entry.unit));
   }
   const std::string estimate = describe_estimate(entry);
+  const std::string cause = headline_clause(entry.explanation.findings);
   if (entry.lower_bound) {
     const bool in_head = entry.head->status == Status::timeout;
-    return fmt::format("{} is {}, as the {} timed out{}.", title, estimate, in_head ? "head" : "base",
-                       headline_clause(entry.explanation.findings));
+    return fmt::format("is {}, as the {} timed out{}", estimate, in_head ? "head" : "base", cause);
   }
-  if (entry.verdict == Verdict::unchanged) {
-    return fmt::format("{} is unchanged: any difference is within {:g}%.", title, 100 * result.threshold);
-  }
-  if (has_changed(entry))
-    return fmt::format("{} is {}{}.", title, estimate, headline_clause(entry.explanation.findings));
-  if (entry.interval) return fmt::format("{} is inconclusive: it looks {}.", title, estimate);
-  return fmt::format("{} looks {}, which may be noise{}.", title, estimate,
-                     headline_clause(entry.explanation.findings));
+  if (entry.verdict == Verdict::unchanged)
+    return fmt::format("is unchanged: any difference is within {:g}%", 100 * result.threshold);
+  if (has_changed(entry)) return fmt::format("is {}{}", estimate, cause);
+  if (entry.interval) return fmt::format("is inconclusive: it looks {}", estimate);
+  return fmt::format("looks {}, which may be noise{}", estimate, cause);
+}
+
+std::string compared_sentence(const Result& result, size_t at, const std::string& head) {
+  const Case& entry = result.cases[at];
+  const std::string title = title_at(name_in_sentence(case_title(entry)), flamegraph::shorten_to(head, 100));
+  const std::string memory = memory_clause(result, at);
+  if (!memory.empty() && entry.verdict == Verdict::unchanged)
+    return fmt::format("{} is unchanged in {}, but {}.", title, is_speed(entry) ? "speed" : "its score", memory);
+  return fmt::format("{} {}.{}", title, score_clause(result, entry), memory.empty() ? "" : " Also, " + memory + ".");
 }
 
 std::string one_sided_sentence(const Run& run, size_t index) {
@@ -64,54 +88,62 @@ std::string one_sided_sentence(const Run& run, size_t index) {
                      format_percent(top.share), kinds.front().what, name_in_sentence(top.function));
 }
 
+// What ended the run, or the commits that a bisection found.
+std::string opening(const Result& result) {
+  if (const std::vector<std::string_view> lines = split(result.error, "\n"); !lines.empty())
+    return fmt::format("The run failed: {}. ", trim(flamegraph::shorten_to(lines.front(), 200), " .:"));
+  if (result.unfinished) return "The run was cut short, and has only the cases so far. ";
+  if (!result.culprits) return "";
+  std::vector<std::string> commits;
+  for (const Culprit& found : *result.culprits) {
+    commits.push_back(found.commit.empty() ? "the uncommitted changes" : short_commit(found.commit));
+  }
+  return commits.empty() ? "No commit is to blame. "
+                         : fmt::format("The change came with {}. ", fmt::join(commits, " and "));
+}
+
 }  // namespace
 
 std::string count_verdicts(const Result& result) {
   std::vector<std::string> counts;
-  for (const std::string_view word : {"failed", "regressed", "improved", "changed", "inconclusive", "unchanged"}) {
+  for (const std::string_view word : {"failed", "regressed", "improved", "changed", "inconclusive", "unchanged",
+                                      "base only", "head only", "skipped"}) {
     const auto count = std::ranges::count(result.cases, word, verdict_word);
     if (count > 0) counts.push_back(fmt::format("{} {}", count, word));
   }
-  return fmt::to_string(fmt::join(counts, ", "));
+  const auto hungrier = std::ranges::count_if(result.cases, memory_grew);
+  return fmt::format("{}{}", fmt::join(counts, ", "), hungrier > 0 ? fmt::format("; memory grew in {}", hungrier) : "");
 }
 
 std::size_t count_main_cases(const Result& result) { return std::ranges::count(result.cases, false, &Case::secondary); }
 
-std::size_t leading_case(const Result& result) {
-  const auto weight = [](const Case& entry) {
-    const double size = urgency(entry) > 0 ? std::abs(entry.improvement.value_or(0)) : 0;
-    return std::tuple(urgency(entry), !entry.secondary, !entry.profiles.empty(), size);
-  };
-  return std::ranges::max_element(result.cases, {}, weight) - result.cases.begin();
+std::string case_sentence(const Run& run, std::size_t at, const std::string& head) {
+  const Case& entry = run.result.cases[at];
+  if ((entry.base && entry.head) || entry.scoring == Scoring::not_measured)
+    return compared_sentence(run.result, at, head);
+  if (entry.explanation.findings.empty()) return one_sided_sentence(run, at);
+  return name_in_sentence(case_title(entry)) + headline_clause(entry.explanation.findings) + ".";
 }
 
 std::string headline(const Run& run) {
   const Result& result = run.result;
-  std::string culprit;
-  if (result.culprits) {
-    std::vector<std::string> commits;
-    for (const Culprit& found : *result.culprits) {
-      commits.push_back(found.commit.empty() ? "the uncommitted changes" : short_commit(found.commit));
-    }
-    culprit = commits.empty() ? "No commit is to blame. "
-                              : fmt::format("The change came with {}. ", fmt::join(commits, " and "));
-  }
-  if (result.cases.empty()) return culprit.empty() ? "No case was measured." : culprit;
+  const std::string first = opening(result);
+  if (result.cases.empty()) return first.empty() ? "No case was measured." : std::string(trim(first));
 
-  const size_t leading = leading_case(result);
-  const Case& chosen = result.cases[leading];
-  const bool compared = chosen.base && chosen.head;
-  if (count_main_cases(result) == 1) {
-    if (compared) return culprit + compared_sentence(result, leading);
-    if (chosen.explanation.findings.empty()) return culprit + one_sided_sentence(run, leading);
-    return culprit + name_in_sentence(case_title(chosen)) + headline_clause(chosen.explanation.findings) + ".";
+  size_t leading = ranked_cases(result).front();
+  const bool has_news = is_noteworthy(result.cases[leading]);
+  // Growth in a further score of memory is told with the speed of its case.
+  if (result.cases[leading].verdict == Verdict::regressed && measures_memory(result.cases[leading])) {
+    while (leading > 0 && result.cases[leading].secondary) --leading;
   }
+  const std::string sentence = case_sentence(run, leading, head_names(result)[leading]);
+  if (count_main_cases(result) == 1) return first + sentence;
   const std::string verdicts = count_verdicts(result);
   const size_t further = result.cases.size() - count_main_cases(result);
   const std::string counts = count_of(count_main_cases(result), "case") +
                              (further > 0 ? " and " + count_of(further, "further score") : "") +
                              (verdicts.empty() ? "." : ": " + verdicts + ".");
-  return culprit + counts + (compared && urgency(chosen) > 0 ? " " + compared_sentence(result, leading) : "");
+  return first + counts + (has_news ? " " + sentence : "");
 }
 
 }  // namespace whyslow

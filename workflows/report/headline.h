@@ -9,8 +9,8 @@ namespace whyslow {
 // The answer in one sentence.
 std::string headline(const Run& run);
 
-// The case that the headline is about: the largest regression, else a failure, an improvement or the first.
-std::size_t leading_case(const Result& result);
+// The same for one case, with its clear changes in memory. `head` is its entry of head_names().
+std::string case_sentence(const Run& run, std::size_t at, const std::string& head);
 
 // "2 regressed, 1 inconclusive, 37 unchanged"
 std::string count_verdicts(const Result& result);

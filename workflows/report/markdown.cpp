@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "flamegraph/escape.h"
 #include "flamegraph/names.h"
@@ -9,7 +8,9 @@
 #include "workflows/report/finding_text.h"
 #include "workflows/report/headline.h"
 #include "workflows/report/hot_spots.h"
+#include "workflows/report/overview.h"
 #include "workflows/report/publish.h"
+#include "workflows/report/ranking.h"
 #include "workflows/report/table.h"
 #include "workflows/report/wording.h"
 
@@ -49,16 +50,6 @@ std::vector<std::string> bullets(const std::vector<std::string>& sentences) {
   return lines;
 }
 
-// Failures and changes come first, so that they are the last to be left out.
-std::vector<size_t> by_importance(const Result& result) {
-  std::vector<size_t> order(result.cases.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](size_t at) {
-    return std::array{0, 4, 1, 2, 3}[index(result.cases[at].verdict.value_or(Verdict::unchanged))];
-  });
-  return order;
-}
-
 std::string markdown_table(const Result& result) {
   const std::vector<Column> columns = case_table(result);
   if (columns.size() < 2) return "";  // Names alone: the run was only profiled.
@@ -69,8 +60,8 @@ std::string markdown_table(const Result& result) {
     rule += column.is_figure ? " ---: |" : " --- |";
   }
   std::vector<std::string> rows;
-  for (const size_t at : by_importance(result)) {
-    const bool stands_out = has_changed(result.cases[at]) || result.cases[at].verdict == Verdict::failed;
+  for (const size_t at : ranked_cases(result)) {
+    const bool stands_out = has_changed(result.cases[at]) || has_failed(result.cases[at]);
     std::string& row = rows.emplace_back("|");
     for (const Column& column : columns) {
       const std::string cell = column.is_name ? code(column.cells[at]) : prose(column.cells[at]);
@@ -79,7 +70,7 @@ std::string markdown_table(const Result& result) {
     row += '\n';
   }
   return heading + "\n" + rule + "\n" + within(kTableAllowance, rows) +
-         (count_verdicts(result).empty() ? "" : "\nA positive change is better.\n");
+         (count_verdicts(result).empty() ? "" : "\nA positive change is worse.\n");
 }
 
 // A source line of backticks would close the fence, so it gets an invisible character first.
@@ -130,7 +121,7 @@ void add_hot_spots(std::vector<std::string>& blocks, const HotSpots& kind) {
 std::vector<std::string> explanation_blocks(const Run& run) {
   std::vector<std::string> blocks;
   const std::vector<std::string> heads = head_names(run.result);
-  for (const size_t at : by_importance(run.result)) {
+  for (const size_t at : ranked_cases(run.result)) {
     const Case& entry = run.result.cases[at];
     if (!has_own_section(entry) || first_with_same_cause(run.result, at) != at) continue;
     blocks.push_back(fmt::format("\n### {} {}\n", code(case_title(entry)), code(heads[at])));
@@ -157,7 +148,9 @@ std::string markdown_summary(const Run& run) {
   warnings.reserve(result.warnings.size());
   for (const std::string& warning : result.warnings) warnings.push_back("> **Warning:** " + prose(warning) + "\n\n");
 
+  const std::vector<std::string> summary = bullets(overview(result));
   std::vector<std::string> notes;
+  if (contains(result.error, "\n")) notes.push_back("- " + prose(result.error) + "\n");
   for (const Culprit& culprit : result.culprits.value_or(std::vector<Culprit>())) {
     notes.push_back(fmt::format("- Culprit: {} {}\n", code(culprit.commit), prose(culprit.subject)));
   }
@@ -168,8 +161,9 @@ std::string markdown_summary(const Run& run) {
   std::ranges::move(bullets(table_notes(result)), std::back_inserter(notes));
   for (const Growth& growth : result.growth) notes.push_back("- " + prose(growth.sentence) + "\n");
 
-  return fmt::format("{}## {}\n{}\n{}{}\nFlame graphs and details are in report.html.{}\n",
-                     within(kWarningsAllowance, warnings), prose(headline(run)), markdown_table(result),
+  return fmt::format("{}## {}\n{}{}\n{}{}\nFlame graphs and details are in report.html.{}\n",
+                     within(kWarningsAllowance, warnings), prose(headline(run)),
+                     summary.empty() ? "" : "\n" + within(kNotesAllowance, summary), markdown_table(result),
                      within(kNotesAllowance, notes), within(kFindingsAllowance, explanation_blocks(run)),
                      result.invocation.empty() ? "" : " To repeat: " + code(result.invocation, kLongestInvocation));
 }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <numeric>
 
 #include "flamegraph/escape.h"
 #include "flamegraph/names.h"
@@ -13,6 +12,8 @@
 #include "workflows/report/finding_text.h"
 #include "workflows/report/headline.h"
 #include "workflows/report/hot_spots.h"
+#include "workflows/report/overview.h"
+#include "workflows/report/ranking.h"
 #include "workflows/report/table.h"
 #include "workflows/report/wording.h"
 #include "workflows/run_folder/result_json.h"
@@ -54,10 +55,13 @@ std::string case_words(const Run& run, size_t at, const std::string& head) {
   const Case& entry = run.result.cases[at];
   const Explanation& explanation = entry.explanation;
   return fmt::format(
-      R"({{"title":{},"revision":{},"sentence":{},"sameCause":{},"verdict":{},"usage":{},"notes":{},"notSeen":{},"hotSpots":{},"findings":{},"memory_findings":{},"mode_findings":{}}})",
+      R"({{"title":{},"revision":{},"sentence":{},"sameCause":{},"verdictWord":{},"verdict":{},"scoring":{},"memory":{},"usage":{},"notes":{},"notSeen":{},"hotSpots":{},"findings":{},"memory_findings":{},"mode_findings":{}}})",
       json_string(case_title(entry)), json_string(head),
-      json_string(case_title(entry) + ": " + describe_verdict(entry)),
-      json_string(others_with_same_cause(run.result, at)), json_string(describe_verdict(entry)),
+      json_string(run.result.cases.size() > 1 ? case_sentence(run, at, head) : ""),
+      json_string(others_with_same_cause(run.result, at)), json_string(verdict_word(entry)),
+      json_string(describe_verdict(entry)), json_string(describe_scoring(entry)),
+      json_array(entry.memory_changes,
+                 [](const MemoryChange& change) { return json_string(describe_memory_change(change)); }),
       json_string(describe_usage(entry)), json_strings(case_notes(entry)), json_strings(what_was_not_seen(entry)),
       json_array(hot_spots(run, at), hot_spot_words), json_array(explanation.findings, finding_words),
       json_array(explanation.memory_findings, finding_words), json_array(explanation.mode_findings, finding_words));
@@ -112,12 +116,11 @@ std::string report_page(const Run& run, std::span<const flamegraph::Graph> graph
   const std::vector<std::string> heads = head_names(result);
   std::vector<std::string> cases;
   for (size_t at = 0; at < result.cases.size(); ++at) cases.push_back(case_words(run, at, heads[at]));
-  std::vector<size_t> ranking(result.cases.size());
-  std::iota(ranking.begin(), ranking.end(), 0);
-  if (!ranking.empty()) std::swap(ranking.front(), ranking[leading_case(result)]);
+  std::vector<size_t> rows;
+  for (const auto& family : ranked_families(result)) rows.insert(rows.end(), family.begin(), family.end());
   const std::string json = fmt::format(
-      R"({{"result":{},"ranking":[{}],"sides":{},"columns":{},"cases":[{}]}})", to_json(result),
-      fmt::join(ranking, ","),
+      R"({{"result":{},"ranking":[{}],"rows":[{}],"overview":{},"sides":{},"columns":{},"cases":[{}]}})",
+      to_json(result), fmt::join(ranked_cases(result), ","), fmt::join(rows, ","), json_strings(overview(result)),
       json_array(result.sides, [](const SideDescription& side) { return json_string(describe_side(side)); }),
       json_array(case_table(result), column_words), fmt::join(cases, ","));
   std::deque<Profile> mode_profiles;

@@ -36,7 +36,7 @@ GraphSide graph_side(const Case& entry, const Captures& captures, ProfileKind ki
 // Writes NAME.svg, and NAME.reversed.svg beside it.
 template <typename Draw>
 void write_both_ways(const RunFolderWriter& writer, const fs::path& name, flamegraph::SvgOptions options, Draw draw) {
-  options.most_frames = 5000;  // Small enough to open anywhere; report.html has them all.
+  options.most_frames = 5000;  // Small enough to open anywhere.
   writer.write(name.string() + ".svg", draw(options));
   options.reverse = true;
   options.title += ", reversed";

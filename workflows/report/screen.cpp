@@ -15,7 +15,7 @@
 namespace whyslow {
 namespace {
 
-using flamegraph::count_characters;
+using flamegraph::count_columns;
 
 constexpr size_t kNarrowestScreen = 30;
 constexpr size_t kColumnGap = 2;
@@ -29,10 +29,10 @@ size_t screen_width() {
 
 // Names of cases differ most at their ends, so the middle goes.
 std::string shorten_middle(const std::string& text, size_t limit) {
-  if (count_characters(text) <= limit) return text;
+  if (count_columns(text) <= limit) return text;
   size_t tail = text.size() - limit / 2;
-  while (tail < text.size() && count_characters(text.substr(tail, 1)) == 0) ++tail;
-  return flamegraph::shorten_to(text, limit - count_characters(text.substr(tail))) + text.substr(tail);
+  while (tail < text.size() && (text[tail] & 0xc0) == 0x80) ++tail;
+  return flamegraph::shorten_to(text, limit - count_columns(text.substr(tail))) + text.substr(tail);
 }
 
 // Shortens long names a little, then drops columns, then shortens names as far as they stay recognisable.
@@ -40,7 +40,7 @@ std::vector<size_t> fit_columns(std::vector<Column>& columns, size_t room) {
   std::vector<size_t> widths;
   for (const Column& column : columns) {
     widths.push_back(column.heading.size());
-    for (const std::string& cell : column.cells) widths.back() = std::max(widths.back(), count_characters(cell));
+    for (const std::string& cell : column.cells) widths.back() = std::max(widths.back(), count_columns(cell));
   }
   const auto too_wide = [&] {
     return std::accumulate(widths.begin(), widths.end(), size_t{0}) + kColumnGap * (widths.size() - 1) > room;
@@ -64,7 +64,7 @@ std::vector<size_t> fit_columns(std::vector<Column>& columns, size_t room) {
 }  // namespace
 
 std::string pad(const std::string& text, std::size_t width, bool align_right) {
-  const std::string spaces(width - std::min(width, count_characters(text)), ' ');
+  const std::string spaces(width - std::min(width, count_columns(text)), ' ');
   return align_right ? spaces + text : text + spaces;
 }
 
@@ -87,19 +87,19 @@ void Screen::line(std::size_t indent, const std::vector<Phrase>& phrases, std::s
   size_t column = 0;
   size_t spaces = std::min(indent, margin);  // Owed before the next word, and never written at the end of a line.
   const auto put = [&](std::string_view word, Ink ink) {
-    if (column > 0 && column + spaces + count_characters(word) > width_) {
+    if (column > 0 && column + spaces + count_columns(word) > width_) {
       text_ += '\n';
       column = 0;
       spaces = margin;
     }
     text_ += std::string(spaces, ' ') + inked(word, ink);
-    column += spaces + count_characters(word);
+    column += spaces + count_columns(word);
   };
   for (const Phrase& phrase : phrases) {
     if (phrase.text.empty()) continue;
     const std::string text = printable(phrase.text);
     const std::string_view shown = std::string_view(text).substr(0, text.find_last_not_of(' ') + 1);
-    const bool fits_a_line = margin + count_characters(shown) <= width_;
+    const bool fits_a_line = margin + count_columns(shown) <= width_;
     for (const std::string_view word : fits_a_line ? std::vector{shown} : split(shown)) {
       if (!word.empty()) put(word, phrase.ink);
       spaces = word.empty() ? spaces : 1;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -23,6 +24,7 @@ class Screen {
   Screen();
 
   std::size_t width() const { return width_; }
+  std::size_t height() const { return std::ranges::count(text_, '\n'); }
   // At most one in a row, and none at the top.
   void blank_line();
   // Empty phrases are skipped. Lines after the first are indented by `hanging` more.
@@ -40,7 +42,7 @@ class Screen {
   std::string text_;
 };
 
-// To `width` characters.
+// To `width` columns.
 std::string pad(const std::string& text, std::size_t width, bool align_right = false);
 
 }  // namespace whyslow

@@ -8,8 +8,10 @@
 #include <map>
 
 #include "support/phrases.h"
+#include "support/text.h"
 #include "workflows/report/change_wording.h"
 #include "workflows/report/finding_text.h"
+#include "workflows/report/ranking.h"
 #include "workflows/report/wording.h"
 
 namespace whyslow {
@@ -21,8 +23,8 @@ std::string title_without_parameters(const Case& entry) {
 
 std::string tabulate_score(const Case& entry, const std::optional<SideScores>& side) {
   const std::string score = describe_score(side, entry.unit);
-  // Every time is stored as ns/op, but a further metric, such as a latency, is no cost of one operation.
-  const bool is_per_operation = entry.unit == "ns/op" && (!entry.secondary || entry.phase);
+  // Every time is stored as ns/op, but another metric, such as a latency, is no cost of one operation.
+  const bool is_per_operation = entry.unit == "ns/op" && entry.metric == "time";
   return score + (!score.empty() && side->status == Status::ok && is_per_operation ? "/op" : "");
 }
 
@@ -43,6 +45,19 @@ std::string usage_change(const Case& entry, const std::string& key) {
   return base > 0 ? tabulate_change(
                         {.unit = "", .direction_assumed = true, .improvement = 1 - entry.head->usage.at(key) / base})
                   : "";
+}
+
+// A harness that runs for a fixed time uses as much CPU time however slow an operation becomes.
+std::string cpu_time_change(const Case& entry) {
+  const auto operations = [](const std::optional<SideScores>& side) {
+    return side && side->usage.contains("operations") ? side->usage.at("operations") : NAN;
+  };
+  const bool is_of_process = entry.head && entry.head->usage.contains("peak_memory");
+  return is_of_process && operations(entry.base) != operations(entry.head) ? "" : usage_change(entry, "cpu_time");
+}
+
+std::string without_figures(std::string_view note) {
+  return fmt::to_string(fmt::join(split(note, "0123456789."), "#"));
 }
 
 }  // namespace
@@ -93,7 +108,7 @@ std::vector<Column> case_table(const Result& result) {
   add({"change", true}, tabulate_change);
   add({"interval", true, false, 2}, tabulate_interval);
   add({"spread", true, false, 3}, larger_spread);
-  add({"CPU time", true, false, 5}, [](const Case& entry) { return usage_change(entry, "cpu_time"); });
+  add({"CPU time", true, false, 5}, cpu_time_change);
   add({"memory", true, false, 4}, [](const Case& entry) { return usage_change(entry, "peak_memory"); });
   add({"verdict"}, [](const Case& entry) { return std::string(verdict_word(entry)); });
   return columns;
@@ -102,26 +117,40 @@ std::vector<Column> case_table(const Result& result) {
 std::vector<std::string> table_notes(const Result& result, std::size_t first_case) {
   constexpr size_t kMostTitles = 3;
   const std::vector<std::string> heads = head_names(result);
-  std::vector<std::string> notes;
-  std::map<std::string, std::vector<std::string>> titles;
+  std::vector<std::string> kinds;
+  std::map<std::string, std::vector<std::pair<std::string, std::string>>> notes;  // Of each kind: text and title.
   const std::vector<std::string> first_notes =
       first_case > 0 ? case_notes(result.cases.front()) : std::vector<std::string>();
-  for (size_t at = first_case; at < result.cases.size(); ++at) {
+  for (const size_t at : ranked_cases(result)) {
     const Case& entry = result.cases[at];
-    if (entry.secondary && (entry.verdict == Verdict::unchanged || entry.verdict == Verdict::inconclusive)) continue;
+    if (at < first_case || (entry.secondary && !is_noteworthy(entry))) continue;
     for (const std::string& note : case_notes(entry)) {
       if (std::ranges::count(first_notes, note) > 0) continue;
-      if (!titles.contains(note)) notes.push_back(note);
-      titles[note].push_back(title_at(case_title(entry), heads[at]));
+      auto& alike = notes[without_figures(note)];
+      if (alike.empty()) kinds.push_back(without_figures(note));
+      alike.emplace_back(note, title_at(case_title(entry), heads[at]));
     }
   }
-  for (std::string& note : notes) {
-    std::vector<std::string>& about = titles[note];
-    if (about.size() == result.cases.size()) continue;
-    if (about.size() > kMostTitles) about = {about.front() + " and " + count_of(about.size() - 1, "other case")};
-    note = fmt::format("{}: {}", fmt::join(about, ", "), note);
+  std::vector<std::string> lines;
+  for (const std::string& kind : kinds) {
+    const auto& alike = notes[kind];
+    const auto& [note, title] = alike.front();
+    const bool are_equal =
+        std::ranges::all_of(alike, [&](const auto& other) { return other.first == alike.front().first; });
+    if (are_equal && alike.size() == result.cases.size()) {
+      lines.push_back(note);
+    } else if (alike.size() > kMostTitles) {
+      lines.push_back(fmt::format("{} and{} {}: {}", title, are_equal ? "" : ", with other figures,",
+                                  count_of(alike.size() - 1, "other case"), note));
+    } else if (are_equal) {
+      std::string titles;
+      for (const auto& each : alike) titles += (titles.empty() ? "" : ", ") + each.second;
+      lines.push_back(fmt::format("{}: {}", titles, note));
+    } else {
+      for (const auto& [text, about] : alike) lines.push_back(fmt::format("{}: {}", about, text));
+    }
   }
-  return notes;
+  return lines;
 }
 
 bool has_own_section(const Case& entry) {

@@ -29,7 +29,8 @@ std::vector<std::string> head_names(const Result& result);
 // "parse at fix (3f2a1c9)", with one of those.
 std::string title_at(const std::string& title, const std::string& head);
 
-// Each distinct note once, after the cases that it is about. Further metrics that did not change have none.
+// Each note once, after the cases that it is about; of many that differ only in their figures, that of the first in
+// rank. Further metrics that did not change have none.
 std::vector<std::string> table_notes(const Result& result, std::size_t first_case = 0);
 
 // Whether the terminal and the summary say more of a case than its row. The page always does.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "flamegraph/names.h"
 #include "support/phrases.h"
@@ -10,7 +11,9 @@
 #include "workflows/report/finding_text.h"
 #include "workflows/report/headline.h"
 #include "workflows/report/hot_spots.h"
+#include "workflows/report/overview.h"
 #include "workflows/report/publish.h"
+#include "workflows/report/ranking.h"
 #include "workflows/report/screen.h"
 #include "workflows/report/wording.h"
 
@@ -19,10 +22,12 @@ namespace {
 
 constexpr size_t kWidestPlot = 44;
 constexpr size_t kLongestAlignedName = 40;
+constexpr size_t kUnchangedRows = 5;
+constexpr size_t kLinesInView = 24;      // After a longer report, the headline has scrolled away.
 constexpr double kLeastCutShare = 0.02;  // Nearly every profile has a few cut stacks, which change no answer.
 
 Ink verdict_ink(const Case& entry) {
-  if (!entry.verdict || verdict_word(entry) == "changed") return Ink::plain;
+  if (!entry.verdict || verdict_word(entry) != name_of(*entry.verdict)) return Ink::plain;
   return std::array{Ink::red, Ink::plain, Ink::red, Ink::blue, Ink::yellow}[index(*entry.verdict)];
 }
 
@@ -54,7 +59,7 @@ void plot_runs(Screen& screen, const Case& entry) {
     screen.line(2, {{entry.base ? name : "runs", Ink::faint}, {strip}, {spread, Ink::faint}}, 0, 2);
   }
   const std::string last = format_score(high, entry.unit);
-  const size_t room = cells - std::min(cells, flamegraph::count_characters(last) + 1);
+  const size_t room = cells - std::min(cells, flamegraph::count_columns(last) + 1);
   screen.line(8, {{pad(format_score(low, entry.unit), room) + " " + last, Ink::faint}});
 }
 
@@ -83,9 +88,10 @@ void print_findings(Screen& screen, const FindingGroup& group) {
   size_t share_width = 0;
   size_t name_width = 0;
   for (const FindingRow& row : group.rows) {
-    delta_width = std::max(delta_width, flamegraph::count_characters(row.delta));
+    delta_width = std::max(delta_width, flamegraph::count_columns(row.delta));
     share_width = std::max(share_width, row.share.size());
-    if (row.finding != nullptr) name_width = std::max(name_width, screen_name(screen, row.finding->function).size());
+    if (row.finding != nullptr)
+      name_width = std::max(name_width, flamegraph::count_columns(screen_name(screen, row.finding->function)));
   }
   screen.blank_line();
   screen.line(2, {{std::string(group.heading), Ink::bold}});
@@ -149,21 +155,69 @@ void print_explanation(Screen& screen, const Result& result, size_t at, const st
   for (const std::string& gap : gaps) screen.line(2, {{gap, Ink::faint}});
 }
 
-void print_table(Screen& screen, const Result& result, size_t first_noted) {
-  std::vector<Ink> inks;
-  inks.reserve(result.cases.size());
+// The rows of the table, the most urgent case first. With `folds`, only a few of many unchanged cases have one.
+std::vector<size_t> table_rows(const Result& result, bool folds) {
+  const auto families = ranked_families(result);
+  const auto is_quiet = [&](const std::vector<size_t>& family) {
+    return result.cases[family.front()].verdict == Verdict::unchanged &&
+           std::ranges::none_of(family, [&](size_t at) { return is_noteworthy(result.cases[at]); });
+  };
+  const bool is_folded = folds && std::cmp_greater(std::ranges::count_if(families, is_quiet), 2 * kUnchangedRows);
+  std::vector<size_t> rows;
+  size_t quiet = 0;
+  for (const std::vector<size_t>& family : families) {
+    if (!is_folded || !is_quiet(family) || ++quiet <= kUnchangedRows)
+      rows.insert(rows.end(), family.begin(), family.end());
+  }
+  return rows;
+}
+
+void print_table(Screen& screen, const Result& result, size_t first_noted, bool has_page) {
+  const std::vector<size_t> rows = table_rows(result, has_page);
   std::vector<Column> columns = case_table(result);
-  for (const Case& entry : result.cases) {
+  for (Column& column : columns) {
+    const std::vector<std::string> all = std::exchange(column.cells, {});
+    for (const size_t at : rows) column.cells.push_back(all[at]);
+  }
+  std::vector<Ink> inks;
+  size_t folded = count_main_cases(result);
+  for (const size_t at : rows) {
+    const Case& entry = result.cases[at];
     // A further metric stands right below its case, which need not be named again.
     if (entry.secondary && !entry.name.empty())
       columns.front().cells[inks.size()].replace(0, entry.name.size(), 1, ' ');
     inks.push_back(verdict_ink(entry));
+    folded -= entry.secondary ? 0 : 1;
   }
   screen.blank_line();
   screen.table(std::move(columns), inks);
+  if (folded > 0) screen.line(0, {{fmt::format("and {} more unchanged, which the report lists", folded), Ink::faint}});
   screen.blank_line();
-  if (!count_verdicts(result).empty()) screen.line(0, {{"A positive change is better.", Ink::faint}});
+  if (!count_verdicts(result).empty()) screen.line(0, {{"A positive change is worse.", Ink::faint}});
   for (const std::string& note : table_notes(result, first_noted)) screen.line(0, {{note}});
+}
+
+void print_measurement(Screen& screen, const Case& entry) {
+  plot_runs(screen, entry);
+  screen.line(2, {{describe_scoring(entry), Ink::faint}});
+  screen.line(2, {{describe_usage(entry), Ink::faint}});
+  for (const MemoryChange& change : entry.memory_changes)
+    screen.line(2, {{describe_memory_change(change), change.head > change.base ? Ink::red : Ink::blue}});
+  for (const std::string& note : case_notes(entry)) screen.line(2, {{note}});
+}
+
+void print_cases(Screen& screen, const Result& result, const Run* run, const fs::path& folder) {
+  const std::vector<std::string> heads = head_names(result);
+  for (const size_t at : table_rows(result, false)) {
+    const Case& entry = result.cases[at];
+    const bool in_full = count_main_cases(result) <= 1 && at == 0;
+    if (!in_full && (!has_own_section(entry) || first_with_same_cause(result, at) != at)) continue;
+    screen.blank_line();
+    screen.line(0, {{heads[at], Ink::faint}});
+    print_verdict(screen, entry);
+    if (in_full) print_measurement(screen, entry);
+    print_explanation(screen, result, at, run != nullptr ? hot_spots(*run, at) : std::vector<HotSpots>(), folder);
+  }
 }
 
 std::string render(const Result& result, const Run* run, const fs::path& folder) {
@@ -175,31 +229,27 @@ std::string render(const Result& result, const Run* run, const fs::path& folder)
     }
     if (result.culprits->empty()) screen.line(0, {{"no culprit", Ink::bold}});
   }
-  const bool tabulated = count_main_cases(result) > 1;
-  if (tabulated) print_table(screen, result, 0);
-  const std::vector<std::string> heads = head_names(result);
-  for (size_t at = 0; at < result.cases.size(); ++at) {
-    const Case& entry = result.cases[at];
-    const bool in_full = !tabulated && at == 0;
-    if (!in_full && (!has_own_section(entry) || first_with_same_cause(result, at) != at)) continue;
-    screen.blank_line();
-    screen.line(0, {{heads[at], Ink::faint}});
-    print_verdict(screen, entry);
-    if (in_full) {
-      plot_runs(screen, entry);
-      screen.line(2, {{describe_usage(entry), Ink::faint}});
-      for (const std::string& note : case_notes(entry)) screen.line(2, {{note}});
-    }
-    print_explanation(screen, result, at, run != nullptr ? hot_spots(*run, at) : std::vector<HotSpots>(), folder);
+  const bool is_suite = count_main_cases(result) > 1;
+  const bool is_judged = result.cases.size() > 1 && !count_verdicts(result).empty();
+  const bool opens_with_headline = (is_suite && is_judged) || result.unfinished || !result.error.empty();
+  const auto print_headline = [&] { screen.line(0, {{headline({result}), Ink::bold}}, 0); };
+  const auto print_overview = [&] {
+    for (const std::string& sentence : overview(result)) screen.line(0, {{sentence}});
+  };
+  if (opens_with_headline) print_headline();
+  if (is_suite) {
+    print_overview();
+    print_table(screen, result, 0, !folder.empty());
   }
-  if (!tabulated && result.cases.size() > 1) print_table(screen, result, 1);
+  print_cases(screen, result, run, folder);
+  if (!is_suite && result.cases.size() > 1) print_table(screen, result, 1, false);
   if (!result.growth.empty()) screen.blank_line();
   for (const Growth& growth : result.growth) screen.line(0, {{growth.sentence}});
-  if (result.cases.size() > 1 && !count_verdicts(result).empty()) {
-    // After a long report, the last lines are those in view.
+  if (is_judged && (!opens_with_headline || screen.height() > kLinesInView)) {
     screen.blank_line();
-    screen.line(0, {{headline({result}), Ink::bold}}, 0);
+    print_headline();
   }
+  if (!is_suite) print_overview();
   if (!folder.empty()) screen.line(0, {{"report: " + (folder / "report.html").string()}});
   return std::move(screen).text();
 }

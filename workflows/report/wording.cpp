@@ -58,11 +58,17 @@ std::string format_percent(double fraction) {
   return fmt::format("{:.{}f}%", 100 * fraction, size >= 9.95 ? 0 : size >= 0.095 ? 1 : 2);
 }
 
-std::string format_signed_percent(double fraction) { return (fraction > 0 ? "+" : "") + format_percent(fraction); }
+std::string format_signed_percent(double fraction) {
+  const std::string percent = format_percent(fraction);
+  return fraction > 0 && percent != "0%" ? "+" + percent : percent;
+}
 
 std::string describe_score(const std::optional<SideScores>& side, std::string_view unit) {
   if (!side) return "";
   if (side->status != Status::ok) return std::string(describe_status(side->status));
+  // Between two modes, the median may be a score that no run had.
+  if (side->modes.size() > 1)
+    return format_score(side->modes.front().median, unit) + " or " + format_score(side->modes.back().median, unit);
   return has_score(*side) ? format_score(side->median, unit) : "";
 }
 
@@ -84,6 +90,21 @@ std::vector<std::string> case_notes(const Case& entry) {
   return notes;
 }
 
+std::string describe_scoring(const Case& entry) {
+  const std::string how = entry.scoring == Scoring::without_waits
+                              ? "scored without the waits for a processor that others caused"
+                          : entry.scoring == Scoring::cpu_time     ? "scored by CPU time"
+                          : entry.scoring == Scoring::instructions ? "scored by instructions"
+                                                                   : "";
+  return entry.together ? how + (how.empty() ? "" : ", ") + "both sides at once on one processor" : how;
+}
+
+std::string describe_memory_change(const MemoryChange& change) {
+  const std::string_view unit = change.metric == "allocations" ? "" : "bytes";
+  return fmt::format("its {} went from {} to {}", replace_all(change.metric, "_", " "), format_score(change.base, unit),
+                     format_score(change.head, unit));
+}
+
 std::string describe_usage(const Case& entry) {
   // A side that failed did other work.
   if (entry.base && entry.head && (entry.base->status != Status::ok || entry.head->status != Status::ok)) return "";
@@ -91,6 +112,8 @@ std::string describe_usage(const Case& entry) {
   for (const auto& [key, label, unit] : {std::array{"cpu_time", "CPU time", "ns"},
                                          {"peak_memory", "peak memory", "bytes"},
                                          {"allocated_bytes", "allocation per operation", "bytes"},
+                                         {"server_cpu_time", "the server's CPU time", "ns"},
+                                         {"server_peak_memory", "the server's peak memory", "bytes"},
                                          {"gc_count", "collections", ""},
                                          {"gc_pause", "GC pauses", "ns"}}) {
     std::vector<std::string> values;
@@ -100,7 +123,9 @@ std::string describe_usage(const Case& entry) {
     const size_t sides = entry.base && entry.head ? 2 : 1;
     if (values.size() == sides) parts.push_back(fmt::format("{} {}", label, fmt::join(values, " -> ")));
   }
-  return fmt::to_string(fmt::join(parts, ", "));
+  // A saved result's CPU time may be that of one operation, and it has no peak memory.
+  const bool is_of_process = entry.head && entry.head->usage.contains("peak_memory");
+  return fmt::format("{}{}", is_of_process && !parts.empty() ? "whole process: " : "", fmt::join(parts, ", "));
 }
 
 std::vector<std::string> what_was_not_seen(const Case& entry, double least_cut_share) {

@@ -16,12 +16,16 @@ std::string format_signed_score(double value, std::string_view unit);
 std::string format_percent(double fraction);
 std::string format_signed_percent(double fraction);
 
-// The median, or what went wrong. Empty for a side that was only profiled.
+// The median, that of each mode, or what went wrong. Empty for a side that was only profiled.
 std::string describe_score(const std::optional<SideScores>& side, std::string_view unit);
 
 // Failures, modes and the case's own notes, one sentence each.
 std::vector<std::string> case_notes(const Case& entry);
-// "CPU time 410 ms -> 560 ms, peak memory 3.20 MB -> 48.0 MB"
+// "scored by CPU time, both sides at once on one processor". Empty for the plain clock.
+std::string describe_scoring(const Case& entry);
+// "its peak memory went from 7.00 MB to 45.0 MB"
+std::string describe_memory_change(const MemoryChange& change);
+// "whole process: CPU time 410 ms -> 560 ms, peak memory 3.20 MB -> 48.0 MB"
 std::string describe_usage(const Case& entry);
 // Missing profiles, lost samples, cut stacks and the profilers' notes.
 std::vector<std::string> what_was_not_seen(const Case& entry, double least_cut_share = 0);

@@ -33,9 +33,20 @@ const suite = made("suite/report.html", () => {
 
 const names = (page: Page) => texts(page, "tbody button");
 
+visit("a suite leads with its worst case, and each other case has its sentence", suite, {}, async (page) => {
+  await shows(page, "h1", /case_157.* is 100 times slower/);
+  const others = await texts(page, ".others li");
+  assert.match(others[0], /^case_20 /);
+  assert.equal(others[8], "and 3 more that changed or failed");
+  await page.setViewport({ width: 1280, height: 400 });
+  await clickText(page, ".others a", "case_6");
+  await shows(page, "h1", /^case_6 .*2.3 times slower/);
+  assert.equal(await page.evaluate(() => scrollY), 0);
+});
+
 visit("sorting the cases brings the worst into view, whichever way its score runs", suite, {}, async (page) => {
   await press(page, "2");
-  await shows(page, "tbody tr:first-child", "regressed");
+  await shows(page, "tbody tr:first-child", "case_157");
   assert.equal((await names(page)).length, 200);
   await clickText(page, "th button", "benchmark");
   await page.$eval(".listing .table", (table) => table.scrollTo(0, 3000));

@@ -19,7 +19,10 @@ export interface CaseWords extends Record<FindingList, FindingWords[]> {
   revision: string;
   sentence: string;
   sameCause: string;
+  verdictWord: string;
   verdict: string;
+  scoring: string;
+  memory: string[];
   usage: string;
   notes: string[];
   notSeen: string[];
@@ -31,6 +34,9 @@ export interface Report {
   result: Result;
   /** The indices of the cases, the most urgent first. */
   ranking: number[];
+  /** The same, with further metrics right after their case. */
+  rows: number[];
+  overview: string[];
   sides: string[];
   columns: { heading: string; isFigure: boolean; dispensable: number; cells: string[] }[];
   cases: CaseWords[];

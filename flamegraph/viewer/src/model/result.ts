@@ -86,8 +86,6 @@ export interface Case extends Record<FindingList, Finding[]>, Record<SideName, S
   improvement: number | null;
   interval: [number, number] | null;
   verdict: "failed" | "unchanged" | "regressed" | "improved" | "inconclusive" | null;
-  scoring: "clock" | "without_waits" | "cpu_time" | "instructions" | "not_measured" | null;
-  together: boolean;
   unexplained: number | null;
   base_mean: number;
   head_mean: number;
@@ -111,7 +109,6 @@ export interface Result {
   error_budget: number | null;
   sides: { name: string; commit: string; subject: string; command: string; build: string; compiler: string }[];
   warnings: string[];
-  unfinished: boolean;
   error: string;
   cases: Case[];
   growth: Growth[];

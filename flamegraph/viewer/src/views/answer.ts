@@ -37,11 +37,20 @@ function hotSpots({ kind, what, total, spots }: HotSpots): HTMLElement {
 
 function otherChanges(): Child {
   const changed = rankedCases.filter(
-    (other) => other !== currentCase() && ["regressed", "improved", "failed"].includes(other.entry.verdict ?? ""),
+    (other) =>
+      other !== currentCase() &&
+      (["regressed", "improved", "failed"].includes(other.entry.verdict ?? "") || other.words.memory.length > 0),
   );
   const rows = changed.slice(0, MOST_OTHER_CASES).map((other) => {
     const link = html("a", { href: linkTo({ case: other.index }) }, fullTitle(other));
-    return html("li", {}, link, " ", html("span", { class: other.entry.verdict ?? "" }, other.words.verdict));
+    return html(
+      "li",
+      {},
+      link,
+      " ",
+      html("span", { class: other.entry.verdict ?? "" }, other.words.verdict),
+      other.words.memory.map((sentence) => `; ${sentence}`),
+    );
   });
   const more = changed.length - rows.length;
   const rest = more > 0 && html("li", { class: "quiet" }, `and ${more} more that changed or failed`);
@@ -49,8 +58,9 @@ function otherChanges(): Child {
   return cases.length > 1 && section("Other cases", html("ul", { class: "others" }, rows, rest), all);
 }
 
-export function answerView({ result, sides }: Report): View {
+export function answerView({ result, sides, overview }: Report): View {
   const reported = currentCase();
+  const isLeading = reported === rankedCases[0];
   const revisions = result.sides.map(({ name, subject }, at) =>
     html("span", {}, `${name}: `, html("code", {}, sides[at]), subject && ` “${subject}”`),
   );
@@ -58,11 +68,11 @@ export function answerView({ result, sides }: Report): View {
     html("p", {}, "Culprit: ", html("code", {}, commit), ` ${subject}`),
   );
   return still(
-    result.unfinished && html("p", { class: "warning" }, "This run was cut short. Only the cases so far are here."),
     result.warnings.map((warning) => html("p", { class: "warning" }, warning)),
-    html("h1", { class: "headline" }, reported && reported !== rankedCases[0] ? reported.words.sentence : page.title),
+    html("h1", { class: "headline" }, isLeading ? page.title : reported?.words.sentence),
     revisions.length > 1 && html("p", { class: "revisions quiet" }, revisions),
     result.error && html("pre", { class: "warning error" }, result.error),
+    isLeading && bullets(overview, "overview"),
     culprits,
     reported && [
       FINDING_LISTS.map((list) => causeSections(reported, list)),

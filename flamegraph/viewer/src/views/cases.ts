@@ -1,4 +1,4 @@
-import { type Report, type ReportedCase, cases, rankedCases } from "../model/report";
+import { type Report, type ReportedCase, cases } from "../model/report";
 import type { Case } from "../model/result";
 import { type Child, fill, html } from "../shared/dom";
 import { change, linkTo } from "../ui/address";
@@ -9,7 +9,6 @@ import { currentCase, fullTitle } from "./current";
 import { familyPlots, growthPlot } from "./families";
 import { scoreCard } from "./scores";
 
-const MOST_IN_FILE_ORDER = 20;
 const VERDICT_ORDER = ["unchanged", "inconclusive", "improved", "regressed", "failed"];
 // By how dispensable a column is.
 const ROOM_NEEDED = ["", "wide-only", "wide-only", "wider-only", "widest-only", "widest-only"];
@@ -20,10 +19,14 @@ function sizeOf(cell: string): number {
   return figure * (cell.includes("×") ? 100 : 1) * (cell.endsWith("higher") ? -1 : 1);
 }
 
+// In place of the infinite factor between zero and another score.
+const ENDLESS = 1e3;
+
 /** How much worse the head is, as the logarithm of a factor: a time and a throughput then compare. */
-function worsening({ better }: Case, improvement: number): number {
+function worsening({ better, base }: Case, improvement: number): number {
+  if (base?.median === 0) return -Math.sign(improvement) * ENDLESS;
   const factor = better === "lower" ? 1 - improvement : 1 / Math.max(0, 1 + improvement);
-  return Math.max(-1e3, Math.min(1e3, Math.log(Math.max(0, factor))));
+  return Math.max(-ENDLESS, Math.min(ENDLESS, Math.log(Math.max(0, factor))));
 }
 
 const worseningsOf = (entry: Case) => (entry.interval ?? []).map((end) => worsening(entry, end)).sort((a, b) => a - b);
@@ -73,7 +76,8 @@ function columnsOf(report: Report): Column<ReportedCase>[] {
       ];
       return [{ ...column, style: "name", cell, key: fullTitle }];
     }
-    if (heading === "verdict") return [{ ...column, cell: (row) => html("span", { class: text(row) }, text(row)) }];
+    if (heading === "verdict")
+      return [{ ...column, cell: (row) => html("span", { class: row.entry.verdict ?? "" }, text(row)) }];
     if (heading !== "interval") return [column];
     return [column, { heading: "better · worse", style: "centred wider-only", cell: ({ entry }) => bars(entry) }];
   });
@@ -107,14 +111,13 @@ function chosenCase(): View {
 
 export function casesView(report: Report): View {
   const { growth } = report.result;
-  const isLong = cases.length > MOST_IN_FILE_ORDER;
   const labels = report.columns.filter((column) => !column.isFigure);
   const table = sortableTable({
     columns: columnsOf(report),
-    rows: isLong ? rankedCases : cases,
+    rows: report.rows.map((index) => cases[index]),
     text: (row) => [fullTitle(row), ...labels.map(({ cells }) => cells[row.index])].join(" "),
     current: currentCase,
-    firstSort: isLong ? "verdict" : "",
+    firstSort: "",
     pageSize: 250,
   });
   return together(
@@ -125,7 +128,7 @@ export function casesView(report: Report): View {
         html(
           "p",
           { class: "guide" },
-          "A positive change is better. All the intervals hold together with 99% confidence.",
+          "A positive change is worse. All the intervals hold together with 99% confidence.",
         ),
     ),
     chosenCase(),

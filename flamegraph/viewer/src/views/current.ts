@@ -20,7 +20,7 @@ export const fullTitle = ({ words }: ReportedCase) => words.title + (words.revis
 
 export function caseMenu(): HTMLElement | false {
   const options = cases.map((each) => {
-    const verdict = each.entry.verdict ? ` (${each.entry.verdict})` : "";
+    const verdict = each.words.verdictWord && ` (${each.words.verdictWord})`;
     return [String(each.index), fullTitle(each) + verdict] as const;
   });
   return menu("case", "Case", options, String(currentCaseIndex()));

@@ -6,23 +6,6 @@ import { type Point, scatterPlot, ticksFor } from "../ui/plots";
 import { bullets } from "../ui/view";
 import { fullTitle } from "./current";
 
-const SCORINGS: Record<NonNullable<Case["scoring"]>, string> = {
-  clock: "Scored by the clock.",
-  without_waits: "Scored by the clock, less the waits for a processor that other programs caused.",
-  cpu_time: "Scored by CPU time.",
-  instructions: "Scored by instructions.",
-  not_measured: "",
-};
-
-function howScored({ scoring, together, interval }: Case): string {
-  const sentences = [
-    scoring && SCORINGS[scoring],
-    together && "The sides ran at once, on one processor.",
-    interval && "The interval holds with 99% confidence.",
-  ];
-  return sentences.filter(Boolean).join(" ");
-}
-
 function runsOf(entry: Case, side: SideName): Point[] {
   const scores = entry[side];
   return (scores?.samples ?? []).map((y, at) => ({
@@ -82,7 +65,12 @@ export function scoreCard(reported: ReportedCase): HTMLElement | false {
         html("h2", {}, fullTitle(reported)),
         html("div", { class: hasModes(entry) ? "scores modes" : "scores" }, scores),
         html("p", { class: `verdict ${entry.verdict ?? ""}` }, words.verdict),
-        html("p", { class: "quiet" }, howScored(entry)),
+        words.memory.map((sentence) => html("p", { class: "telling" }, sentence)),
+        html(
+          "p",
+          { class: "quiet" },
+          [entry.interval && "a 99% confidence interval", words.scoring].filter(Boolean).join("; "),
+        ),
         words.usage !== "" && html("p", { class: "quiet" }, words.usage.replaceAll("->", "→")),
         bullets(words.notes, "quiet"),
       ),
