@@ -68,16 +68,14 @@ void splice(Capture& capture, std::span<const std::unique_ptr<Runtime>> runtimes
   capture.profile = std::move(splicer.profile);
 }
 
-// An interpreter that does much of the work, and whose scripts are nowhere in the profile.
-void note_unseen_scripts(Capture& capture) {
-  constexpr double kLeastShare = 0.2;  // A shell that only starts the benchmark needs no mention.
+// An interpreter that does most of the work, and that told nothing of its scripts.
+void note_unseen_scripts(Capture& capture, std::span<Runtime* const> seen) {
+  constexpr double kLeastShare = 0.5;  // A shell that only starts the benchmark needs no mention.
   const Profile& profile = capture.profile;
   std::vector<std::string_view> of_frame, of_stack(profile.stack_count());
-  std::set<std::string_view> modules;
   for (std::size_t id = 0; id < profile.frame_count(); ++id) {
     const std::string_view module = profile.text(profile.frame(static_cast<FrameId>(id)).module);
     of_frame.push_back(languages::interpreter_in(module));
-    modules.insert(module);
   }
   for (std::size_t id = 1; id < of_stack.size(); ++id) {
     const auto [parent, frame] = profile.node(static_cast<StackId>(id));
@@ -87,7 +85,9 @@ void note_unseen_scripts(Capture& capture) {
   for (std::size_t at = 0; at < profile.samples().size(); ++at)
     costs[of_stack[index(profile.samples()[at].stack)]] += profile.value(at, 0);
   for (const auto& [interpreter, cost] : costs) {
-    if (interpreter.empty() || modules.contains(interpreter) || cost <= kLeastShare * profile.total(0)) continue;
+    if (interpreter.empty() || std::ranges::count(seen, interpreter, &Runtime::name) > 0 ||
+        cost <= kLeastShare * profile.total(0))
+      continue;
     capture.quality.notes.push_back(
         fmt::format("the functions of the script that {} runs are not visible, only the interpreter's", interpreter));
   }
@@ -121,16 +121,33 @@ std::string Scripts::label_for(const Moment& moment) {
   return {};
 }
 
-void Scripts::add_stacks(Captures& captures) {
+std::vector<Runtime*> Scripts::finish_used_runtimes() {
   std::vector<Runtime*> used;
   for (std::size_t at = 0; at < runtimes_.size(); ++at) {
     if (has_samples_[at]) used.emplace_back(runtimes_[at].get())->finish();
   }
+  return used;
+}
+
+std::set<fs::path> Scripts::source_files() {
+  std::set<fs::path> files;
+  for (const Runtime* runtime : finish_used_runtimes()) {
+    const Profile& stacks = runtime->stacks;
+    for (std::size_t id = 0; id < stacks.frame_count(); ++id) {
+      const std::string_view file = stacks.text(stacks.frame(static_cast<FrameId>(id)).file);
+      if (file.starts_with('/')) files.emplace(file);
+    }
+  }
+  return files;
+}
+
+void Scripts::add_stacks(Captures& captures) {
+  const std::vector<Runtime*> used = finish_used_runtimes();
   for (auto& [kind, capture] : captures) {
     if (!capture.quality.unavailable.empty()) continue;
     if (!used.empty()) splice(capture, runtimes_);
     for (const Runtime* runtime : used) runtime->complete(kind, capture);
-    if (kind == ProfileKind::cpu) note_unseen_scripts(capture);
+    if (kind == ProfileKind::cpu) note_unseen_scripts(capture, used);
   }
 }
 

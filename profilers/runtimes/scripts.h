@@ -19,8 +19,12 @@ class Scripts {
   std::string label_for(const Moment& moment);
   // Takes those labels out again.
   void add_stacks(Captures& captures);
+  // In place of that: the scripts that were seen running.
+  std::set<fs::path> source_files();
 
  private:
+  std::vector<Runtime*> finish_used_runtimes();
+
   std::vector<std::unique_ptr<Runtime>> runtimes_;
   std::vector<bool> has_samples_;
 };

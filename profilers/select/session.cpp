@@ -260,8 +260,9 @@ Recording Session::finish(const launch::Outcome& outcome) {
   return recording;
 }
 
-std::set<fs::path> Session::mapped_files() const {
+std::set<fs::path> Session::mapped_files() {
   std::set<fs::path> files = target_.modules.files();
+  files.merge(scripts_.source_files());
   files.erase(fs::canonical(agent_path_));
   if (!program_.path.empty()) files.insert(program_.path);
   return files;

@@ -40,7 +40,7 @@ class Session {
 
   bool has_perf_event() const { return perf_.has_value(); }
   const std::set<pid_t>& processes() const { return tasks_->processes(); }
-  std::set<fs::path> mapped_files() const;
+  std::set<fs::path> mapped_files();
 
  private:
   bool wants(ProfileKind kind) const { return request_.kinds.contains(kind); }

@@ -35,13 +35,11 @@ class Scripts : public FolderTest {
     return places;
   }
 
-  // WHYSLOW_TEST_PYTHON names another release to test.
-  const std::string python = "${WHYSLOW_TEST_PYTHON:-/usr/bin/python3}";
   std::string output;
 };
 
 TEST_F(Scripts, PythonsFunctionsAreSeenInThreadsInWaitsAndAboveNativeCode) {
-  SKIP_UNLESS(python + " -V", "Python");
+  SKIP_UNLESS(python() + " -V", "Python");
   write_file(folder / "größe.py", R"(import os, threading, time, zlib
 class Table:
     items = list(range(20000))
@@ -62,7 +60,7 @@ for _ in range(20): nap()
 print("done")
 )");
   for (const auto backend : {profilers::Backend::automatic, profilers::Backend::timer}) {
-    const Captures captures = profile(python + " -I größe.py", {ProfileKind::cpu, ProfileKind::wall}, backend);
+    const Captures captures = profile(python() + " -I größe.py", {ProfileKind::cpu, ProfileKind::wall}, backend);
     const Profile &cpu = captures.at(ProfileKind::cpu).profile, &wall = captures.at(ProfileKind::wall).profile;
     EXPECT_EQ(output, "done\n");
     // It has no call and no loop, so a profiler that waits for the interpreter's next check never finds it running.
@@ -77,7 +75,7 @@ print("done")
 }
 
 TEST_F(Scripts, PythonsSmallObjectsAndForkedChildrenAreSeen) {
-  SKIP_UNLESS(python + " -V", "Python");
+  SKIP_UNLESS(python() + " -V", "Python");
   write_file(folder / "a.py", R"(import os
 def small(): return bytes(167)
 if os.fork() == 0:
@@ -85,7 +83,7 @@ if os.fork() == 0:
     os._exit(0)
 os.wait()
 )");
-  const Profile alloc = profile(python + " a.py", {ProfileKind::alloc}).at(ProfileKind::alloc).profile;
+  const Profile alloc = profile(python() + " a.py", {ProfileKind::alloc}).at(ProfileKind::alloc).profile;
   EXPECT_NEAR(total_under(alloc, sample_type::alloc_bytes, "small"), 45e6, 20e6);
 }
 
@@ -109,6 +107,21 @@ else for (let round = 0; round < 40000; round++) globalThis.kept = round % 40 ? 
   const Profile alloc = profile("node a.js; exit", {ProfileKind::alloc}).at(ProfileKind::alloc).profile;
   EXPECT_NEAR(total_under(alloc, sample_type::alloc_bytes, "rows"), 85e6, 25e6);
   EXPECT_EQ(sh("ls"), "a.js\n");
+}
+
+TEST_F(Scripts, AServerIsSeenInEachRunThatItOutlives) {
+  SKIP_UNLESS("node -v", "Node");
+  write_file(folder / "server.js",
+             R"(function answer() { for (const end = Date.now() + 150; Date.now() < end;); return "done"; }
+require("net").createServer((peer) => peer.end(answer())).listen("socket");
+)");
+  write_file(folder / "client.js", R"(require("net").connect("socket").resume();)");
+  const auto ran = run_whyslow({"profile", "--kind", "cpu", "--runs", "2", "-o", "out", "--setup",
+                                "rm -f socket; node server.js & until test -e socket; do sleep 0.05; done", "--",
+                                "node", "client.js"});
+  ASSERT_TRUE(ran.outcome.ok()) << ran.errors;
+  EXPECT_THAT(read_file(folder / "out/cpu.folded"), HasSubstr("<server.js>;answer"));
+  EXPECT_THAT(ran.output, ::testing::Not(HasSubstr("not visible")));
 }
 
 TEST_F(Scripts, AnotherInterpretersScriptIsSaidToBeUnseen) {

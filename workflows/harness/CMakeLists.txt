@@ -1,4 +1,7 @@
-whyslow_library(harness whyslow_select whyslow_jvm whyslow_results whyslow_stats)
+whyslow_library(harness whyslow_select whyslow_jvm whyslow_results whyslow_stats whyslow_go PkgConfig::pugixml)
+
+configure_file(whyslow_pytest.py ${WHYSLOW_PRIVATE_BUILD_DIR}/whyslow_pytest.py COPYONLY)
+install(FILES whyslow_pytest.py DESTINATION ${WHYSLOW_PRIVATE_INSTALL_DIR})
 
 # whyslow.h, for benchmarks: find_package(whyslow), then link whyslow::marks.
 add_library(whyslow_marks INTERFACE)

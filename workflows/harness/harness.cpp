@@ -6,6 +6,7 @@
 #include "profilers/select/profilers.h"
 #include "support/failure.h"
 #include "workflows/harness/google_benchmark.h"
+#include "workflows/harness/harnesses.h"
 #include "workflows/harness/java.h"
 #include "workflows/harness/jmh.h"
 #include "workflows/harness/program.h"
@@ -22,8 +23,13 @@ struct KnownHarness {
 // The first that recognises a command gets it.
 constexpr KnownHarness kHarnesses[] = {
     {"jmh", is_jmh, make_jmh},
+    {"jmh-plugin", is_jmh_plugin, make_jmh_plugin},
     {"java", jvm::runs_java, make_java},
     {"gbench", is_google_benchmark, make_google_benchmark},
+    {"go", is_go_benchmark, make_go_benchmark},
+    {"cargo", is_cargo_bench, make_cargo_bench},
+    {"pytest", is_pytest, make_pytest_benchmark},
+    {"catch2", is_catch2, make_catch2},
     {"program", [](const launch::Command&) { return true; }, make_program},
     {"time", [](const launch::Command&) { return false; }, make_timed_program},
 };

@@ -1,4 +1,4 @@
-whyslow_library(revisions whyslow_jvm whyslow_launch whyslow_run_folder whyslow_symbols PkgConfig::xxhash)
+whyslow_library(revisions whyslow_profile whyslow_jvm whyslow_launch whyslow_run_folder whyslow_symbols PkgConfig::xxhash)
 
 add_library(whyslow_build_shim MODULE shim/arguments.c shim/compile.c shim/files.c shim/programs.c shim/trace.c)
 target_include_directories(whyslow_build_shim PRIVATE ${PROJECT_SOURCE_DIR})

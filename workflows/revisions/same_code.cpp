@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "collectors/profile/languages.h"
 #include "support/failure.h"
 #include "support/lists.h"
 #include "support/phrases.h"
@@ -32,6 +33,37 @@ Loaded without_own_files(const std::vector<fs::path>& loaded) {
 
 bool is_under(const fs::path& file, const fs::path& root) { return !root.empty() && lies_in(file.native(), {root}); }
 
+bool is_script_file(const fs::path& file) { return is_one_of(file.extension().native(), ".py .js .mjs .cjs .ts"); }
+
+// node_modules, or an environment of Python, which users keep in their working tree.
+bool is_installed_in(const fs::path& tree, const fs::path& file) {
+  std::error_code unreadable;
+  for (fs::path folder = file.parent_path(); folder != tree && is_under(folder, tree); folder = folder.parent_path()) {
+    if (fs::exists(folder / "pyvenv.cfg", unreadable) || fs::exists(folder / "conda-meta", unreadable)) return true;
+  }
+  return languages::is_dependency(file.lexically_relative(tree).native());
+}
+
+// A package of Python that the change edits, and that the side imports from somewhere else.
+void refuse_installed_package(const Side& side, const Loaded& files, const std::vector<std::string>& changed) {
+  constexpr std::string_view kPackages = "-packages/";
+  for (const fs::path& file : files) {
+    const std::size_t at = file.native().rfind(kPackages);
+    if (at == std::string::npos || is_under(file, side.root)) continue;
+    const fs::path installed = file.native().substr(at + kPackages.size());
+    for (const std::string folder : {"", "src/"}) {
+      const auto is_in_package = [&](const std::string& edited) {
+        return lies_in(edited, {folder + installed.begin()->string()});
+      };
+      if (!fs::exists(side.root / folder / installed) || std::ranges::none_of(changed, is_in_package)) continue;
+      throw Failure(
+          fmt::format("the {} imports {}, an installed copy, so it would not measure its own code. Put "
+                      "'env PYTHONPATH={}' before the command.",
+                      side.description.name, file.string(), folder.empty() ? "." : "src"));
+    }
+  }
+}
+
 void refuse_foreign_code(const Side& side, const Loaded& files, const Side& other) {
   if (!side.repository) return;
   const fs::path& tree = side.repository->root();
@@ -39,20 +71,23 @@ void refuse_foreign_code(const Side& side, const Loaded& files, const Side& othe
     if (is_under(file, side.root)) continue;
     const bool from_other = is_under(file, other.root);
     const bool is_meant = lies_in(file.lexically_relative(tree).native(), side.overlay);
-    if (!from_other && (!is_under(file, tree) || is_meant)) continue;
-    throw Failure(
-        fmt::format("the {} loads {}, from {}, so it would not measure its own code. Use relative paths in the "
-                    "command, the build, LD_LIBRARY_PATH and RUNPATH.{}",
-                    side.description.name, file.string(),
-                    from_other ? "the " + other.description.name + "'s copy" : "your working tree",
-                    from_other ? "" : " If both sides should share that file, name it with --overlay."));
+    if (!from_other && (!is_under(file, tree) || is_meant || is_installed_in(tree, file))) continue;
+    const char* remedy =
+        file.extension() == ".py"
+            ? "If it is an editable install, put 'env PYTHONPATH=.' or 'env PYTHONPATH=src' before the command"
+        : is_script_file(file) ? "Use relative paths, and let the build install linked packages"
+                               : "Use relative paths in the command, the build, LD_LIBRARY_PATH and RUNPATH";
+    throw Failure(fmt::format("the {} loads {}, from {}, so it would not measure its own code. {}.{}",
+                              side.description.name, file.string(),
+                              from_other ? "the " + other.description.name + "'s copy" : "your working tree", remedy,
+                              from_other ? "" : " If both sides should share that file, name it with --overlay."));
   }
 }
 
 std::vector<CodeFile> code_not_shared(const Side& side, const Loaded& own, const Loaded& others) {
   std::vector<CodeFile> files;
   for (const fs::path& file : own) {
-    if (!others.contains(file)) files.emplace_back(file, side.root);
+    if (!others.contains(file) && !is_script_file(file)) files.emplace_back(file, side.root);
   }
   return files;
 }
@@ -130,6 +165,7 @@ CodeCheck check_code(const Side& base, const std::vector<fs::path>& base_loaded,
   const Loaded head_files = without_own_files(head_loaded);
   refuse_foreign_code(base, base_files, head);
   refuse_foreign_code(head, head_files, base);
+  if (base.repository && head.repository) refuse_installed_package(head, head_files, changed_files(base, head));
   const auto base_code = code_not_shared(base, base_files, head_files);
   const auto head_code = code_not_shared(head, head_files, base_files);
   const bool runs_own_code = !base_code.empty() || !head_code.empty();
@@ -139,6 +175,8 @@ CodeCheck check_code(const Side& base, const std::vector<fs::path>& base_loaded,
   note_missing_debug_information(head, head_code, check);
   if (!runs_own_code && !head.repository)
     note_missing_debug_information(head, code_not_shared(head, head_files, {}), check);
+  // Only some of the scripts are known, and they may differ beside an extension that does not.
+  if (std::ranges::any_of(base_files, is_script_file)) return check;
   if (base_files.empty() || (!runs_own_code && std::ranges::any_of(base_files, is_interpreter))) return check;
   check.identical =
       std::ranges::is_permutation(base_code, head_code, &CodeFile::loads_same_as) && !builds_when_run(head);

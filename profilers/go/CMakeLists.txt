@@ -1,0 +1,1 @@
+whyslow_library(go whyslow_formats)
