@@ -63,6 +63,17 @@ std::optional<FailedStep> in_fixture(const FixtureSteps& steps,
   return failed ? failed : late;
 }
 
+std::vector<fs::path> code_of_servers(const RunningServers& servers) {
+  if (servers.keeper == 0) return {};
+  profilers::Modules modules;
+  for (const pid_t pid : launch::descendants_of(servers.keeper)) {
+    unwind::AddressSpace space;
+    modules.add_all(space, pid, profilers::read_live_maps(pid, pid));
+  }
+  const std::set<fs::path> files = modules.files();
+  return {files.begin(), files.end()};
+}
+
 std::map<std::string, double> usage_of_servers(const RunningServers& servers, const std::function<void()>& work) {
   std::optional<launch::TreeMeter> meter;
   if (servers.keeper != 0 && servers.profiled == nullptr) meter.emplace(servers.keeper);

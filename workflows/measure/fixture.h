@@ -30,6 +30,9 @@ struct FailedStep {
 // first step that failed.
 std::optional<FailedStep> in_fixture(const FixtureSteps& steps, const std::function<void(const RunningServers&)>& work);
 
+// The files that they have loaded as code.
+std::vector<fs::path> code_of_servers(const RunningServers& servers);
+
 // What the servers use while the work runs, under the names that result.json uses. Empty where there are none.
 std::map<std::string, double> usage_of_servers(const RunningServers& servers, const std::function<void()>& work);
 

@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "profilers/launch/footprint.h"
 #include "profilers/select/profilers.h"
 #include "support/failure.h"
-#include "support/interrupt.h"
+#include "support/lists.h"
 #include "support/temporary_folder.h"
 #include "support/text.h"
 #include "workflows/measure/scoring.h"
@@ -75,41 +76,17 @@ launch::Command Runner::script_command(std::string_view step, const std::string&
   return shell;
 }
 
-std::string Runner::problem_of(std::string_view step, const launch::Outcome& outcome, const fs::path& log) {
-  if (outcome.ok()) return {};
-  failure_log_ = last_lines(log);
-  return fmt::format("--{} {}", step, outcome.describe());
-}
-
-std::string Runner::clean_up() {
-  if (benchmark_.cleanup.empty()) return {};
-  const launch::Command script = script_command("cleanup", benchmark_.cleanup);
-  const launch::Outcome outcome = launch::run(script);
+std::string Runner::in_fixture(const std::function<void(const RunningServers&)>& work,
+                               const profilers::Request* profiling) {
+  FixtureSteps steps{.profiling = profiling};
+  if (!benchmark_.setup.empty()) steps.setup = script_command("setup", benchmark_.setup);
+  if (!benchmark_.cleanup.empty()) steps.cleanup = script_command("cleanup", benchmark_.cleanup);
+  failure_log_.clear();
+  const std::optional<FailedStep> failed = whyslow::in_fixture(steps, work);
   // A clean-up often fails because the step before it did, which is then the one to report.
-  return failure_log_.empty() ? problem_of("cleanup", outcome, script.output) : "";
-}
-
-std::string Runner::in_fixture(const std::function<void()>& work) {
-  std::optional<launch::Process> setup;  // A server that the set-up starts lives as long as this.
-  bool is_set_up = false;
-  try {
-    std::string problem;
-    if (!benchmark_.setup.empty()) {
-      const launch::Command script = script_command("setup", benchmark_.setup);
-      setup.emplace(script).release();
-      setup_keeper_ = setup->keeper_pid();
-      problem = problem_of("setup", setup->wait(), script.output);
-    }
-    is_set_up = true;
-    if (problem.empty()) work();
-    const std::string late_problem = clean_up();
-    return problem.empty() ? late_problem : problem;
-  } catch (...) {
-    if (!is_set_up) setup.reset();  // Or it would go on making what the clean-up removes.
-    const DeferredInterrupt deferred;
-    clean_up();
-    throw;
-  }
+  if (!failed || !failure_log_.empty()) return {};
+  failure_log_ = last_lines(failed->log);
+  return failed->problem;
 }
 
 std::vector<harness::Selection> Runner::list_cases() {
@@ -121,7 +98,7 @@ std::vector<harness::Selection> Runner::list_cases() {
     if (benchmark_.setup.empty()) throw;
   }
   std::vector<harness::Selection> cases;
-  const std::string problem = in_fixture([&] { cases = harness_->list_cases(invocation); });
+  const std::string problem = in_fixture([&](const RunningServers&) { cases = harness_->list_cases(invocation); });
   if (!problem.empty()) throw Failure(fmt::format("{}\n{}", problem, failure_log_), ExitStatus::benchmark_failed);
   return cases;
 }
@@ -129,25 +106,29 @@ std::vector<harness::Selection> Runner::list_cases() {
 std::shared_ptr<Runner> Runner::on_side(Contender side, fs::path log_stem) const {
   auto other = std::make_shared<Runner>(*this);
   other->side_ = std::move(side);
+  other->spare_profiles_.clear();
   other->log_stem_ = std::move(log_stem);
   other->harness_ = harness::harness_for(other->command(), benchmark_.harness);
   other->list_cases();
   return other;
 }
 
-void Runner::score_and_check(harness::ScoredRun& run) {
+harness::ScoredRun Runner::score_and_check(const RunningServers& servers) {
+  ++runs_;
   const TemporaryFolder scratch;
   harness::Invocation invocation = invocation_in(scratch.path(), "");
   invocation.command.count_hardware = true;
   invocation.command.limit_logs = benchmark_.check.empty();  // The check must see all of the output.
   invocation.command.timeout = in_nanoseconds(timeout_ * conditions_.sides_at_once);
   invocation.command.processor = conditions_.processor;
-  invocation.command.helpers_keeper = setup_keeper_;
+  invocation.command.helpers_keeper = servers.keeper;
   if (launch::Footprint* footprint = conditions_.footprint) {
     const std::scoped_lock lock(footprint->changing);
     footprint->given_places.insert(footprint->given_places.end(), {scratch.path(), fs::weakly_canonical(log_stem_)});
   }
-  run = score_by(benchmark_.metric, *harness_, invocation);
+  harness::ScoredRun run;
+  auto server_usage = usage_of_servers(servers, [&] { run = score_by(benchmark_.metric, *harness_, invocation); });
+  run.usage.merge(server_usage);
   if (!run.outcome.ok()) {
     run.status = run.outcome.end == launch::Outcome::End::timed_out ? Status::timeout : Status::crashed;
     run.detail = run.status == Status::timeout
@@ -161,19 +142,33 @@ void Runner::score_and_check(harness::ScoredRun& run) {
     launch::Command check = script_command("check", benchmark_.check);
     check.input = fs::absolute(invocation.command.output);
     check.environment["WHYSLOW_OUTPUT"] = check.input;
-    run.detail = problem_of("check", launch::run(check), check.output);
-    if (!run.detail.empty()) run.status = Status::incorrect;
+    if (const launch::Outcome checked = launch::run(check); !checked.ok()) {
+      failure_log_ = last_lines(check.output);
+      run.status = Status::incorrect;
+      run.detail = "--check " + checked.describe();
+    }
   }
+  return run;
+}
+
+// Runs that share a server are not separate evidence, so together they give one sample.
+harness::ScoredRun Runner::score_median(const RunningServers& servers) {
+  std::vector<harness::ScoredRun> runs;
+  do {
+    runs.push_back(score_and_check(servers));
+    if (runs.back().status != Status::ok || runs.back().scores.empty()) return std::move(runs.back());
+  } while (std::ssize(runs) < benchmark_.runs_per_setup && conditions_.footprint == nullptr);
+  const auto median = runs.begin() + (runs.size() - 1) / 2;
+  std::ranges::nth_element(runs, median, {}, [](const harness::ScoredRun& run) { return run.scores.front().value; });
+  return std::move(*median);
 }
 
 harness::ScoredRun Runner::score(const RunConditions& conditions) {
   conditions_ = conditions;
-  ++runs_;
-  failure_log_.clear();
   harness::ScoredRun run;
   std::string problem;
   try {
-    problem = in_fixture([&] { score_and_check(run); });
+    problem = in_fixture([&](const RunningServers& servers) { run = score_median(servers); });
   } catch (const Failure& failure) {
     if (failure.status() != ExitStatus::benchmark_failed) throw;
     problem = failure.what();
@@ -191,13 +186,21 @@ std::vector<std::set<ProfileKind>> Runner::profile_groups(const Settings& settin
 }
 
 harness::ProfiledRun Runner::profile(profilers::Request request) {
-  ++runs_;
-  const TemporaryFolder scratch;
-  std::optional<harness::ProfiledRun> run;
-  const std::string problem =
-      in_fixture([&] { run = harness_->profile(invocation_in(scratch.path(), ".profiled"), std::move(request)); });
-  if (run) return std::move(*run);
-  throw Failure(fmt::format("{} on the {}\n{}", problem, side_.name, failure_log_), ExitStatus::benchmark_failed);
+  std::deque<harness::ProfiledRun>& runs = spare_profiles_[request.kinds];
+  const auto profile_all = [&](const RunningServers& servers) {
+    request.servers = servers.profiled;
+    do {
+      ++runs_;
+      const TemporaryFolder scratch;
+      runs.push_back(harness_->profile(invocation_in(scratch.path(), ".profiled"), request));
+    } while (std::ssize(runs) < benchmark_.runs_per_setup && runs.back().outcome.ok());
+  };
+  const std::string problem = runs.empty() ? in_fixture(profile_all, &request) : "";
+  if (runs.empty())
+    throw Failure(fmt::format("{} on the {}\n{}", problem, side_.name, failure_log_), ExitStatus::benchmark_failed);
+  harness::ProfiledRun run = std::move(runs.front());
+  runs.pop_front();
+  return run;
 }
 
 std::vector<fs::path> Runner::mapped_code() {
@@ -207,7 +210,10 @@ std::vector<fs::path> Runner::mapped_code() {
   launch::Command probe = invocation_in(scratch.path(), "").command;
   std::vector<fs::path> files;
   try {
-    in_fixture([&] { files = profilers::mapped_code(probe, std::min(kPatience, in_nanoseconds(timeout_))); });
+    in_fixture([&](const RunningServers& servers) {
+      files = profilers::mapped_code(probe, std::min(kPatience, in_nanoseconds(timeout_)));
+      add_each_once(files, code_of_servers(servers));
+    });
   } catch (const Failure& failure) {
     if (failure.status() != ExitStatus::benchmark_failed) throw;  // Measuring will meet it again, and report it.
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <set>
@@ -8,6 +9,7 @@
 
 #include "workflows/config/settings.h"
 #include "workflows/harness/harness.h"
+#include "workflows/measure/fixture.h"
 
 namespace whyslow {
 
@@ -75,11 +77,11 @@ class Runner {
  private:
   harness::Invocation invocation_in(const fs::path& scratch, std::string_view log_name) const;
   launch::Command script_command(std::string_view step, const std::string& script) const;
-  // These give an empty text when all went well, and else what went wrong.
-  std::string problem_of(std::string_view step, const launch::Outcome& outcome, const fs::path& log);
-  std::string clean_up();
-  std::string in_fixture(const std::function<void()>& work);
-  void score_and_check(harness::ScoredRun& run);
+  // Gives an empty text when the set-up and the clean-up went well, and else what went wrong.
+  std::string in_fixture(const std::function<void(const RunningServers&)>& work,
+                         const profilers::Request* profiling = nullptr);
+  harness::ScoredRun score_and_check(const RunningServers& servers);
+  harness::ScoredRun score_median(const RunningServers& servers);
 
   Benchmark benchmark_;
   Contender side_;
@@ -90,7 +92,8 @@ class Runner {
   std::optional<std::uint64_t> iterations_;
   std::optional<double> memory_limit_;
   RunConditions conditions_;  // Of the scored run that is under way.
-  pid_t setup_keeper_ = 0;    // While a set-up's processes may live.
+  std::map<std::set<ProfileKind>, std::deque<harness::ProfiledRun>>
+      spare_profiles_;  // From a set-up that served several.
   unsigned runs_ = 0;
   std::string failure_log_;
 };
