@@ -34,9 +34,10 @@ bool ends_in_number(std::string_view name) {
 // Walks the call tree in the order of names, treating the nodes that share a path of names as one.
 class FoldedWriter {
  public:
-  explicit FoldedWriter(const Profile& profile) : profile_(profile), own_(profile.stack_count()) {
+  explicit FoldedWriter(const Profile& profile) : profile_(profile), has_value_(profile.stack_count()) {
     for (std::size_t at = 0; at < profile.samples().size(); ++at) {
-      own_[index(profile.samples()[at].stack)] += profile.value(at, profile.default_type());
+      const std::size_t node = index(profile.samples()[at].stack);
+      has_value_[node] = (values_[node] += profile.value(at, profile.default_type())) != 0;
     }
     const std::string& unit = profile.types()[profile.default_type()].unit;
     whole_numbers_ = unit == "nanoseconds" || unit == "bytes";
@@ -46,7 +47,7 @@ class FoldedWriter {
 
   std::string write() {
     std::string path;
-    write_line(kNoStack, own_[0]);
+    write_line(kNoStack, own_value(0));
     queue_children({0});
     std::vector<std::uint32_t> group;
     while (!pending_.empty()) {
@@ -55,7 +56,7 @@ class FoldedWriter {
       group.clear();
       do {
         group.push_back(pending_.back().node);
-        value += own_[group.back()];
+        value += own_value(group.back());
         pending_.pop_back();
       } while (!pending_.empty() && pending_.back().same_place(next));
       const std::string_view name = next.name;
@@ -76,6 +77,8 @@ class FoldedWriter {
     std::size_t path_size;
     bool same_place(const Pending& other) const { return path_size == other.path_size && name == other.name; }
   };
+
+  double own_value(std::uint32_t node) const { return has_value_[node] ? values_.at(node) : 0; }
 
   void name_frames() {
     names_.resize(profile_.string_count());
@@ -107,12 +110,12 @@ class FoldedWriter {
   // Leaves out the branches without a value, and reserves room for the text.
   void link_children() {
     constexpr std::size_t kRoomForValue = 16;
-    first_child_.resize(own_.size());
-    next_sibling_.resize(own_.size());
-    std::vector<std::uint32_t> lines_below(own_.size());
+    first_child_.resize(has_value_.size());
+    next_sibling_.resize(has_value_.size());
+    std::vector<std::uint32_t> lines_below(has_value_.size());
     std::size_t size = 0;
-    for (std::size_t node = own_.size() - 1; node > 0; --node) {
-      if (own_[node] != 0) {
+    for (std::size_t node = has_value_.size() - 1; node > 0; --node) {
+      if (has_value_[node]) {
         ++lines_below[node];
         size += kRoomForValue;
         all_leaves_numbered_ = all_leaves_numbered_ && (ends_in_number(name_of(node)) || may_be_title(node));
@@ -149,7 +152,8 @@ class FoldedWriter {
   }
 
   const Profile& profile_;
-  std::vector<double> own_;              // By StackId.
+  std::vector<bool> has_value_;  // By StackId. Most nodes have none.
+  absl::flat_hash_map<std::uint32_t, double> values_;
   std::vector<std::string_view> names_;  // By StringId.
   std::deque<std::string> replaced_names_;
   std::vector<std::uint32_t> first_child_;

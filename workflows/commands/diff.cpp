@@ -55,8 +55,8 @@ ExitStatus run_diff(const Arguments& arguments) {
   if (is_one_run) {
     diagnosis::explain_again(run, operands[0]);
   } else {
-    const Run base = read_diff_side(arguments, 0);
-    diagnosis::explain_saved(run, base, read_diff_side(arguments, 1), threshold);
+    Run base = read_diff_side(arguments, 0);
+    diagnosis::explain_saved(run, std::move(base), read_diff_side(arguments, 1), threshold);
   }
   RunFolderWriter writer(output);
   publish(writer, run);

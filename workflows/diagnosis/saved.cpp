@@ -148,7 +148,7 @@ Run side_from_profile(Profile profile, const std::string& name, std::optional<do
   return run;
 }
 
-void explain_saved(Run& into, const Run& base, Run head, double threshold) {
+void explain_saved(Run& into, Run base, Run head, double threshold) {
   into.result.threshold = threshold;
   into.result.sides = {base.result.sides.front(), head.result.sides.front()};
   into.result.sides[0].name = "base";
@@ -164,7 +164,8 @@ void explain_saved(Run& into, const Run& base, Run head, double threshold) {
       continue;
     }
     CaseCaptures& captures = into.captures[into.result.cases.size()];
-    captures = {partner->second.head, std::move(of_head.head)};
+    // Several heads may share one base.
+    captures = {are_single ? std::move(partner->second.head) : Captures(partner->second.head), std::move(of_head.head)};
     keep_comparable(captures, into.result);
     Case& entry = into.result.cases.emplace_back(paired_case(base.result.cases[partner->first], head_case));
     std::erase_if(entry.profiles, [&](const ProfileSummary& summary) { return !captures.head.contains(summary.kind); });

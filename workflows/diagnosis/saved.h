@@ -14,7 +14,7 @@ Run saved_side(const fs::path& folder, std::optional<double> operations);
 Run side_from_profile(Profile profile, const std::string& name, std::optional<double> operations);
 
 // Pairs the cases of two such sides, judges their scores if they have any, and explains them.
-void explain_saved(Run& into, const Run& base, Run head, double threshold);
+void explain_saved(Run& into, Run base, Run head, double threshold);
 
 // Explains a diagnosis again, from its own base, head and changes.
 void explain_again(Run& into, const fs::path& folder);

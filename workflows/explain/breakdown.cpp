@@ -1,5 +1,6 @@
 #include "workflows/explain/breakdown.h"
 
+#include <absl/container/btree_map.h>
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
@@ -48,14 +49,15 @@ void find_sites(Breakdown& breakdown) {
 }
 
 void add_costs_to_sites(Breakdown& breakdown) {
-  std::vector<double> change_at(breakdown.tree().node_count());
+  absl::btree_map<NodeId, double> change_at;  // Most nodes have no cost of their own.
   breakdown.table.each_change({}, [&](size_t, const CostSample& sample, double cost) {
     breakdown.sites[breakdown.site_of_node[index(sample.node)]].delta += cost;
-    change_at[index(sample.node)] += cost;
+    change_at[sample.node] += cost;
   });
-  for (size_t id = 0; id < change_at.size(); ++id) {
-    Site& site = breakdown.sites[breakdown.site_of_node[id]];
-    if ((change_at[id] - change_at[index(site.heaviest)]) * site.delta > 0) site.heaviest = static_cast<NodeId>(id);
+  for (const auto& [node, change] : change_at) {
+    Site& site = breakdown.sites[breakdown.site_of_node[index(node)]];
+    const auto heaviest = change_at.find(site.heaviest);
+    if ((change - (heaviest == change_at.end() ? 0 : heaviest->second)) * site.delta > 0) site.heaviest = node;
   }
 }
 

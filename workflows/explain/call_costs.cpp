@@ -1,6 +1,7 @@
 #include "workflows/explain/call_costs.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace whyslow::explain {
 namespace {
@@ -10,27 +11,59 @@ constexpr double kMaterialPart = 0.03;
 constexpr double kNegligiblePart = 0.001;
 constexpr double kLeastTellingGrowth = 0.15;  // As a logarithm. A material call varies by less from sampling alone.
 
-void add_costs(BothSides<double>& sum, const BothSides<double>& more) {
-  for (const size_t side : {kBase, kHead}) sum[side] += more[side];
+using CallEnds = std::pair<FunctionId, FunctionId>;
+
+// An upper bound on each call's cost: the sum over the calls that share its slot. A wide program has millions of calls,
+// and only those whose bound is not negligible need an entry of their own.
+class CallBounds {
+ public:
+  explicit CallBounds(size_t nodes) : sums_(std::min(std::bit_ceil(nodes), kMostSlots)) {}
+  double& operator[](CallEnds ends) { return sums_[absl::Hash<CallEnds>()(ends) & (sums_.size() - 1)]; }
+
+ private:
+  static constexpr size_t kMostSlots =
+      1 << 18;  // Two sides with stacks 100 deep then fill a slot to less than kNegligiblePart.
+  std::vector<double> sums_;
+};
+
+// Calls `visit(side, ends, cost)` for each node that has a cost, callees included. One side at a time takes half the
+// memory.
+template <typename Visit>
+void each_call(const CallTree& tree, const CostTable& table, Visit visit) {
+  std::vector<double> of_node;
+  for (const size_t side : {kBase, kHead}) {
+    of_node.assign(tree.node_count(), 0);
+    table.each({}, [&](size_t of, const CostSample& sample, double cost) {
+      of_node[index(sample.node)] += of == side ? cost : 0;
+    });
+    for (size_t id = of_node.size() - 1; id > 0; --id) {
+      if (of_node[id] == 0) continue;
+      const auto [parent, function] = tree.node(static_cast<NodeId>(id));
+      of_node[index(parent)] += of_node[id];
+      visit(side, CallEnds{tree.node(parent).function, function}, of_node[id]);
+    }
+  }
 }
 
 }  // namespace
 
 CallCosts::CallCosts(const CallTree& tree, const CostTable& table)
     : inclusive_(tree.function_count()), own_(tree.function_count()), by_callee_(tree.function_count()) {
-  std::vector<BothSides<double>> of_node(tree.node_count());
+  BothSides<double> totals{};
   table.each({}, [&](size_t side, const CostSample& sample, double cost) {
-    of_node[index(sample.node)][side] += cost;
+    totals[side] += cost;
     own_[index(tree.node(sample.node).function)][side] += cost;
   });
-  absl::flat_hash_map<std::pair<FunctionId, FunctionId>, BothSides<double>> of_call;
-  for (size_t id = of_node.size() - 1; id > 0; --id) {
-    const auto [parent, function] = tree.node(static_cast<NodeId>(id));
-    add_costs(of_node[index(parent)], of_node[id]);
-    add_costs(inclusive_[index(function)], of_node[id]);
-    if (larger_of(of_node[id]) > 0) add_costs(of_call[{tree.node(parent).function, function}], of_node[id]);
-  }
-  total_ = larger_of(of_node[0]);
+  total_ = larger_of(totals);
+  CallBounds bounds(tree.node_count());
+  each_call(tree, table, [&](size_t side, CallEnds ends, double cost) {
+    inclusive_[index(ends.second)][side] += cost;
+    bounds[ends] += cost;
+  });
+  absl::flat_hash_map<CallEnds, BothSides<double>> of_call;
+  each_call(tree, table, [&](size_t side, CallEnds ends, double cost) {
+    if (bounds[ends] >= kNegligiblePart * total_) of_call[ends][side] += cost;
+  });
   // Calls too small to matter are left out, which keeps every list short however wide the program is.
   for (const auto& [ends, cost] : of_call) {
     if (larger_of(cost) >= kNegligiblePart * total_) calls_.push_back({ends.first, ends.second, cost});

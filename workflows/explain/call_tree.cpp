@@ -40,9 +40,7 @@ FunctionId CallTree::identify(const Profile& profile, const Frame& frame, size_t
 
 NodeId CallTree::child(NodeId parent, FunctionId function) {
   if (node(parent).function == function) return parent;
-  const auto [entry, is_new] = node_ids_.try_emplace({parent, function}, static_cast<NodeId>(nodes_.size()));
-  if (is_new) nodes_.push_back({parent, function});
-  return entry->second;
+  return static_cast<NodeId>(nodes_.push(static_cast<StackId>(parent), static_cast<FrameId>(function)));
 }
 
 const Placement& CallTree::place(const Profile& profile, size_t side) {

@@ -54,9 +54,12 @@ class CallTree {
   // Adds the profile's stacks, once. The profile must outlive the tree.
   const Placement& place(const Profile& profile, size_t side);
 
-  size_t node_count() const { return nodes_.size(); }
+  size_t node_count() const { return nodes_.stack_count(); }
   size_t function_count() const { return functions_.size(); }
-  const Node& node(NodeId id) const { return nodes_[index(id)]; }
+  Node node(NodeId id) const {
+    const auto [parent, frame] = nodes_.node(static_cast<StackId>(id));
+    return {static_cast<NodeId>(parent), static_cast<FunctionId>(frame)};
+  }
   const Function& function(FunctionId id) const { return functions_[index(id)]; }
   // Also for a function that no sample saw.
   FunctionId function_named(const std::string& plain);
@@ -71,9 +74,8 @@ class CallTree {
 
   std::map<std::string, std::string> renames_;
   std::vector<Function> functions_;
-  std::vector<Node> nodes_{Node{}};
+  Profile nodes_;  // For its compact prefix tree. A FrameId here is a function, and a StackId a node.
   absl::flat_hash_map<std::string, FunctionId> function_ids_;
-  absl::flat_hash_map<std::pair<NodeId, FunctionId>, NodeId> node_ids_;
   std::map<std::pair<const Profile*, size_t>, Placement> placements_;
 };
 
