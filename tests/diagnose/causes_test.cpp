@@ -70,6 +70,13 @@ TEST_F(Causes, OverARangeTheCommitIsFoundFirst) {
   const Case entry = diagnose("-- sh run.sh").cases.at(0);
   EXPECT_EQ(confirmed_in(entry).cause.value_or(Cause{}).subject, "step 5");
   EXPECT_THAT(entry.explanation.experiments, Contains(Field(&Experiment::variant, ::testing::StartsWith("commit "))));
+  EXPECT_EQ(sh("git apply out/undo.patch; git diff --numstat; tail -n 1 data"), "1\t1\tdata\n0.01\n");
+
+  sh("git checkout -q .; sed -i 's/0.08/0.080/' data; git commit -qam respell");
+  const Case rewritten = diagnose("-- sh run.sh").cases.at(0);
+  EXPECT_EQ(confirmed_in(rewritten).cause.value_or(Cause{}).subject, "step 5");
+  EXPECT_EQ(confirmed_in(rewritten).patch, "");
+  EXPECT_THAT(rewritten.explanation.remarks, Contains(HasSubstr("no patch for the head")));
 }
 
 TEST_F(Causes, AVariantThatHangsFillsMemoryOrPrintsSomethingElseIsDiscarded) {

@@ -38,7 +38,6 @@ class Model : public Laboratory {
     return {is_cause ? Proof::Outcome::confirmed : Proof::Outcome::cleared, restored, restored < 1 - kLeastCause};
   }
   std::vector<std::size_t> related(const HunkSet&, const HunkSet&) override { return {}; }
-  HunkSet likely_hunks() override { return likely; }
   bool acts_alone(const HunkSet&) override { return profiles_vouch; }
 
   std::vector<HunkSet> causes() {
@@ -56,7 +55,6 @@ class Model : public Laboratory {
   std::vector<std::size_t> order;
   std::vector<Tie> needed_to_build;
   std::vector<Tie> needed_to_run;
-  HunkSet likely;
   bool profiles_vouch = false;
   std::size_t most_builds = 1000;
   std::set<HunkSet> built;
@@ -121,11 +119,11 @@ TEST(Search, AChangeSpreadOverAllEditsHasNoCause) {
   EXPECT_THAT(model.causes(), IsEmpty());
 }
 
-TEST(Search, TriesTheHunksOfTheCommitNext) {
-  Model model(1000, caused_by(700));
-  model.likely = {699, 700};
-  EXPECT_THAT(model.causes(), ElementsAre(HunkSet{700}));
-  EXPECT_LE(model.built.size(), 5);
+TEST(Search, ConfirmsNoRewriteWhoseHunksCannotBeUndoneApart) {
+  Model model(200, caused_by(0));
+  for (std::size_t hunk = 1; hunk < 200; ++hunk) model.needed_to_run.emplace_back(0, hunk);
+  EXPECT_THAT(model.causes(), IsEmpty());
+  EXPECT_LT(model.built.size(), 20);
 }
 
 TEST(Search, SaysHowFarItGot) {

@@ -7,13 +7,9 @@
 
 #include "support/interrupt.h"
 #include "support/lists.h"
-#include "support/own_files.h"
-#include "support/phrases.h"
 #include "support/progress.h"
-#include "support/text.h"
-#include "workflows/diagnose/conclusions.h"
+#include "workflows/diagnose/searches.h"
 #include "workflows/diagnosis/diagnosis.h"
-#include "workflows/run_folder/fingerprint.h"
 
 namespace whyslow::diagnose {
 namespace {
@@ -47,14 +43,6 @@ std::vector<Change> changes_to_search(const Run& run, const std::vector<CaseSour
   return found;
 }
 
-// Holds the hunks that an unfinished search left open, for the next run to try first.
-fs::path progress_file(const Edits& edits, const Target& target) {
-  const auto cache = cache_folder();
-  const std::string facts = fmt::format("{} {} {} {}", edits.base.tree, edits.head.tree, index(target.quantity),
-                                        case_title(target.profiled.measured));
-  return cache ? *cache / "searches" / fingerprint(facts) : fs::path();
-}
-
 std::string with_more_time(std::string invocation, Seconds limit) {
   constexpr int kLonger = 3;
   RE2::Replace(&invocation, R"( --confirm-budget[ =]\S+)", "");
@@ -62,58 +50,6 @@ std::string with_more_time(std::string invocation, Seconds limit) {
                fmt::format("\\1 --confirm-budget {:.0f}m", std::ceil(kLonger * limit.count() / 60)));
   return invocation;
 }
-
-// All the searches between the base and one head.
-class Searches {
- public:
-  Searches(const revisions::Side& base, const revisions::Side& head, const changes::Changes& changes, Budget& budget)
-      : edits_(base, head, changes), variants_(base, head, budget) {}
-
-  // False where the time ran out or a signal came.
-  bool search(const Target& target, Case& entry, const Settings& settings) {
-    Experiments experiments(target, edits_, variants_, settings);
-    const fs::path saved = progress_file(edits_, target);
-    HunkSet first = latest_cause_;
-    if (const auto text = try_read_file(saved)) {
-      first.clear();
-      for (const std::string_view hunk : split(*text))
-        first.insert(parse_number<std::size_t>(hunk).value_or(0) % experiments.order.size());
-    }
-    Search search(experiments, edits_.ties, experiments.order, first, edits_.cosmetic);
-    progress::stage(fmt::format("undoing edits to find the cause{} in {}",
-                                target.quantity == Quantity::score ? "" : " of the memory", case_title(entry)));
-    bool is_finished = false;
-    try {
-      search.run();
-      is_finished = true;
-    } catch (const OutOfTime&) {
-    } catch (const Interrupted&) {
-    } catch (const Failure&) {
-      if (interrupting_signal() == 0) throw;  // The signal may be what made git fail.
-    }
-    const DeferredInterrupt deferred;
-    std::error_code absent;
-    if (is_finished) fs::remove(saved, absent);
-    if (!is_finished && !saved.empty() && search.open().size() < experiments.order.size()) {
-      fs::create_directories(saved.parent_path(), absent);
-      write_file(saved, fmt::to_string(fmt::join(search.open(), " ")));
-    }
-    conclude(search, experiments, edits_, target.quantity, entry.explanation);
-    if (!search.causes().empty()) latest_cause_ = search.causes().front().core;
-    if (experiments.contest.costs[1] > experiments.contest.costs[0] && !search.causes().empty()) {
-      HunkSet& regressions = regressions_[&entry];
-      for (const FoundCause& cause : search.causes()) regressions = with(regressions, cause.hunks);
-      entry.explanation.undo_patch = edits_.diff.patch_undoing(regressions);
-    }
-    return is_finished;
-  }
-
- private:
-  Edits edits_;
-  Variants variants_;
-  HunkSet latest_cause_;
-  std::map<const Case*, HunkSet> regressions_;
-};
 
 }  // namespace
 
@@ -131,9 +67,12 @@ void diagnose(Run& run, const std::vector<CaseSource>& sources, const std::vecto
     const Case measured = entry;
     const Target target{
         {measured, run.captures.at(at), changes.at(head)}, sources[at], workloads[sources[at].workload], quantity};
+    if (has_time)
+      progress::stage(fmt::format("undoing edits to find the cause{} in {}",
+                                  quantity == Quantity::score ? "" : " of the memory", case_title(entry)));
     try {
-      has_time = has_time && by_head.try_emplace(head, sides.front(), sides[head], changes.at(head), budget)
-                                 .first->second.search(target, entry, settings);
+      has_time = has_time && by_head.try_emplace(head, sides.front(), sides[head], changes.at(head), settings, budget)
+                                 .first->second.search(target, entry.explanation);
     } catch (const Interrupted&) {
       has_time = false;
     }

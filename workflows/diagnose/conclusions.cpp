@@ -32,7 +32,9 @@ class Conclusions {
   }
 
   std::array<double, 2> means() const {
-    return {contest_.shown(experiments_.base_cost), contest_.shown(contest_.costs[1])};
+    const std::array<double, 2> costs =
+        experiments_.target.step ? contest_.whole : std::array{experiments_.base_cost, contest_.costs[1]};
+    return {contest_.shown(costs[0]), contest_.shown(costs[1])};
   }
 
   // An edit that was cleared is never named.
@@ -56,14 +58,19 @@ class Conclusions {
     const std::vector<std::size_t> weighty = without(search_.open(), edits_.cosmetic);
     const std::vector<std::size_t>& open = weighty.empty() ? search_.open() : weighty;
     const std::string subject = search_.causes().empty() ? "the cause" : "the cause of the rest";
-    const std::string commit =
-        experiments_.commit.empty() ? "" : "; the change came with " + short_commit(experiments_.commit);
+    const std::string commit = experiments_.target.step ? "; the change came with " + experiments_.head_name() : "";
+    if (open.empty() && experiments_.target.step && !search_.causes().empty())
+      return "later commits rewrote this edit or build on it, so there is no patch for the head; its lines are those "
+             "of " +
+             experiments_.head_name();
     if (open.empty()) {
       if (std::abs(rest) < kLeastCause || experiments_.layout_core) return "";
       if (!search_.causes().empty()) {
         const Experiments::Effect& last = experiments_.effects.at(search_.causes().back().core);
         if (last.level.low <= experiments_.base_cost && experiments_.base_cost <= last.level.high)
           return "the unexplained part is within the noise of the runs";
+        if (rest > 0 && edits_.parts.size() == search_.causes().back().hunks.size())
+          return "the rest lies in other commits: whyslow bisect finds them";
         if (rest < 0) return "the other edits together work against the change";
       }
       return fmt::format("no single edit is {}: it is spread over many, or did not show again{}", subject, commit);
@@ -103,9 +110,9 @@ class Conclusions {
   std::string measurement(const FoundCause& cause, const HunkSet& earlier, double share) const {
     const stats::Shift& level = experiments_.effects.at(cause.core).level;
     const std::string_view verb = contest_.unit == "ns/op" ? "takes" : contest_.unit == "bytes" ? "needs" : "scores";
-    std::string text = fmt::format("without this edit{} the head {} {}",
-                                   earlier.empty() ? "" : " and " + edits_.describe(earlier, experiments_.order), verb,
-                                   amount(level.estimate));
+    std::string text = fmt::format("without this edit{} {} {} {}",
+                                   earlier.empty() ? "" : " and " + edits_.describe(earlier, experiments_.order),
+                                   experiments_.head_name(), verb, amount(level.estimate));
     if (level.width() > 0 && std::isfinite(level.width()))
       text += fmt::format(" ({} to {})", amount(level.low), amount(level.high));
     const std::size_t others = without(without(experiments_.order, cause.hunks), edits_.cosmetic).size();
@@ -124,7 +131,7 @@ class Conclusions {
     finding.cause = finding.tied.front();
     finding.tied.erase(finding.tied.begin());
     finding.certainty = Certainty::confirmed;
-    finding.patch = edits_.diff.patch_undoing(cause.hunks);
+    if (!experiments_.target.step) finding.patch = edits_.diff.patch_undoing(cause.hunks);
 
     std::vector<std::string> sentences{measurement(cause, earlier, finding.share)};
     if (!cause.partner.empty()) {
@@ -157,11 +164,9 @@ class Conclusions {
 
 }  // namespace
 
-void conclude(const Search& search, const Experiments& experiments, const Edits& edits, explain::Quantity quantity,
-              Explanation& explanation) {
-  const bool is_score = quantity == explain::Quantity::score;
+void conclude(const Search& search, const Experiments& experiments, const Edits& edits, Explanation& explanation) {
+  const bool is_score = experiments.target.quantity == explain::Quantity::score;
   std::vector<Finding>& findings = is_score ? explanation.findings : explanation.memory_findings;
-  std::ranges::copy(experiments.record, std::back_inserter(explanation.experiments));
   const Conclusions conclusions(search, experiments, edits);
   double rest = 1;
   if (std::vector<Finding> measured = conclusions.measured_findings(); measured.empty()) {

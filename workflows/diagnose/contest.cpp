@@ -45,6 +45,8 @@ Contest::Contest(const Target& target, Variants& variants, const Settings& setti
                            costs_of(*measured.head, target.source.head_peak_memory)};
   for (const std::size_t side : {0, 1})
     costs[side] = samples[side].empty() ? cost_at_timeout_.value_or(0) : stats::median(samples[side]);
+  whole = costs;
+  if (target.step) costs = target.step->costs;
   noise_ = std::max(stats::robust_deviation(log_ratios(samples[0], samples[1])), kLeastNoise);
   most_runs_ = std::max<int>(kMostRunsAtLeast, 2 * samples[0].size());
   const auto [quick, slow] = std::minmax(target.source.base_run_ns, target.source.head_run_ns);
@@ -63,8 +65,8 @@ std::vector<double> Contest::costs_of(const SideScores& scores, const std::vecto
 }
 
 Contest::Entrant Contest::entrant_for(const revisions::Side& side) const {
-  if (side.tree == variants_.base.tree) return {side, target_.source.base};
-  if (side.tree == variants_.head.tree) return {side, target_.source.head};
+  if (!target_.step && side.tree == variants_.base.tree) return {side, target_.source.base};
+  if (!target_.step && side.tree == variants_.head.tree) return {side, target_.source.head};
   Contender contender = contender_of(side);
   contender.advice = nullptr;
   const auto runner = target_.source.head->on_side(contender, logs_ / side.tree);

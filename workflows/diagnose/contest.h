@@ -9,12 +9,20 @@
 
 namespace whyslow::diagnose {
 
+// A commit that brought a large part of the change. Each array has the state before it, and then its own.
+struct Step {
+  std::array<std::string, 2> commits;
+  std::array<std::string, 2> trees;
+  std::array<double, 2> costs;
+};
+
 // One change to find the cause of.
 struct Target {
   explain::Profiled profiled;
   const CaseSource& source;
   const Workload& workload;
   explain::Quantity quantity;
+  std::optional<Step> step;  // The part of it that is searched, where that is not the whole.
 };
 
 // Measures variants in one case, against its two sides. A cost is a score in which less is better.
@@ -45,6 +53,7 @@ class Contest {
   double shown(double cost) const { return is_inverse_ ? 1 / cost : cost; }
 
   std::array<double, 2> costs{};  // Of the base and the head.
+  std::array<double, 2> whole{};  // The same, also where a step stands in for them.
   std::string unit;
 
  private:

@@ -135,14 +135,23 @@ std::vector<changes::Lines> Diff::places_without(const HunkSet& undone) const {
   return places;
 }
 
-std::string Diff::patch_undoing(const HunkSet& undone) const {
-  const std::vector<std::string> arguments{"--binary", head_tree_, tree_without(undone)};
+std::string Diff::patch_to(const std::string& tree) const {
+  const std::vector<std::string> arguments{"--binary", head_tree_, tree};
   const std::string patch = diff_trees(repository_, kLargestText, arguments).output;
   // JSON holds only UTF-8, and a binary patch is ASCII.
   if (valid_utf8(patch) == patch) return patch;
   const TemporaryFolder folder;
   write_file(folder / "attributes", "* binary\n");
   return diff_trees(repository_, "core.attributesFile=" + (folder / "attributes").string(), arguments).output;
+}
+
+std::optional<std::string> Diff::tree_with_patch(const std::string& tree, const std::string& patch) const {
+  const TemporaryFolder folder;
+  repository_.run({.arguments = {"read-tree", tree}, .index = folder / "index"});
+  // A merge does without the lines around the edit; it also takes a patch that is already there.
+  const revisions::GitCall apply{{"apply", "--cached", "--3way", "--whitespace=nowarn"}, patch, folder / "index"};
+  if (!patch.empty() && !repository_.attempt(apply).outcome.ok()) return std::nullopt;
+  return repository_.run({.arguments = {"write-tree", "--missing-ok"}, .index = folder / "index"});
 }
 
 std::string Diff::tree_with_appended(const std::string& tree, const std::string& path, std::string_view text) const {

@@ -37,8 +37,14 @@ class Diff {
   std::string tree_without(const HunkSet& undone) const;
   // Where each hunk lies in that tree.
   std::vector<changes::Lines> places_without(const HunkSet& undone) const;
-  // What `git apply` takes at the head to get that tree.
-  std::string patch_undoing(const HunkSet& undone) const;
+  // What `git apply` takes at the head to get a tree.
+  std::string patch_to(const std::string& tree) const;
+  std::string patch_undoing(const HunkSet& undone) const { return patch_to(tree_without(undone)); }
+  // Another tree with a patch applied, or with these hunks undone. Empty where it has other lines there.
+  std::optional<std::string> tree_with_patch(const std::string& tree, const std::string& patch) const;
+  std::optional<std::string> undone_in(const std::string& tree, const HunkSet& undone) const {
+    return tree_with_patch(tree, patch_undoing(undone));
+  }
   // `tree` with the text at the end of one file. Empty where it has no such file.
   std::string tree_with_appended(const std::string& tree, const std::string& path, std::string_view text) const;
 

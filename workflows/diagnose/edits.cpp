@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "support/phrases.h"
+#include "support/text.h"
 #include "workflows/changes/source_edits.h"
 #include "workflows/explain/wording.h"
 #include "workflows/revisions/authorship.h"
@@ -28,15 +29,25 @@ int line_of(const Edits& edits, std::size_t hunk) {
   return lines.count > 0 ? lines.first : lines.first + 1;
 }
 
+std::vector<std::string> commits_between(const revisions::Side& base, const revisions::Side& head) {
+  const std::string listing = head.repository->git({"rev-list", "--first-parent", "--ancestry-path", "--reverse",
+                                                    base.description.commit + ".." + head.description.commit, "--"});
+  const std::vector<std::string_view> hashes = split(listing);
+  std::vector<std::string> commits(hashes.begin(), hashes.end());
+  if (head.description.uncommitted) commits.emplace_back();
+  return commits;
+}
+
 }  // namespace
 
-Edits::Edits(const revisions::Side& base, const revisions::Side& head, const changes::Changes& changes)
-    : base(base),
-      head(head),
+Edits::Edits(revisions::Side from, revisions::Side to, const changes::Changes& changes)
+    : base(std::move(from)),
+      head(std::move(to)),
       changes(changes),
       diff(*head.repository, base.tree, head.tree),
       vocabulary(diff),
-      parts(diff.hunks().size()) {
+      parts(diff.hunks().size()),
+      commits(commits_between(base, head)) {
   ties.add(vocabulary.evident_ties());
   std::multimap<std::string_view, std::size_t> by_file;
   for (std::size_t part = 0; part < changes.edits.size(); ++part) {
@@ -71,6 +82,9 @@ std::string Edits::describe(const HunkSet& hunks, const std::vector<std::size_t>
 
 std::vector<Cause> Edits::causes_of(const std::vector<std::size_t>& hunks) const {
   revisions::Authorship authorship(base, head);
+  // Blame can lose a line that moved.
+  const auto sole_commit =
+      commits.size() == 1 && !commits[0].empty() ? head.repository->find_by_hash(commits[0]) : std::nullopt;
   std::vector<Cause> causes;
   for (const std::size_t number : hunks) {
     const Diff::Hunk& hunk = diff.hunks()[number];
@@ -80,8 +94,9 @@ std::vector<Cause> Edits::causes_of(const std::vector<std::size_t>& hunks) const
     const std::string heading = parts[number].empty() ? "" : changes.edits[parts[number].front()].function;
     cause.hunk = changes::hunk_of({was, is}, {diff.version(hunk, 0).source.get(), diff.version(hunk, 1).source.get()},
                                   heading, kMostLinesOfCause);
-    const auto commit = is.count > 0 ? authorship.of_added(cause.file, cause.line)
-                                     : authorship.of_removed(diff.version(hunk, 0).path, was.first);
+    const auto commit = sole_commit    ? sole_commit
+                        : is.count > 0 ? authorship.of_added(cause.file, cause.line)
+                                       : authorship.of_removed(diff.version(hunk, 0).path, was.first);
     if (commit) std::tie(cause.commit, cause.subject) = std::tie(commit->hash, commit->subject);
   }
   return causes;

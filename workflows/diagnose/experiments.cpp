@@ -18,9 +18,7 @@ namespace {
 
 using explain::kMost;
 
-constexpr double kNearASide = 0.25;    // Of the change: how far a variant may lie from a side and still be "like" it.
-constexpr std::size_t kFewHunks = 16;  // Halving these takes no more builds than halving commits would.
-constexpr int kMostBrokenCommits = 3;
+constexpr double kNearASide = 0.25;  // Of the change: how far a variant may lie from a side and still be "like" it.
 // Of what a variant restored. Its control keeps none of it where layout was all, and some where layout only helped.
 constexpr double kKeptByControl = 1.0 / 3;
 
@@ -30,10 +28,12 @@ stats::Shift times_exp(double factor, const stats::Shift& logs) {
 
 }  // namespace
 
-Experiments::Experiments(const Target& target, Edits& edits, Variants& variants, const Settings& settings)
-    : contest(target, variants, settings),
+Experiments::Experiments(const Target& searched, Edits& edits, Variants& variants, const Settings& settings,
+                         std::vector<Experiment>& record)
+    : target(searched),
+      contest(target, variants, settings),
       order(edits.parts.size()),
-      target_(target),
+      record_(record),
       edits_(edits),
       variants_(variants),
       suspects_(explain::suspects(target.profiled, target.quantity)),
@@ -74,17 +74,21 @@ explain::EditProfile Experiments::profile_of(const HunkSet& core, double part,
   for (const HunkSet& other : other_causes) {
     if (const auto main = main_part(other)) others.push_back(*main);
   }
-  return explain::profile_of_edit(target_.profiled, target_.quantity,
+  return explain::profile_of_edit(target.profiled, target.quantity,
                                   core.empty() ? std::nullopt : main_part({in_order(core).front()}), part, others);
+}
+
+std::string Experiments::head_name() const {
+  return target.step && !target.step->commits[1].empty() ? "commit " + short_commit(target.step->commits[1])
+                                                         : "the head";
 }
 
 std::string Experiments::variant_without(const HunkSet& undone) const {
   const HunkSet kept = without(with({}, order), undone);
-  if (kept.empty())
-    return order.size() > 1 ? "the head without any of its edits"
-                            : "the head without " + edits_.describe(undone, order);
-  return 2 * kept.size() < undone.size() ? "the base with " + edits_.describe(kept, order)
-                                         : "the head without " + edits_.describe(undone, order);
+  const bool is_nearer_base =
+      !target.step && edits_.base.tree == variants_.base.tree && !kept.empty() && 2 * kept.size() < undone.size();
+  return is_nearer_base ? "the base with " + edits_.describe(kept, order)
+                        : head_name() + " without " + edits_.describe(undone, order);
 }
 
 void Experiments::note(Experiment experiment, std::optional<double> cost) {
@@ -102,7 +106,7 @@ void Experiments::note(Experiment experiment, std::optional<double> cost) {
                        experiment.detail.empty() ? "" : " (" + experiment.detail + ")");
   }
   progress::note(experiment.variant + ": " + told);
-  record.push_back(std::move(experiment));
+  record_.push_back(std::move(experiment));
 }
 
 Contest::Reading Experiments::read(const std::string& tree, double boundary, const std::string& variant,
@@ -111,7 +115,6 @@ Contest::Reading Experiments::read(const std::string& tree, double boundary, con
     return {contest.costs[tree == variants_.base.tree ? 0 : 1]};
   if (const auto known = readings_.find(tree); known != readings_.end()) return known->second;
   progress::update(variant);
-  const Seconds start = variants_.budget.spent();
   const Contest::Reading& reading = readings_[tree] = contest.probe(tree, cost_at(boundary));
   note({.variant = variant,
         .outcome = Experiment::Outcome::unusable,
@@ -120,7 +123,7 @@ Contest::Reading Experiments::read(const std::string& tree, double boundary, con
        reading.cost);
   constexpr int kExperimentsInAProof = 3;
   const int halvings = reading.cost && restored_at(*reading.cost) > boundary ? 0 : std::bit_width(order.size());
-  if (reading.cost) variants_.budget.expect(variants_.budget.spent() - start, halvings + kExperimentsInAProof);
+  variants_.budget.count_experiment(halvings + kExperimentsInAProof);
   return reading;
 }
 
@@ -136,7 +139,7 @@ Proof Experiments::prove(const HunkSet& before, const HunkSet& after, const Hunk
   const double from = proved_costs_.at(before);
   // A part of the change matters where it is also a change that would have got a verdict by itself, or is most of it.
   const auto matters = [&](double cost, double of) {
-    return cost >= std::min(std::max(kLeastCause * whole, target_.workload.benchmark.threshold * of), kMost * whole);
+    return cost >= std::min(std::max(kLeastCause * whole, target.workload.benchmark.threshold * of), kMost * whole);
   };
   const auto judge = [&](const Contest::Comparison& compared) {
     const auto saved = [&](double ratio) { return -direction * from * std::expm1(ratio); };
@@ -203,40 +206,6 @@ Proof::Outcome Experiments::rule_out_layout(const HunkSet& before, const HunkSet
     if (restored_at(*reading.cost) < boundary) return Proof::Outcome::layout;
   }
   return Proof::Outcome::confirmed;
-}
-
-// Commits are groups of hunks that build, so among many hunks they are the cheaper ones to halve.
-HunkSet Experiments::likely_hunks() {
-  const revisions::Repository& repository = *variants_.head.repository;
-  const std::string listing =
-      repository.git({"rev-list", "--first-parent", "--ancestry-path", "--reverse",
-                      variants_.base.description.commit + ".." + variants_.head.description.commit, "--"});
-  std::vector<std::string_view> commits = split(listing);  // Each leads from the tree of its index to the next.
-  if (variants_.head.description.uncommitted) commits.emplace_back();
-  if (commits.size() < 2 || without(order, edits_.cosmetic).size() <= kFewHunks) return {};
-
-  std::array<std::string, 2> trees{variants_.base.tree, variants_.head.tree};
-  std::array<double, 2> restored{1, 0};
-  for (int broken = 0; commits.size() > 1 && broken < kMostBrokenCommits;) {
-    const auto tried = commits.begin() + (std::ssize(commits) - 1) / 2;
-    const revisions::Source source = source_of(repository, repository.resolve(std::string(*tried)), "");
-    const std::string tree = revisions::graft(repository, source.tree, variants_.head.tree, variants_.head.overlay);
-    const double middle = (restored[0] + restored[1]) / 2;
-    const Contest::Reading reading = read(tree, middle, "commit " + short_commit(*tried));
-    if (!reading.cost) {
-      commits.erase(tried);
-      ++broken;
-      continue;
-    }
-    const std::size_t end = restored_at(*reading.cost) < middle ? 1 : 0;
-    trees[end] = tree;
-    restored[end] = restored_at(*reading.cost);
-    commits.erase(end == 1 ? tried + 1 : commits.begin(), end == 1 ? commits.end() : tried + 1);
-  }
-  if (commits.size() == 1 && std::ranges::count(record, Experiment::Outcome::between, &Experiment::outcome) == 0)
-    commit = commits.front();
-  const Diff step(repository, trees[0], trees[1]);
-  return edits_.vocabulary.overlapping(Vocabulary(step));
 }
 
 bool Experiments::acts_alone(const HunkSet& core) {

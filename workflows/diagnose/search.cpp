@@ -10,7 +10,9 @@ using std::size_t;
 
 // A build stops at its first broken file, so each round of errors shows only some of the ties.
 constexpr int kMostWidenings = 6;
-constexpr size_t kMostGuesses = 2;  // Of a hunk that another needs in order to run. Each costs a build.
+constexpr size_t kMostGuesses = 2;         // Of a hunk that another needs in order to run. Each costs a build.
+constexpr size_t kMostHunksInAnEdit = 64;  // More is a rewrite, and to confirm it would tell nobody anything.
+constexpr size_t kMostStuckHunks = 12;     // Where so many of the most suspect cannot be undone, the rest is no better.
 
 template <typename Hunks>
 bool holds_all(const HunkSet& set, const Hunks& hunks) {
@@ -28,7 +30,8 @@ std::optional<double> Search::try_undoing(const HunkSet& hunks, double boundary,
     const Probe probe = laboratory_.probe(undone, boundary);
     if (probe.builds) return probe.restored;
     ties_.add(probe.ties);
-    if (ties_.undone_with(hunks) == undone) break;
+    const size_t widened = ties_.undone_with(hunks).size();
+    if (widened == undone.size() || widened > hunks.size() + kMostHunksInAnEdit) break;
   }
   ties_ = before;  // They led nowhere, so they may be wrong.
   return std::nullopt;
@@ -68,7 +71,7 @@ void Search::narrow(Bracket& bracket, HunkSet first) {
   HunkSet stuck;  // They break the program when undone alone.
   size_t most = 1;
   bool has_failed = false;
-  while (bracket.open.size() > 1 && bracket.at_high - bracket.at_low >= kLeastCause) {
+  while (stuck.size() < kMostStuckHunks && bracket.open.size() > 1 && bracket.at_high - bracket.at_low >= kLeastCause) {
     const HunkSet chosen = first.empty() ? choose(bracket, stuck, most) : std::exchange(first, {});
     if (chosen.empty()) return;
     const double middle = (bracket.at_low + bracket.at_high) / 2;
@@ -88,11 +91,6 @@ void Search::narrow(Bracket& bracket, HunkSet first) {
       most = 1;
     }
     if (causes_.empty() || open_.size() > bracket.open.size()) open_ = bracket.open;
-    if (bracket.open.size() == 1 || restored >= middle || std::exchange(has_asked_for_likely_, true)) continue;
-    const HunkSet likely = laboratory_.likely_hunks();
-    std::ranges::stable_partition(bracket.open, [&](size_t hunk) { return likely.contains(hunk); });
-    open_ = bracket.open;
-    first = without(likely, bracket.low);
   }
 }
 
@@ -121,6 +119,7 @@ HunkSet Search::find_core() {
   if (step < kLeastCause) return {};
   // The step was made with other hunks undone. Where it takes some of those, they are part of the edit.
   const HunkSet core = with({}, bracket.open);
+  if (core.size() > kMostHunksInAnEdit) return core;
   HunkSet undone = with(bracket.low, core);
   if (try_undoing(with(undone_, core), restored_ + step / 2, {}) >= restored_ + step / 2) return core;
   open_ = without(order_, with(undone_, without(order_, undone)));
@@ -153,11 +152,17 @@ void Search::find_partner(FoundCause& cause) {
   }
 }
 
+bool Search::first_suspect_holds() {
+  const HunkSet first = first_.empty() ? HunkSet{order_.front()} : first_;
+  return try_undoing(first, 0.5, with({}, order_)) >= 0.5;
+}
+
 void Search::run() {
   for (bool has_rest = true; has_rest;) {
     open_ = without(order_, undone_);
     const HunkSet core = find_core();
     const HunkSet undone = ties_.undone_with(with(undone_, core));
+    if (undone.size() > undone_.size() + kMostHunksInAnEdit) return;
     const Proof proof = core.empty() ? Proof{Proof::Outcome::cleared} : laboratory_.prove(undone_, undone, core);
     if (proof.outcome != Proof::Outcome::unclear) open_.clear();
     if (proof.outcome != Proof::Outcome::confirmed) return;
@@ -165,7 +170,6 @@ void Search::run() {
     undone_ = undone;
     restored_ = proof.restored;
     has_rest = proof.has_rest;
-    has_asked_for_likely_ = true;  // They hold the cause that was just found.
   }
   if (causes_.size() == 1 && !laboratory_.acts_alone(causes_.front().core)) find_partner(causes_.front());
 }

@@ -36,8 +36,6 @@ class Laboratory {
   virtual Proof prove(const HunkSet& before, const HunkSet& after, const HunkSet& core) = 0;
   // Hunks outside `undone` that the chosen ones may need in order to run, the likeliest first.
   virtual std::vector<std::size_t> related(const HunkSet& chosen, const HunkSet& undone) = 0;
-  // Where the first suspect fails: hunks that are known to hold the change, such as one commit's. May be empty.
-  virtual HunkSet likely_hunks() = 0;
   // Whether the profiles show that these hunks do the extra work by themselves.
   virtual bool acts_alone(const HunkSet& core) = 0;
 };
@@ -59,6 +57,8 @@ class Search {
         first_(std::move(first)),
         cosmetic_(std::move(cosmetic)) {}
 
+  // Whether undoing the first suspect restores most of the change. run() then does not build it again.
+  bool first_suspect_holds();
   void run();
 
   // Each was proved with the earlier ones undone.
@@ -92,7 +92,6 @@ class Search {
   HunkSet undone_;  // All the causes so far.
   double restored_ = 0;
   std::vector<std::size_t> open_ = order_;
-  bool has_asked_for_likely_ = false;
 };
 
 }  // namespace whyslow::diagnose

@@ -26,14 +26,14 @@ void Budget::require(Seconds needed) const {
   if (left() <= needed) throw OutOfTime();
 }
 
-void Budget::expect(Seconds each, int count) {
-  if (std::exchange(knows_pace_, true)) return;
-  const double experiments =
-      kExperimentsForFirstSearch + kExperimentsForFurtherSearch * static_cast<double>(searches_ - 1);
-  if (!is_given_) limit_ = std::clamp(spent() + each * experiments, kLeastBudget, kMostBudget);
+void Budget::count_experiment(int expected) {
+  const Seconds each = spent() / ++experiments_;
+  const double allowed = kExperimentsForFirstSearch + kExperimentsForFurtherSearch * static_cast<double>(searches_ - 1);
+  if (!is_given_) limit_ = std::clamp(each * allowed, kLeastBudget, kMostBudget);
+  if (experiments_ > 1) return;
   const auto told = [](Seconds time) { return format_duration(time.count() * 1e9); };
-  progress::note(fmt::format("an experiment takes {}, so the search should take about {}; it ends after {}", told(each),
-                             told(std::min(each * count, left())), told(limit_)));
+  progress::note(fmt::format("an experiment takes {}, so the search should take about {}, and at most {}{}", told(each),
+                             told(std::min(each * expected, left())), is_given_ ? "" : "about ", told(limit_)));
 }
 
 revisions::Variant Variants::build(const std::string& tree) {

@@ -20,14 +20,14 @@ class Budget {
   Seconds left() const { return limit_ - spent(); }
   // Throws OutOfTime.
   void require(Seconds needed) const;
-  // The first call sets a limit that was not given, and says how long `count` more experiments would take.
-  void expect(Seconds each, int count);
+  // A limit that was not given follows the pace so far. After the first, it says how long the expected ones would take.
+  void count_experiment(int expected);
 
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Seconds limit_;
   bool is_given_;
-  bool knows_pace_ = false;
+  int experiments_ = 0;
   std::size_t searches_;
 };
 

@@ -131,7 +131,9 @@ void Vocabulary::read_file(std::size_t first_hunk, std::size_t side) {
       if (token.is_identifier() && looks_declared(tokens, at)) text.declared.insert(word);
     }
   }
-  for (auto& [line, words] : lines) texts_[hunk_at[line]][side].lines.push_back(std::move(words));
+  for (auto& [line, words] : lines) {
+    if (words.size() >= kFewestWordsInALine) texts_[hunk_at[line]][side].lines.push_back(std::move(words));
+  }
 }
 
 void Vocabulary::tie_names(std::size_t side, std::vector<Tie>& ties) const {
@@ -181,8 +183,7 @@ void Vocabulary::tie_moves(std::vector<Tie>& ties) const {
   }
   std::map<Tie, std::size_t> moved_lines;
   for (const auto& [line, hunks] : holders) {
-    if (line.size() >= kFewestWordsInALine && hunks[0].size() == 1 && hunks[1].size() == 1)
-      ++moved_lines[{hunks[0][0], hunks[1][0]}];
+    if (hunks[0].size() == 1 && hunks[1].size() == 1) ++moved_lines[{hunks[0][0], hunks[1][0]}];
   }
   for (const auto& [halves, count] : moved_lines) {
     const auto& [from, to] = halves;
@@ -271,23 +272,6 @@ std::vector<std::size_t> Vocabulary::related(const HunkSet& hunks, const HunkSet
     for (const Text& text : texts_[hunk]) words.insert(text.words.begin(), text.words.end());
   }
   return nearest(words, diff_.places_without(undone)[*hunks.begin()], undone, false);
-}
-
-HunkSet Vocabulary::overlapping(const Vocabulary& other) const {
-  std::set<std::tuple<std::string_view, std::size_t, Words>> lines;
-  HunkSet hunks;
-  for (const Vocabulary* read : {&other, this}) {
-    for (std::size_t hunk = 0; hunk < read->texts_.size(); ++hunk) {
-      const std::string_view path = read->diff_.path_of(read->diff_.hunks()[hunk]);
-      for (const std::size_t side : {0, 1}) {
-        for (const Words& line : read->texts_[hunk][side].lines) {
-          if (read != this) lines.emplace(path, side, line);
-          if (read == this && lines.contains({path, side, line})) hunks.insert(hunk);
-        }
-      }
-    }
-  }
-  return hunks;
 }
 
 }  // namespace whyslow::diagnose

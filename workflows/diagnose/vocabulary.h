@@ -21,15 +21,13 @@ class Vocabulary {
   std::vector<Tie> ties_from_errors(const HunkSet& undone, std::string_view build_log) const;
   // The hunks outside `undone` that share most rare words with these, or else lie nearest to them.
   std::vector<std::size_t> related(const HunkSet& hunks, const HunkSet& undone) const;
-  // Those that add or remove a line that the other diff does.
-  HunkSet overlapping(const Vocabulary& other) const;
 
  private:
   using Words = std::set<std::string_view>;
   struct Text {
     Words words;
     Words declared;
-    std::vector<Words> lines;                   // The words and literals of each.
+    std::vector<Words> lines;                   // The words of those that have enough to be recognised elsewhere.
     std::map<std::string_view, int> arguments;  // How many follow each name that is called or declared with some.
     int open_brackets = 0;
   };

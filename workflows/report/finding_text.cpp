@@ -16,12 +16,12 @@ constexpr double kLeastShownShare = 0.005;  // Less would be printed as 0%.
 
 std::string whole_percent(double share) { return fmt::format("{}%", std::lround(100 * share)); }
 
-// Empty unless all the findings are confirmed.
+// Empty unless all the findings have one.
 std::vector<std::string_view> confirmed_patches(const Case& entry) {
   std::vector<std::string_view> patches;
   for (const auto* findings : {&entry.explanation.findings, &entry.explanation.memory_findings}) {
     for (const Finding& finding : *findings) {
-      if (finding.certainty != Certainty::confirmed) return {};
+      if (finding.patch.empty()) return {};
       patches.push_back(finding.patch);
     }
   }
