@@ -238,10 +238,18 @@ TEST(Findings, OnlyAConfirmedEditIsCalledTheCause) {
   EXPECT_THAT(headline({result}), HasSubstr("the cost shows in Lexer::next_token, and no cause is known"));
 }
 
+TEST(Findings, BothHalvesOfAMoveAreShown) {
+  Result result = diagnosis();
+  result.cases[0].explanation.findings[0].tied = {{"src/lexer.cpp", 70, "", "", "@@ -1 +1 @@\n-moved();\n"}};
+  for (const std::string& text : {on_screen({result}, 200), markdown_summary({result})})
+    EXPECT_THAT(text, AllOf(HasSubstr("src/lexer.cpp:70"), HasSubstr("moved();")));
+}
+
 TEST(Findings, OneCauseOfManyCasesIsToldOnce) {
   Result result = diagnosis();
   result.cases.push_back(result.cases[0]);
-  result.cases[1].name = "parse_small";
+  result.cases[0].name = "parse_small";
+  result.cases[0].improvement = -0.1;
   for (const std::string& text : {on_screen({result}, 200), markdown_summary({result})}) {
     EXPECT_THAT(text, ::testing::ContainsRegex("lexer.cpp:86 .*confirmed.*: parse.?_large, parse.?_small"));
     EXPECT_EQ(text.find("2.1 M more"), text.rfind("2.1 M more"));

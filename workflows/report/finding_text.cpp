@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "flamegraph/names.h"
 #include "support/phrases.h"
+#include "workflows/report/ranking.h"
 #include "workflows/report/wording.h"
 
 namespace whyslow {
@@ -85,20 +87,30 @@ std::string headline_clause(const std::vector<Finding>& findings) {
   return fmt::format("; {} is {}, confirmed by undoing it", role, edit);
 }
 
-std::size_t first_with_same_cause(const Result& result, std::size_t at) {
-  const auto patches = confirmed_patches(result.cases[at]);
-  return patches.empty() ? at : std::ranges::find(result.cases, patches, confirmed_patches) - result.cases.begin();
+std::vector<std::size_t> firsts_with_same_cause(const Result& result) {
+  std::vector<size_t> firsts(result.cases.size());
+  std::map<std::vector<std::string_view>, size_t> by_patches;
+  for (const size_t at : ranked_cases(result)) {
+    const auto patches = confirmed_patches(result.cases[at]);
+    firsts[at] = patches.empty() ? at : by_patches.try_emplace(patches, at).first->second;
+  }
+  return firsts;
 }
 
 std::string others_with_same_cause(const Result& result, std::size_t at) {
+  constexpr size_t kMostNamed = 5;  // A sentence, not a second table.
   const auto patches = confirmed_patches(result.cases[at]);
-  std::vector<std::string> others;
-  for (std::size_t other = at + 1; !patches.empty() && other < result.cases.size(); ++other) {
-    if (confirmed_patches(result.cases[other]) != patches) continue;
+  if (patches.empty()) return "";
+  std::vector<size_t> others = ranked_cases(result);
+  std::erase_if(others, [&](size_t other) { return other == at || confirmed_patches(result.cases[other]) != patches; });
+  std::vector<std::string> named;
+  for (const size_t other : std::span(others).first(std::min(others.size(), kMostNamed))) {
     const FindingRow row = finding_groups(result.cases[other].explanation).front().rows.front();
-    others.push_back(fmt::format("{} ({}, {})", case_title(result.cases[other]), row.delta, row.share));
+    named.push_back(fmt::format("{} ({}, {})", case_title(result.cases[other]), row.delta, row.share));
   }
-  return others.empty() ? "" : fmt::format("the same cause is confirmed for {}", fmt::join(others, ", "));
+  if (named.empty()) return "";
+  return fmt::format("the same cause is confirmed for {}{}", fmt::join(named, ", "),
+                     others.size() > named.size() ? fmt::format(" and {} more", others.size() - named.size()) : "");
 }
 
 fs::path undo_patch_file(const Case& entry) {

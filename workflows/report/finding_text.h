@@ -31,8 +31,8 @@ std::string describe_certainty(const Finding& finding);
 // "; the cause is the edit at planner.cpp:71 in best_split, confirmed by undoing it". Empty without a finding.
 std::string headline_clause(const std::vector<Finding>& findings);
 
-// The first of the cases that have just the same confirmed edits as this one; it is told for all of them.
-std::size_t first_with_same_cause(const Result& result, std::size_t at);
+// For each case, the first in rank of those with just the same confirmed edits; it is told for all of them.
+std::vector<std::size_t> firsts_with_same_cause(const Result& result);
 // "the same edit is confirmed for parse (+3.1 ms, 98%) and lex (+1.0 ms, 103%)". Empty where there is no other.
 std::string others_with_same_cause(const Result& result, std::size_t at);
 

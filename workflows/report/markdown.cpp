@@ -4,6 +4,7 @@
 
 #include "flamegraph/escape.h"
 #include "flamegraph/names.h"
+#include "support/phrases.h"
 #include "support/text.h"
 #include "workflows/report/finding_text.h"
 #include "workflows/report/headline.h"
@@ -24,6 +25,7 @@ constexpr size_t kNotesAllowance = 4'000;
 constexpr size_t kFindingsAllowance = 20'000;
 constexpr size_t kLongestInvocation = 800;
 constexpr size_t kMostHunkLines = 40;
+constexpr size_t kMostTiedHunks = 3;
 
 std::string prose(std::string_view text) { return escape_markdown(flamegraph::shorten_to(text, 500)); }
 
@@ -104,7 +106,14 @@ void add_findings(std::vector<std::string>& blocks, const FindingGroup& group) {
   for (const FindingRow& row : group.rows) {
     if (row.finding == nullptr || !row.finding->cause || row.finding->cause->hunk.empty()) continue;
     const bool is_confirmed = row.finding->certainty == Certainty::confirmed;
-    if (is_confirmed || &row == &group.rows.front()) blocks.push_back(folded_hunk(*row.finding->cause, is_confirmed));
+    if (!is_confirmed && &row != &group.rows.front()) continue;
+    blocks.push_back(folded_hunk(*row.finding->cause, is_confirmed));
+    const std::span<const Cause> tied = row.finding->tied;
+    for (const Cause& hunk : tied.first(std::min(tied.size(), kMostTiedHunks)))
+      blocks.push_back(folded_hunk(hunk, is_confirmed));
+    if (tied.size() > kMostTiedHunks)
+      blocks.push_back(
+          fmt::format("\n*And {}: see report.html.*\n", count_of(tied.size() - kMostTiedHunks, "more hunk")));
   }
 }
 
@@ -121,9 +130,10 @@ void add_hot_spots(std::vector<std::string>& blocks, const HotSpots& kind) {
 std::vector<std::string> explanation_blocks(const Run& run) {
   std::vector<std::string> blocks;
   const std::vector<std::string> heads = head_names(run.result);
+  const std::vector<size_t> firsts = firsts_with_same_cause(run.result);
   for (const size_t at : ranked_cases(run.result)) {
     const Case& entry = run.result.cases[at];
-    if (!has_own_section(entry) || first_with_same_cause(run.result, at) != at) continue;
+    if (!has_own_section(entry) || firsts[at] != at) continue;
     blocks.push_back(fmt::format("\n### {} {}\n", code(case_title(entry)), code(heads[at])));
     for (const FindingGroup& group : finding_groups(entry.explanation)) add_findings(blocks, group);
     for (const HotSpots& kind : hot_spots(run, at)) add_hot_spots(blocks, kind);

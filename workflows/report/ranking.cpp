@@ -38,13 +38,14 @@ bool memory_grew(const Case& entry) {
 bool is_noteworthy(const Case& entry) { return urgency_of(entry) != Urgency::none; }
 
 std::vector<std::size_t> ranked_cases(const Result& result) {
-  std::vector<size_t> order(result.cases.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](size_t at) {
-    const Case& entry = result.cases[at];
-    return std::tuple(urgency_of(entry), !entry.secondary, size_of_change(entry),
+  std::vector<std::tuple<Urgency, bool, double, bool>> keys;
+  keys.reserve(result.cases.size());
+  for (const Case& entry : result.cases)
+    keys.emplace_back(urgency_of(entry), !entry.secondary, size_of_change(entry),
                       verdict_word(entry) == "inconclusive");
-  });
+  std::vector<size_t> order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](size_t at) { return keys[at]; });
   return order;
 }
 

@@ -83,6 +83,18 @@ void print_changed_lines(Screen& screen, std::size_t indent, const Cause& cause)
     screen.line(indent, {{"and " + count_of(lines.size() - kMostLines, "more line"), Ink::faint}});
 }
 
+// Half of a move would read as new code, so tied hunks follow the first.
+void print_edit(Screen& screen, std::size_t indent, const Finding& finding) {
+  constexpr size_t kMostTied = 2;
+  print_changed_lines(screen, indent, *finding.cause);
+  for (const Cause& hunk : std::span(finding.tied).first(std::min(finding.tied.size(), kMostTied))) {
+    screen.line(indent, {{fmt::format("and at {}:", describe_place(hunk.file, hunk.line)), Ink::faint}});
+    print_changed_lines(screen, indent, hunk);
+  }
+  if (finding.tied.size() > kMostTied)
+    screen.line(indent, {{"and " + count_of(finding.tied.size() - kMostTied, "more hunk"), Ink::faint}});
+}
+
 void print_findings(Screen& screen, const FindingGroup& group) {
   size_t delta_width = 0;
   size_t share_width = 0;
@@ -112,7 +124,7 @@ void print_findings(Screen& screen, const FindingGroup& group) {
          {describe_certainty(finding), is_confirmed ? Ink::bold : Ink::yellow},
          {is_confirmed ? "" : "±" + format_score(finding.interval[1] - finding.delta, finding.unit), Ink::faint}},
         figures, 2);
-    if (is_confirmed && finding.cause) print_changed_lines(screen, 2 + figures, *finding.cause);
+    if (is_confirmed && finding.cause) print_edit(screen, 2 + figures, finding);
     for (const std::string& sentence : finding.evidence) screen.line(2 + figures, {{sentence}});
   }
 }
@@ -208,10 +220,12 @@ void print_measurement(Screen& screen, const Case& entry) {
 
 void print_cases(Screen& screen, const Result& result, const Run* run, const fs::path& folder) {
   const std::vector<std::string> heads = head_names(result);
+  const std::vector<size_t> firsts = firsts_with_same_cause(result);
+  const bool is_only_case = count_main_cases(result) <= 1;
   for (const size_t at : table_rows(result, false)) {
     const Case& entry = result.cases[at];
-    const bool in_full = count_main_cases(result) <= 1 && at == 0;
-    if (!in_full && (!has_own_section(entry) || first_with_same_cause(result, at) != at)) continue;
+    const bool in_full = is_only_case && at == 0;
+    if (!in_full && (!has_own_section(entry) || firsts[at] != at)) continue;
     screen.blank_line();
     screen.line(0, {{heads[at], Ink::faint}});
     print_verdict(screen, entry);

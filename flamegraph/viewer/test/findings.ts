@@ -31,7 +31,7 @@ const confirmed = reportOf("confirmed", {
       tied: [hunk("Makefile", `+# ${MARKUP}`)],
       delta: 130.5e6,
       share: 1,
-      evidence: ["without this edit the head takes 109 ms (107 to 111)"],
+      evidence: ["without this edit the head takes 109 ms (107 to 111)", "it is a group of 2 tied hunks"],
     },
   ],
   unexplained: 1e-14,
@@ -44,7 +44,7 @@ const confirmed = reportOf("confirmed", {
 visit("a confirmed edit leads, with all its hunks and the experiments", confirmed, { phone: true }, async (page) => {
   await shows(page, "main > section:first-of-type h2", /The cause: limits.conf.*confirmed/);
   await shows(page, ".measurement", "the head takes 109 ms");
-  await shows(page, ".cause", "2 hunks are tied");
+  await shows(page, ".cause", "2 tied hunks");
   assert.deepEqual(await texts(page, ".added"), ["+cache = 1\n", `+# ${MARKUP}\n`]);
   await shows(page, "tbody tr", `${MARKUP}unusable`);
   await shows(page, "tbody tr", "like the base109 ms6");

@@ -107,7 +107,15 @@ export interface Result {
   machine: Record<string, string>;
   threshold: number;
   error_budget: number | null;
-  sides: { name: string; commit: string; subject: string; command: string; build: string; compiler: string }[];
+  sides: {
+    name: string;
+    commit: string;
+    subject: string;
+    uncommitted: boolean;
+    command: string;
+    build: string;
+    compiler: string;
+  }[];
   warnings: string[];
   error: string;
   cases: Case[];

@@ -1,5 +1,5 @@
 // The edits behind findings. Only one that an experiment confirmed is called a cause.
-import type { ReportedCase } from "../model/report";
+import { type ReportedCase, page } from "../model/report";
 import type { Experiment, Finding, FindingList, Hunk } from "../model/result";
 import { type Child, html } from "../shared/dom";
 import { formatDelta, formatValue } from "../shared/format";
@@ -25,7 +25,7 @@ function hunkBlock(hunk: Hunk): Child {
   const lines = hunk.hunk.replace(/\r?\n$/, "").split(/\r?\n/);
   const commit = hunk.commit
     ? [html("code", {}, hunk.commit.slice(0, 7)), hunk.subject && ` “${hunk.subject}”`]
-    : "not committed";
+    : page.report?.result.sides.some((side) => side.uncommitted) && "not committed";
   return [
     html("header", {}, html("code", {}, placeOf(hunk)), html("span", {}, commit)),
     hunk.hunk !== "" &&
@@ -58,10 +58,11 @@ function patchActions(patch: string): Child {
 export function wholeEdit(finding: Finding): Child {
   const { cause, tied, patch } = finding;
   if (!cause) return false;
-  const count = `These ${tied.length + 1} hunks`;
-  const together = isConfirmed(finding) ? `${count} are tied, and were undone together.` : `${count} are one edit.`;
   return [
-    tied.length > 0 && html("p", { class: "quiet tied" }, `${together} The first is nearest to the cost.`),
+    // A confirmed finding's evidence says it.
+    tied.length > 0 &&
+      !isConfirmed(finding) &&
+      html("p", { class: "quiet" }, `These ${tied.length + 1} hunks are one edit.`),
     html("div", { class: "source" }, [cause, ...tied].map(hunkBlock), patch !== "" && patchActions(patch)),
   ];
 }

@@ -90,9 +90,9 @@ export function findingsSection(reported: ReportedCase, list: FindingList): HTML
   const bar = barsFor(balanced ? [...levels, entry.head_mean] : levels);
   const unit = findings[0]?.unit ?? "ns/op";
   const step = (...content: Child[]) => html("div", { class: "step" }, content);
+  const origin = findings.some(isConfirmed) ? "in the experiments" : "on average";
   const total = (side: string, mean: number) =>
-    balanced &&
-    step(cells([side, html("small", {}, "mean of the runs")], bar(0, mean, "total"), formatValue(mean, unit)));
+    balanced && step(cells([side, html("small", {}, origin)], bar(0, mean, "total"), formatValue(mean, unit)));
   const rest = (share: number) => {
     const delta = share * (entry.head_mean - entry.base_mean);
     const from = levels[findings.length];
@@ -107,7 +107,12 @@ export function findingsSection(reported: ReportedCase, list: FindingList): HTML
   const columns = ["", "", list === "mode_findings" ? "slow − fast" : "cost", "share"];
   return section(
     HEADINGS[list],
-    isOpen && html("p", { class: "unconfirmed" }, "No cause is confirmed. What follows comes from profiles alone."),
+    isOpen &&
+      html(
+        "p",
+        { class: "unconfirmed" },
+        "No cause is confirmed. These are only suspects and places where the cost shows.",
+      ),
     html(
       "div",
       { class: "waterfall" },
