@@ -45,6 +45,7 @@ Program inspect_program(const launch::Command& command) {
   program.has_other_libc =
       !loaders.empty() && (file->header().e_ident[EI_CLASS] != ELFCLASS64 ||
                            contains(symbols::text_at(file->image(), loaders[0].p_offset), "ld-musl"));
+  program.is_go = file->find(".go.buildinfo") != nullptr;
   program.has_sanitizer = names_a_sanitizer(*file);
   return program;
 }

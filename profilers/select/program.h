@@ -11,6 +11,7 @@ struct Program {
   fs::path path;  // Empty when it is not found.
   bool is_static = false;
   bool has_sanitizer = false;
+  bool is_go = false;
   bool has_other_libc = false;  // musl, or a 32-bit one.
 
   // A preloaded library would break it. A static program only ignores one, and its children may take it.

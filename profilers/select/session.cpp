@@ -220,6 +220,8 @@ void Session::say_what_was_missed(ProfileKind kind, Capture& capture, const laun
   if (!from_perf && ring_.was_overwritten()) {
     quality.unavailable =
         "the program overwrote the memory that it shares with whyslow, which points to a memory bug in it";
+  } else if (needs_agent && program_.is_go) {
+    quality.unavailable = "Go has its own allocator and locks. whyslow diagnose sees them for a benchmark of go test";
   } else if (needs_agent && !program_.why_no_agent().empty() && mostly_agentless) {
     quality.unavailable = program_.why_no_agent();
   } else if (needs_agent && mostly_agentless) {

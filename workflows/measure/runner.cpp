@@ -71,6 +71,7 @@ harness::Invocation Runner::invocation_in(const fs::path& scratch, std::string_v
 launch::Command Runner::script_command(std::string_view step, const std::string& script) const {
   launch::Command shell = command();
   shell.words = launch::shell(script);
+  shell.memory_limit.reset();  // It is sized for the benchmark.
   shell.timeout = in_nanoseconds(benchmark_.timeout);
   shell.output = shell.errors = fmt::format("{}.{}.log", log_stem_.string(), step);
   return shell;
