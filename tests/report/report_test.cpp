@@ -102,6 +102,13 @@ TEST(Wording, AScoreThatWasZeroHasNoRatio) {
             "parse_large is unchanged in speed, but its B/op is up from 0 to 640 kB/op.");
 }
 
+TEST(Wording, TheUsageOfAWholeProcessSaysSo) {
+  Case entry{.head = SideScores{.usage = {{"cpu_time", 1e8}, {"user_time", 1e8}}}};
+  EXPECT_EQ(describe_usage(entry), "whole process: CPU time 100 ms");
+  entry.head->usage["cpu_time"] = 1e3;
+  EXPECT_EQ(describe_usage(entry), "CPU time 1.00 µs");
+}
+
 TEST(Wording, TwoModesAreTwoScores) {
   EXPECT_EQ(describe_score(SideScores{.median = 109e6, .modes = {{91e6, 0.5}, {127e6, 0.5}}}, "ns/op"),
             "91.0 ms or 127 ms");

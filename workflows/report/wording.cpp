@@ -18,6 +18,13 @@ std::array<std::pair<std::string_view, const std::optional<SideScores>&>, 2> nam
   return {{{"base", entry.base}, {"head", entry.head}}};
 }
 
+// Google Benchmark reports that itself. It is then far below the user and system time of the process.
+bool has_cpu_time_of_one_operation(const SideScores& side) {
+  const auto used = [&](const char* key) { return side.usage.contains(key) ? side.usage.at(key) : 0; };
+  const double of_process = used("user_time") + used("system_time");
+  return used("cpu_time") > 0 && (of_process == 0 || used("cpu_time") < of_process / 2);
+}
+
 // Over both sides.
 std::vector<std::string> gaps_of(const Case& entry, ProfileKind kind, double least_cut_share) {
   std::vector<std::string> gaps;
@@ -123,8 +130,7 @@ std::string describe_usage(const Case& entry) {
     const size_t sides = entry.base && entry.head ? 2 : 1;
     if (values.size() == sides) parts.push_back(fmt::format("{} {}", label, fmt::join(values, " -> ")));
   }
-  // A saved result's CPU time may be that of one operation, and it has no peak memory.
-  const bool is_of_process = entry.head && entry.head->usage.contains("peak_memory");
+  const bool is_of_process = entry.head && !has_cpu_time_of_one_operation(*entry.head);
   return fmt::format("{}{}", is_of_process && !parts.empty() ? "whole process: " : "", fmt::join(parts, ", "));
 }
 
