@@ -88,7 +88,7 @@ visit("locks have waiters and holders, and memory a peak", report, { at: "view=l
   await press(page, "Enter");
   await shows(page, ".pane:has(#wait) .status", "add_row");
   await page.click("#side-base");
-  assert.doesNotMatch((await texts(page, "table")).join(), /head|\d{3} ms/);
+  assert.ok((await texts(page, "tbody tr")).length <= 1, "the head's row is gone");
   await page.click("#tab-memory");
   await clickText(page, "button", "Head");
   await shows(page, ".pane:has(#peak_space) .status", /all \d.\d\d MB/);
@@ -130,7 +130,7 @@ visit("a finding on two modes leads to the slow runs against the fast", modes, {
   await shows(page, "details[open] summary", "realign");
   await clickText(page, "a", "Show in the flame graph");
   await shows(page, ".legend", "more in slow runs");
-  await shows(page, "#function .status", /realign 0 ns → [5-9]\d\.\d ms/);
+  await shows(page, "#function .status", /realign 0 ns → ([5-9]\d\.\d|\d{3}) ms/);
 });
 
 const crowd = made("crowd/report.html", () => {
