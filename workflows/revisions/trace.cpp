@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "collectors/symbols/elf_file.h"
+#include "support/text.h"
 #include "support/words.h"
 
 namespace whyslow::revisions {
@@ -41,7 +42,12 @@ void Trace::add_file(const fs::path& trace_file) {
 bool is_untraceable(const fs::path& program) {
   if (program.filename() == "ldconfig") return false;  // Static, but it only lists libraries.
   const auto file = symbols::ElfFile::open(program);
-  return file && (file->is_go() || file->segments(PT_INTERP).empty());
+  if (!file) return false;
+  const auto loader = file->segments(PT_INTERP);
+  std::error_code gone;
+  const bool changes_user = (fs::status(program, gone).permissions() & fs::perms::set_uid) != fs::perms::none;
+  return loader.empty() || contains(symbols::text_at(file->image(), loader[0].p_offset), "musl") ||
+         file->header().e_ident[EI_CLASS] != ELFCLASS64 || changes_user || file->is_go();
 }
 
 bool is_volatile(std::string_view path) {

@@ -39,7 +39,7 @@ class Trace {
   std::map<AccessKind, Paths> paths_;
 };
 
-// Whether the shim is blind to what this program reads: it is linked statically, or calls the kernel itself.
+// Whether the shim is blind to what this program reads: it does not load the shim, or calls the kernel itself.
 bool is_untraceable(const fs::path& program);
 
 // In /proc, /sys, /dev or /run.
