@@ -66,6 +66,20 @@ TEST_F(Incremental, AddedAndRemovedFilesAndEditedBuildFilesCompileOnlyWhatDiffer
   EXPECT_EQ(step("sed -i s/-O2/-O1/ Makefile"), "2 without");
 }
 
+TEST_F(Incremental, AGeneratedHeaderCountsAsChangedByItsContentAndNotItsPermissions) {
+  sh(R"(sed -i '1i #include "made.h"' main.c; sed -i 's/value())/value() + MADE)/' main.c; git commit -qam made)");
+  build_with(R"sh(echo >> "$HOME/builds"; line="#define MADE $(grep -c 4 value.h)"
+    grep -qsx "$line" made.h || { echo "$line" > made.h; touch -d @1 made.h; }; chmod 644 made.h; make)sh");
+  const auto step = [&](int value) {
+    sh(fmt::format("echo '#define VALUE {}' > value.h; git commit -qam step; : > \"$HOME/builds\"", value));
+    return in(side_at("HEAD", Builder::Use::passing), "./bench");
+  };
+  step(1);
+  EXPECT_EQ(step(3), "3");
+  EXPECT_EQ(read_file(home / "builds").size(), 1u);
+  EXPECT_EQ(step(4), "5");
+}
+
 TEST_F(Incremental, AHeaderThatHidesAnotherIsNoticed) {
   sh("mkdir late; git mv value.h late; sed -i '$d; s/-O2/-Iearly -Ilate/' Makefile; git commit -qam move");
   EXPECT_EQ(in(side_at("HEAD", Builder::Use::passing), "./bench"), "2");

@@ -51,6 +51,9 @@ class Recorder {
       }
     }
     for (const auto& [path, jobs] : trace.of_kind(kMissed)) add_missed(path);
+    for (const auto& [path, jobs] : trace.of_kind(kWrote)) {
+      if (const auto inner = resolved_within_copy(path)) record_.written.insert(*inner);
+    }
     for (const auto& [pattern, jobs] : trace.of_kind(kWildcard)) {
       if (const auto inner = within_copy(fs::path(pattern).lexically_normal())) record_.wildcards.insert(*inner);
     }
@@ -134,7 +137,8 @@ launch::Outcome run_script(const Slot& slot, const BuildOrder& order, const fs::
   process.release();
   for (;;) {
     if (const auto outcome = process.wait_for(std::chrono::seconds(1))) return *outcome;
-    if (!order.is_variant) progress::update(trim(last_lines(slot.log(), 1), " \n|"));
+    const std::string line(trim(last_lines(slot.log(), 1), " \n|"));
+    if (!order.is_variant && !line.empty()) progress::update(line);
   }
 }
 

@@ -135,8 +135,12 @@ bool is_complete_update(const BuildRecord& earlier, const PathSet& edits, const 
   for (const auto& [path, jobs] : update.readers) all_jobs.insert(jobs.begin(), jobs.end());
   return std::ranges::all_of(earlier.readers, [&](const auto& read) {
     const auto& [path, jobs] = read;
-    return stamp_in(earlier.files, path) == stamp_in(update.files, path) ||
-           repeats_readers(update, all_jobs, path, jobs);
+    const Stamp before = stamp_in(earlier.files, path);
+    const Stamp after = stamp_in(update.files, path);
+    // CMake sets the permissions of every header that it configures, each time.
+    const bool kept_content = earlier.built.contains(path) && !update.written.contains(path) &&
+                              before > Stamp::unsettled && differ_only_in_change_time(before, after);
+    return before == after || kept_content || repeats_readers(update, all_jobs, path, jobs);
   });
 }
 

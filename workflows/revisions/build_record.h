@@ -28,7 +28,9 @@ struct BuildRecord {
   std::string downloaded_by;  // Set only if it used the network: the whyslow process that may still trust that.
   PathSet lenders;            // See ObjectCache.
 
-  PathSet pending_edits;  // What changed since, for updates that did not finish. It is not saved.
+  // These are not saved.
+  PathSet written;        // Opened for writing.
+  PathSet pending_edits;  // What changed since, for updates that did not finish.
 };
 
 void write_record(const fs::path& file, const BuildRecord& record);

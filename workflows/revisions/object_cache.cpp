@@ -206,7 +206,8 @@ std::optional<ObjectCache::Entry> ObjectCache::entry_for(const Compilation& comp
   }
   std::erase_if(entry.inputs, [](const Access& input) { return is_volatile(input.path); });
   // Those that are likeliest to differ come first.
-  std::ranges::stable_partition(entry.inputs, [&](const Access& input) { return is_in_slot(input.path); });
+  std::stable_partition(entry.inputs.begin(), entry.inputs.end(),
+                        [&](const Access& input) { return is_in_slot(input.path); });
   for (const Access& input : entry.inputs) entry.states.push_back(input.kind == kMissed ? "" : state_of(input));
   entry.macros = macros_in_use(compilation.revision_macros(use_.revision_names), compilation, entry.inputs);
   for (const std::string& path : written) entry.outputs.push_back({path});

@@ -11,14 +11,19 @@
 namespace whyslow::revisions {
 namespace {
 
-// The time of the last change to the inode, unlike the modification time, cannot be set back.
-Stamp stamp_from(const struct stat& status, bool is_installed = false) {
-  // But `perf record` changes the inodes of installed files, by making hard links to them, and each CI job has new
-  // ones.
-  const timespec& time = is_installed ? status.st_mtim : status.st_ctim;
-  const std::int64_t facts[] = {is_installed ? 0 : static_cast<std::int64_t>(status.st_ino), status.st_size,
-                                time.tv_sec, time.tv_nsec};
-  return Stamp{XXH3_64bits(facts, sizeof facts)};
+// The time of the last change to the inode, unlike the modification time, cannot be set back. It has the low bits.
+constexpr int kChangeTimeBits = 24;
+
+Stamp stamp_from(struct stat status, bool is_installed = false) {
+  if (is_installed) {
+    // `perf record` changes the inodes of installed files, by making hard links to them, and each CI job has new ones.
+    status.st_ino = 0;
+    status.st_ctim = status.st_mtim;
+  }
+  const std::int64_t content[] = {static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_mtim.tv_sec,
+                                  status.st_mtim.tv_nsec};
+  return Stamp{XXH3_64bits(content, sizeof content) << kChangeTimeBits |
+               XXH3_64bits(&status.st_ctim, sizeof status.st_ctim) >> (64 - kChangeTimeBits)};
 }
 
 // By descriptors, which is twice as fast as by whole paths.
@@ -50,12 +55,16 @@ Stamp stamp_in(const Stamps& stamps, const std::string& path) {
   return found != stamps.end() ? found->second : Stamp::absent;
 }
 
+bool differ_only_in_change_time(Stamp left, Stamp right) {
+  return (static_cast<std::uint64_t>(left) ^ static_cast<std::uint64_t>(right)) >> kChangeTimeBits == 0;
+}
+
 std::string digits_of(Stamp stamp) { return fmt::format("{:x}", static_cast<std::uint64_t>(stamp)); }
 
 Stamps stamps_below(const fs::path& root) {
   Stamps stamps;
-  visit_below(AT_FDCWD, root.c_str(), "", [&](std::string path, const struct stat& status) {
-    stamps.emplace(std::move(path), S_ISDIR(status.st_mode) ? Stamp::folder : stamp_from(status));
+  visit_below(AT_FDCWD, root.c_str(), "", [&](const std::string& path, const struct stat& status) {
+    stamps.emplace(path, S_ISDIR(status.st_mode) ? Stamp::folder : stamp_from(status));
   });
   return stamps;
 }

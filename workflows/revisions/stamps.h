@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 
@@ -21,6 +22,8 @@ using Stamps = absl::flat_hash_map<std::string, Stamp>;
 // Follows links.
 Stamp stamp_of(const std::string& path);
 Stamp stamp_in(const Stamps& stamps, const std::string& path);
+// As after chmod.
+bool differ_only_in_change_time(Stamp left, Stamp right);
 std::string digits_of(Stamp stamp);
 
 // Everything below `root` but its .git, by relative path.

@@ -27,7 +27,7 @@ static int opened(int result, int folder, const char* path, int flags) {
   if (result < 0 || (flags & O_PATH) != 0) return looked_for(result, folder, path);
   const bool writes = (flags & O_ACCMODE) != O_RDONLY;
   if (!writes || (is_compiling() && (flags & (O_TRUNC | O_EXCL)) == 0)) trace_at(kRead, folder, path);
-  if (writes && is_compiling()) trace_at(kWrote, folder, path);
+  if (writes) trace_at(kWrote, folder, path);
   return result;
 }
 

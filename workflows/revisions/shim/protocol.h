@@ -10,9 +10,9 @@ enum AccessKind {
   kRead = 'r',
   kListed = 'l',
   kRan = 'x',
-  kMissed = 'm',    // Looked for, and not there.
-  kFound = 'f',     // Looked for, and there. Only compilers report it.
-  kWrote = 'w',     // Only compilers report it.
+  kMissed = 'm',  // Looked for, and not there.
+  kFound = 'f',   // Looked for, and there. Only compilers report it.
+  kWrote = 'w',
   kWildcard = '*',  // PATH is a pattern that was expanded.
   kCompiler = 'c',  // PATH is a compiler that the build started.
   kUntraced = 'u',  // Some work went where the shim cannot see it, such as to a local server.
