@@ -157,25 +157,30 @@ TEST_F(Causes, TheBudgetEndsABuildThatHangs) {
   EXPECT_THAT(output, AllOf(HasSubstr("not confirmed: the cause is one of these 2 edits"), Not(HasSubstr("undo it"))));
 }
 
-TEST_F(Causes, TheControlForLayoutPutsTheCodeBackAtTheHeadsAddress) {
+class Linkers : public Causes, public ::testing::WithParamInterface<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Each, Linkers, ::testing::Values("-Wl,--gc-sections,-u,busy,-u,cold", "-fuse-ld=mold"));
+
+TEST_P(Linkers, TheControlForLayoutPutsTheCodeBackAtTheHeadsAddress) {
   commit_base(
       R"(printf 'int cold(int x) { return x; }\nint busy(int x) { return x * 3; }\nint main(void) {}\n' > a.c)");
   sh("sed -i '1s/return x/return x * x % 77 + x % 13/' a.c");
   setenv("XDG_CACHE_HOME", home.path().c_str(), 1);
   const revisions::Builder builder(std::make_shared<revisions::Repository>(folder.path()),
-                                   {.build = "cc -O2 -ffunction-sections a.c -o a"});
+                                   {.build = "cc -O2 -ffunction-sections a.c -o a " + GetParam()});
   const revisions::Sides sides = builder.build_both({"base"});
   const auto address_in = [](const revisions::Side& side) {
     return changes::Programs({side.root / "a"}, {"busy"}).pieces_of({"busy"}).at(0).symbol->address;
   };
   ASSERT_NE(address_in(sides.base), address_in(sides.head));
   const Diff diff(*sides.head.repository, sides.base.tree, sides.head.tree);
+  Budget budget(std::nullopt, 1);
+  Variants variants(sides.base, sides.head, budget);
   const std::vector<explain::CostlyFrame> stack{{"busy", "a.c", "a"}};
-  const auto controls = layout_controls(diff, sides.head, sides.base, stack, 1.2).value_or(std::vector<std::string>());
+  const auto controls =
+      layout_controls(diff, variants, sides.head, sides.base, stack, 1.2).value_or(std::vector<std::string>());
   ASSERT_EQ(controls.size(), 1);
-  EXPECT_EQ(address_in(builder.build_variant(sides.head, controls[0], std::chrono::minutes(1)).side.value()),
-            address_in(sides.head));
-  EXPECT_EQ(layout_controls(diff, sides.head, sides.base, stack, 5), std::vector<std::string>());
+  EXPECT_EQ(address_in(variants.build(controls[0]).side.value()), address_in(sides.head));
+  EXPECT_EQ(layout_controls(diff, variants, sides.head, sides.base, stack, 5), std::vector<std::string>());
 }
 
 }  // namespace

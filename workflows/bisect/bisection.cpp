@@ -122,8 +122,13 @@ Culprit culprit_of(const Step& step, const revisions::Side& side, Result& result
 void explain_steps(Discovery& found, Bench& bench, const Settings& settings, Run& run, const RunFolderWriter& folder) {
   const Result blank = run.result;
   std::vector<Culprit> culprits;
+  Settings for_each = settings;
+  if (for_each.confirm_budget) *for_each.confirm_budget /= std::max<size_t>(found.steps.size(), 1);
   // The largest last, so that the sides and changes in the run folder are its own.
   for (auto step = found.steps.rbegin(); step != found.steps.rend(); ++step) {
+    // After a signal the remaining culprits are still told, without their causes.
+    const bool is_interrupted = interrupting_signal() != 0;
+    const auto deferred = is_interrupted ? std::make_unique<DeferredInterrupt>() : nullptr;
     const auto pair = bench.measured(step->span);
     if (!pair) {
       found.unresolved.push_back(step->span);
@@ -132,14 +137,14 @@ void explain_steps(Discovery& found, Bench& bench, const Settings& settings, Run
     Run part = run_of(*pair, blank);
     add_warnings(pair->measurement.warnings, part.result);
     add_warnings(source_warnings(pair->sides[0], pair->sides[1]), part.result);
-    diagnose::diagnose(part, pair->measurement.sources, pair->workloads, pair->sides, settings, folder);
+    if (!is_interrupted)
+      diagnose::diagnose(part, pair->measurement.sources, pair->workloads, pair->sides, for_each, folder);
     for (Case& entry : part.result.cases) {
       if (found.steps.size() > 1)
         entry.params["at"] = step->span.newer == kUncommitted ? step->span.newer : short_commit(step->span.newer);
     }
     culprits.insert(culprits.begin(), culprit_of(*step, pair->sides[1], part.result));
     prepend(std::move(part), run);
-    if (interrupting_signal() != 0) break;
   }
   run.result.culprits = culprits;
 }

@@ -75,6 +75,10 @@ void diagnose(Run& run, const std::vector<CaseSource>& sources, const std::vecto
                                  .first->second.search(target, entry.explanation);
     } catch (const Interrupted&) {
       has_time = false;
+    } catch (const Failure& failure) {
+      // The verdict and the profiles must not be lost for it.
+      has_time = interrupting_signal() == 0;
+      if (has_time) entry.explanation.remarks.push_back(std::string(kSearchFailed) + failure.what());
     }
     if (has_time) continue;
     add_once(entry.explanation.remarks,

@@ -49,7 +49,9 @@ class Conclusions {
       finding.tied.clear();
     }
     // Once the search has narrowed them down, its best suspect is better than none.
-    if (findings.empty() || findings.front().cause || open.empty() || open.size() == experiments_.order.size()) return;
+    if (findings.empty() || findings.front().cause || open.empty() || experiments_.target.step ||
+        open.size() == experiments_.order.size())
+      return;
     findings.front().certainty = Certainty::suspected;
     findings.front().cause = edits_.causes_of({search_.open().front()}).front();
   }
@@ -60,7 +62,8 @@ class Conclusions {
     const std::string subject = search_.causes().empty() ? "the cause" : "the cause of the rest";
     const std::string commit = experiments_.target.step ? "; the change came with " + experiments_.head_name() : "";
     if (open.empty() && experiments_.target.step && !search_.causes().empty())
-      return "later commits rewrote this edit or build on it, so there is no patch for the head; its lines are those "
+      return "this edit was not undone at the head, as later commits may rewrite it or need it, so there is no patch "
+             "for the head; its lines are those "
              "of " +
              experiments_.head_name();
     if (open.empty()) {
@@ -189,6 +192,7 @@ void conclude(const Search& search, const Experiments& experiments, const Edits&
     if (is_same) continue;
     finding.certainty = Certainty::location;
     finding.cause.reset();
+    finding.tied.clear();
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "workflows/diagnose/paired_runs.h"
+#include "workflows/diagnose/search.h"
 #include "workflows/diagnosis/profiled_runs.h"
 #include "workflows/measure/sides.h"
 #include "workflows/stats/sequence.h"
@@ -18,6 +19,7 @@ constexpr double kRoomToRun = 5;
 constexpr Seconds kRoomToStart{2};
 constexpr double kRoomForMemory = 2;
 constexpr double kLeastMemoryLimit = 256e6;
+constexpr double kMemoryToCompile = 4e9;
 
 constexpr double kLeastNoise = 0.01;   // A few runs can agree better than the machine allows.
 constexpr double kErrorsToDecide = 3;  // A wrong turn costs the answer, though it confirms nothing wrong.
@@ -69,24 +71,30 @@ Contest::Entrant Contest::entrant_for(const revisions::Side& side) const {
   if (!target_.step && side.tree == variants_.head.tree) return {side, target_.source.head};
   Contender contender = contender_of(side);
   contender.advice = nullptr;
-  const auto runner = target_.source.head->on_side(contender, logs_ / side.tree);
-  runner->set_timeout(std::min(kRoomToRun * run_time_ + kRoomToStart, runner->benchmark().timeout));
   double peak = 0;
   for (const auto* peaks : {&target_.source.base_peak_memory, &target_.source.head_peak_memory})
     peak = std::max(peak, peaks->empty() ? 0 : std::ranges::max(*peaks));
+  // Listing its cases runs the variant too, and with some harnesses a compiler.
+  Runner listing = *target_.source.head;
+  listing.set_timeout(variants_.budget.left());
+  listing.set_memory_limit(kRoomForMemory * peak + kMemoryToCompile);
+  const auto runner = listing.on_side(contender, logs_ / side.tree);
+  runner->set_timeout(std::min(kRoomToRun * run_time_ + kRoomToStart, runner->benchmark().timeout));
   runner->set_memory_limit(std::max(kRoomForMemory * peak, kLeastMemoryLimit));
   return {side, runner};
 }
 
 Contest::Batch Contest::run(const std::vector<Entrant>& entrants, int rounds) {
-  variants_.budget.require(run_time_ * rounds * static_cast<double>(entrants.size()) / 2);
   Workload workload = target_.workload;
   workload.benchmark.runs = rounds;
   workload.runners.clear();
   for (const Entrant& entrant : entrants) workload.runners.push_back(entrant.runner);
   workload.commits.resize(entrants.size());
-  const Measurement measurement =
-      measure({workload}, {.warm_up = false, .first_round = rounds_, .quiet = true, .report_failures = false});
+  const Measurement measurement = measure({workload}, {.warm_up = false,
+                                                       .first_round = rounds_,
+                                                       .quiet = true,
+                                                       .report_failures = false,
+                                                       .total_budget = variants_.budget.left()});
   rounds_ += rounds;
 
   const bool sides_print_the_same =
@@ -114,7 +122,10 @@ Contest::Batch Contest::run(const std::vector<Entrant>& entrants, int rounds) {
   const auto is_scored = [&](const std::vector<double>& values) {
     return std::ssize(values) == rounds && std::ranges::min(values) > 0;
   };
-  if (batch.problem.empty() && !std::ranges::all_of(batch.costs, is_scored)) batch.problem = "it gives no score";
+  if (!batch.problem.empty() || std::ranges::all_of(batch.costs, is_scored)) return batch;
+  // The first entrant is known to work, so only the budget can have cut its runs short.
+  if (std::ssize(batch.costs.front()) < rounds) throw OutOfTime();
+  batch.problem = "it gives no score";
   return batch;
 }
 
@@ -124,13 +135,20 @@ std::string Contest::work_left_out(const Entrant& variant) const {
   entry.head->status = Status::ok;
   diagnosis::ProfiledRuns runs(entry, {.head = variant.runner, .head_run_ns = run_time_.count() * 1e9}, settings_,
                                logs_.path());
-  runs.profile_time({0, runs.runs_to_draw()});
-  const CaseCaptures captures = runs.captures_for(entry, {"", variant.side.root});
-  return explain::work_left_out(target_.profiled, {entry, captures, {}});
+  // One run clears nearly every variant. To reject one takes more samples.
+  std::string function;
+  for (const std::size_t count : {std::size_t{1}, 1 + 2 * runs.runs_to_draw()}) {
+    runs.profile_time({0, count});
+    const CaseCaptures captures = runs.captures_for(entry, {"", variant.side.root});
+    function = explain::work_left_out(target_.profiled, {entry, captures, {}});
+    if (function.empty()) break;
+  }
+  return function;
 }
 
 Contest::Reading Contest::probe(const std::string& tree, double boundary) {
   const revisions::Variant variant = variants_.build(tree);
+  if (variant.timed_out) return {.problem = "its build does not end"};
   if (!variant.side) return {.problem = "it does not build", .build_log = variant.log + '\n'};
   // Beside the cheaper side, whose runs are the quicker.
   const std::size_t cheaper = costs[0] < costs[1] ? 0 : 1;
@@ -141,6 +159,7 @@ Contest::Reading Contest::probe(const std::string& tree, double boundary) {
     if (failure.status() != ExitStatus::benchmark_failed) throw;
     return {.problem = "it does not list its cases", .build_log = failure.what()};
   }
+  variants_.budget.require(run_time_);
   const harness::ScoredRun warm_up = entrants.back().runner->score();
   if (warm_up.status == Status::timeout && cost_at_timeout_) return {cost_at_timeout_, {}, {}, 1};
   if (warm_up.status != Status::ok) return {.problem = problem_of(warm_up.status, warm_up.detail)};
@@ -156,11 +175,10 @@ Contest::Reading Contest::probe(const std::string& tree, double boundary) {
     is_clear = std::abs(ratio - std::log(boundary / costs[cheaper])) > kErrorsToDecide * error;
   }
   const Reading reading{costs[cheaper] * std::exp(ratio), {}, {}, pairs.count()};
-  // Output that is the work's result vouches for the work, unless it is always the same word or two.
-  const bool is_vouched_for = target_.source.head_output && target_.source.head_output == target_.source.base_output &&
-                              target_.source.head_output != std::hash<std::string>()("");
-  const bool may_skip_work = ratio < -kOvershoot || (!is_vouched_for && cheaper == 0 && reading.cost < boundary);
-  if (!may_skip_work || cost_at_timeout_) return reading;
+  // Equal output does not vouch for the work: it may be one word.
+  const bool may_skip_work =
+      cheaper == 0 ? reading.cost < costs[1] - kLeastCause * (costs[1] - costs[0]) : ratio < -kOvershoot;
+  if (!may_skip_work) return reading;
   const std::string function = work_left_out(entrants.back());
   return function.empty() ? reading : Reading{.problem = "it skips the work in " + function + ", which both sides do"};
 }

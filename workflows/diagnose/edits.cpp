@@ -15,18 +15,21 @@ namespace {
 
 constexpr int kMostLinesOfCause = 400;  // The patch has the rest.
 
-bool lies_within(const changes::Lines& part, const changes::Lines& whole) {
-  return part.count > 0 && part.first < whole.first + whole.count && whole.first < part.first + part.count;
+// By the head's lines alone, since the part may have been found against another base.
+bool lies_within(const changes::Lines& part, const changes::Lines& hunk) {
+  if (part.count == 0) return part.first == hunk.first - (hunk.count > 0 ? 1 : 0);
+  return hunk.count > 0 && part.first < hunk.first + hunk.count && hunk.first < part.first + part.count;
 }
 
 // In the head: its first changed line of code, or else the line after what it removes.
 int line_of(const Edits& edits, std::size_t hunk) {
+  const changes::Lines& lines = edits.diff.hunks()[hunk].lines[1];
+  if (lines.count == 0) return lines.first + 1;
   for (const std::size_t part : edits.parts[hunk]) {
     const changes::Edit& edit = edits.changes.edits[part];
-    if (edit.head.count > 0 && !edit.cosmetic) return edit.line;
+    if (edit.head.count > 0 && !edit.cosmetic) return std::clamp(edit.line, lines.first, lines.first + lines.count - 1);
   }
-  const changes::Lines& lines = edits.diff.hunks()[hunk].lines[1];
-  return lines.count > 0 ? lines.first : lines.first + 1;
+  return lines.first;
 }
 
 std::vector<std::string> commits_between(const revisions::Side& base, const revisions::Side& head) {
@@ -59,7 +62,7 @@ Edits::Edits(revisions::Side from, revisions::Side to, const changes::Changes& c
     bool is_cosmetic = true;
     for (auto [same, end] = by_file.equal_range(diff.path_of(hunk)); same != end; ++same) {
       const changes::Edit& edit = changes.edits[same->second];
-      if (!lies_within(edit.base, hunk.lines[0]) && !lies_within(edit.head, hunk.lines[1])) continue;
+      if (!lies_within(edit.head, hunk.lines[1])) continue;
       parts[number].push_back(same->second);
       is_cosmetic = is_cosmetic && edit.cosmetic;
     }

@@ -196,13 +196,14 @@ Proof::Outcome Experiments::rule_out_layout(const HunkSet& before, const HunkSet
   const auto side_without = [&](const HunkSet& undone) {
     return variants_.build(edits_.diff.tree_without(undone)).side.value();
   };
-  const auto controls = layout_controls(edits_.diff, side_without(before), side_without(after), profile.stack, factor);
+  const auto controls =
+      layout_controls(edits_.diff, variants_, side_without(before), side_without(after), profile.stack, factor);
   if (!controls) return Proof::Outcome::unclear;
   const double boundary = restored_at(effect.before) + kKeptByControl * part;
   for (const std::string& tree : *controls) {
     const Contest::Reading reading =
         read(tree, boundary, variant_without(after) + ", and its code moved", "to rule out code layout");
-    if (!reading.cost) return factor < kUsualLayoutFactor ? Proof::Outcome::unclear : Proof::Outcome::confirmed;
+    if (!reading.cost) return Proof::Outcome::unclear;
     if (restored_at(*reading.cost) < boundary) return Proof::Outcome::layout;
   }
   return Proof::Outcome::confirmed;

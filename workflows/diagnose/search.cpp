@@ -3,15 +3,19 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "workflows/explain/estimate.h"
+
 namespace whyslow::diagnose {
 namespace {
 
+using explain::kMost;
 using std::size_t;
 
 // A build stops at its first broken file, so each round of errors shows only some of the ties.
-constexpr int kMostWidenings = 6;
+constexpr int kMostWidenings = 8;
 constexpr size_t kMostGuesses = 2;         // Of a hunk that another needs in order to run. Each costs a build.
 constexpr size_t kMostHunksInAnEdit = 64;  // More is a rewrite, and to confirm it would tell nobody anything.
+constexpr size_t kMostPiecesInAnEdit = 3;  // That build apart and run only together.
 constexpr size_t kMostStuckHunks = 12;     // Where so many of the most suspect cannot be undone, the rest is no better.
 
 template <typename Hunks>
@@ -31,9 +35,9 @@ std::optional<double> Search::try_undoing(const HunkSet& hunks, double boundary,
     if (probe.builds) return probe.restored;
     ties_.add(probe.ties);
     const size_t widened = ties_.undone_with(hunks).size();
-    if (widened == undone.size() || widened > hunks.size() + kMostHunksInAnEdit) break;
+    if (widened > hunks.size() + kMostHunksInAnEdit) ties_ = before;  // They would make every later variant as wide.
+    if (ties_.undone_with(hunks).size() <= undone.size()) break;
   }
-  ties_ = before;  // They led nowhere, so they may be wrong.
   return std::nullopt;
 }
 
@@ -55,11 +59,16 @@ HunkSet Search::choose(const Bracket& bracket, const HunkSet& stuck, size_t most
   const size_t weighty = without(bracket.open, cosmetic_).size();
   const size_t wanted = std::clamp<size_t>((weighty > 0 ? weighty : bracket.open.size()) / 2, 1, most);
   HunkSet chosen;
+  HunkSet too_wide;
   HunkSet left = with({}, bracket.open);
   for (const size_t hunk : without(bracket.open, stuck)) {
     if (bracket.open.size() - left.size() >= wanted) break;
+    if (!left.contains(hunk) || too_wide.contains(hunk)) continue;
     const HunkSet tied = ties_.undone_with({hunk});
-    if (!left.contains(hunk) || holds_all(tied, left)) continue;
+    if (holds_all(tied, left)) {
+      too_wide.merge(ties_.kept_with({hunk}));
+      continue;
+    }
     chosen.insert(hunk);
     for (const size_t gone : tied) left.erase(gone);
   }
@@ -111,15 +120,28 @@ void Search::drop_needless(HunkSet& undone, std::span<const size_t> hunks, doubl
   drop_needless(undone, hunks.first(hunks.size() - hunks.size() / 2), enough);
 }
 
-// The fewest hunks that restore a further part of the change. Empty where it is spread too thinly.
-HunkSet Search::find_core() {
+// Hunks that merely failed, each by itself, are not known to belong together.
+bool Search::is_one_edit(const HunkSet& hunks) const {
+  HunkSet reached;
+  size_t pieces = 0;
+  for (const size_t hunk : hunks) {
+    if (reached.contains(hunk)) continue;
+    reached.merge(ties_.kept_with(ties_.undone_with({hunk})));
+    ++pieces;
+  }
+  return pieces <= kMostPiecesInAnEdit && hunks.size() <= kMostHunksInAnEdit;
+}
+
+// The fewest hunks that restore a further part of the change; none where it is spread too thinly. No answer where the
+// hunks cannot be told apart.
+std::optional<HunkSet> Search::find_core() {
   Bracket bracket{undone_, restored_, 1, open_};
   narrow(bracket, std::exchange(first_, {}));
   const double step = bracket.at_high - bracket.at_low;
-  if (step < kLeastCause) return {};
+  if (step < kLeastCause) return HunkSet();
   // The step was made with other hunks undone. Where it takes some of those, they are part of the edit.
   const HunkSet core = with({}, bracket.open);
-  if (core.size() > kMostHunksInAnEdit) return core;
+  if (!is_one_edit(core)) return std::nullopt;
   HunkSet undone = with(bracket.low, core);
   if (try_undoing(with(undone_, core), restored_ + step / 2, {}) >= restored_ + step / 2) return core;
   open_ = without(order_, with(undone_, without(order_, undone)));
@@ -144,7 +166,9 @@ void Search::find_partner(FoundCause& cause) {
     bracket.at_high = *probe.restored;
     narrow(bracket, {});
     const HunkSet partner = with({}, bracket.open);
-    if (try_undoing(partner, enough, cause.core) < enough) return;
+    if (!is_one_edit(partner) || try_undoing(partner, enough, cause.core) < enough) return;
+    const Proof alone = laboratory_.prove({}, ties_.undone_with(partner), partner);
+    if (alone.outcome != Proof::Outcome::confirmed || alone.restored < enough) return;
     const HunkSet core = with(cause.core, partner);
     const HunkSet both = ties_.undone_with(core);
     if (laboratory_.prove({}, both, core).outcome == Proof::Outcome::confirmed) cause = {core, both, partner};
@@ -154,13 +178,17 @@ void Search::find_partner(FoundCause& cause) {
 
 bool Search::first_suspect_holds() {
   const HunkSet first = first_.empty() ? HunkSet{order_.front()} : first_;
-  return try_undoing(first, 0.5, with({}, order_)) >= 0.5;
+  const auto restored = try_undoing(first, kMost, with({}, order_));
+  if (restored && *restored < kMost) open_ = without(open_, ties_.undone_with(first));
+  return restored >= kMost;
 }
 
 void Search::run() {
   for (bool has_rest = true; has_rest;) {
     open_ = without(order_, undone_);
-    const HunkSet core = find_core();
+    const std::optional<HunkSet> found = find_core();
+    if (!found) return;
+    const HunkSet& core = *found;
     const HunkSet undone = ties_.undone_with(with(undone_, core));
     if (undone.size() > undone_.size() + kMostHunksInAnEdit) return;
     const Proof proof = core.empty() ? Proof{Proof::Outcome::cleared} : laboratory_.prove(undone_, undone, core);

@@ -63,6 +63,7 @@ class Search {
 
   // Each was proved with the earlier ones undone.
   const std::vector<FoundCause>& causes() const { return causes_; }
+  double restored() const { return restored_; }  // By all of them.
   // The hunks that may still hold a cause, the most suspect first. All others are causes, or were cleared.
   const std::vector<std::size_t>& open() const { return open_; }
 
@@ -80,7 +81,8 @@ class Search {
   HunkSet choose(const Bracket& bracket, const HunkSet& stuck, std::size_t most) const;
   void narrow(Bracket& bracket, HunkSet first);
   void drop_needless(HunkSet& undone, std::span<const std::size_t> hunks, double enough);
-  HunkSet find_core();
+  bool is_one_edit(const HunkSet& hunks) const;
+  std::optional<HunkSet> find_core();
   void find_partner(FoundCause& cause);
 
   Laboratory& laboratory_;

@@ -6,6 +6,7 @@
 #include "support/own_files.h"
 #include "support/text.h"
 #include "workflows/changes/find_changes.h"
+#include "workflows/explain/estimate.h"
 #include "workflows/run_folder/fingerprint.h"
 
 namespace whyslow::diagnose {
@@ -41,13 +42,17 @@ Searches::InCommit::InCommit(const Target& whole, const Step& step, std::array<r
              step},
       attempt(target, edits, variants, settings, record, {}) {}
 
+bool Searches::is_range() const {
+  return edits_.commits.size() > 1 && edits_.parts.size() - edits_.cosmetic.size() > kFewHunks;
+}
+
 Searches::Attempt& Searches::add_attempt(Progress& progress, Edits& edits, HunkSet first) {
   return progress.at_head.emplace_back(progress.target, edits, variants_, settings_, progress.record, std::move(first));
 }
 
 bool Searches::try_commits(Progress& progress) {
   std::string tree = variants_.head.tree;
-  for (const Step& step : find_steps(edits_.commits, progress.best->experiments, variants_)) {
+  for (const Step& step : find_steps(edits_.commits, progress.at_head.front().experiments, variants_)) {
     std::array<revisions::Side, 2> sides;
     for (const std::size_t end : {0, 1}) {
       const revisions::Variant built = variants_.build(step.trees[end]);
@@ -58,7 +63,6 @@ bool Searches::try_commits(Progress& progress) {
     Attempt& attempt =
         progress.in_commits.emplace_back(progress.target, step, sides, variants_.budget, settings_, progress.record)
             .attempt;
-    if (progress.in_commits.size() == 1) progress.best = &attempt;
     attempt.search.run();
     if (!attempt.search.causes().empty())
       tree = attempt.edits.diff.undone_in(tree, hunks_of(attempt.search)).value_or(tree);
@@ -68,23 +72,33 @@ bool Searches::try_commits(Progress& progress) {
     without_them.tree = tree;
     Attempt& attempt = add_attempt(progress, carried_.emplace_back(without_them, variants_.head, edits_.changes), {});
     attempt.search.run();
-    if (attempt.is_proved()) progress.best = &attempt;
+    // Undone cleanly and to no effect: a later commit made it harmless, and the cause is elsewhere.
+    if (!attempt.is_proved() && attempt.search.open().empty()) progress.in_commits.clear();
   }
   return !progress.in_commits.empty();
 }
 
 void Searches::try_all(Progress& progress, const HunkSet& left_open) {
   Attempt& whole = add_attempt(progress, edits_, left_open.empty() ? latest_cause_ : left_open);
-  progress.best = &whole;
   if (!carried_.empty()) {
     Attempt& attempt = add_attempt(progress, carried_.back(), {});
     attempt.search.run();
-    if (attempt.is_proved()) return void(progress.best = &attempt);
+    if (attempt.search.restored() >= explain::kMost) return;
   }
-  const bool is_range = edits_.commits.size() > 1 && edits_.parts.size() - edits_.cosmetic.size() > kFewHunks;
-  if (is_range && !whole.search.first_suspect_holds() && try_commits(progress)) return;
+  if (is_range() && !whole.search.first_suspect_holds() && try_commits(progress)) return;
   whole.search.run();
   if (!whole.search.causes().empty()) latest_cause_ = whole.search.causes().front().core;
+}
+
+// What holds at the head goes before what holds in a commit, and that before what is still open.
+const Searches::Attempt& Searches::Progress::best() const {
+  const auto at_head_proved =
+      std::find_if(at_head.begin(), at_head.end(), [](const Attempt& attempt) { return attempt.is_proved(); });
+  if (at_head_proved != at_head.end()) return *at_head_proved;
+  for (const InCommit& commit : in_commits) {
+    if (commit.attempt.is_proved()) return commit.attempt;
+  }
+  return in_commits.empty() ? at_head.front() : in_commits.front().attempt;
 }
 
 void Searches::write_undo_patch(const Attempt& attempt, Explanation& explanation) {
@@ -109,14 +123,17 @@ bool Searches::search(const Target& target, Explanation& explanation) {
     is_finished = true;
   } catch (const OutOfTime&) {
   } catch (const Interrupted&) {
-  } catch (const Failure&) {
-    if (interrupting_signal() == 0) throw;  // The signal may be what made git fail.
+  } catch (const Failure& failure) {
+    if (progress.at_head.empty()) throw;
+    if (interrupting_signal() == 0) explanation.remarks.push_back(std::string(kSearchFailed) + failure.what());
+    is_finished = interrupting_signal() == 0;
   }
   const DeferredInterrupt deferred;
-  const Attempt& best = *progress.best;
+  const Attempt& best = progress.best();
   std::error_code absent;
   if (is_finished) fs::remove(saved, absent);
-  if (!is_finished && !saved.empty() && &best.edits == &edits_ && best.search.open().size() < edits_.parts.size()) {
+  if (!is_finished && !saved.empty() && !is_range() && &best.edits == &edits_ &&
+      best.search.open().size() < edits_.parts.size()) {
     fs::create_directories(saved.parent_path(), absent);
     write_file(saved, fmt::to_string(fmt::join(best.search.open(), " ")));
   }

@@ -7,6 +7,8 @@
 
 namespace whyslow::diagnose {
 
+inline constexpr std::string_view kSearchFailed = "the search for the cause failed: ";
+
 // All the searches between the base and one head. They share their builds and what they learn of ties.
 class Searches {
  public:
@@ -42,15 +44,17 @@ class Searches {
     Target target;
     Attempt attempt;
   };
-  // All that was tried for one target. `best` has got furthest.
+  // All that was tried for one target.
   struct Progress {
     const Target& target;
     std::vector<Experiment>& record;
     std::list<Attempt> at_head;
     std::list<InCommit> in_commits;
-    Attempt* best = nullptr;
+
+    const Attempt& best() const;
   };
 
+  bool is_range() const;
   Attempt& add_attempt(Progress& progress, Edits& edits, HunkSet first);
   void try_all(Progress& progress, const HunkSet& left_open);
   bool try_commits(Progress& progress);

@@ -17,10 +17,12 @@ constexpr std::size_t kFewestWordsInALine = 2;     // "break" or "++i" is the sa
 constexpr std::size_t kMostErrors = 40;            // Later ones mostly follow from these.
 constexpr std::size_t kMostLinesOfError = 8;
 
-// "int x", "Node* x", "Node *x", "def x", "#define X"; not "a * x" or "return x".
+// "int x", "Node* x", "Node *x", "def x", "#define X", "x:"; not "a * x" or "return x".
 bool looks_declared(const changes::Tokens& tokens, std::size_t at) {
   if (at == 0) return false;
   const Token& before = tokens[at - 1];
+  const bool is_label = at + 1 < tokens.size() && tokens[at + 1].is(":") && is_one_of(before.text, "; { }");
+  if (is_label) return true;
   if (before.line != tokens[at].line)
     return *(tokens[at].text.data() - 1) == '\n' && (before.is_word() || before.is("*"));
   if (before.is_word())

@@ -108,15 +108,16 @@ std::vector<double> stretches(const CostTable::Side& threads, const CostTable::S
   return runnable;
 }
 
-// Whether several threads were ever ready to run at once, and so could have kept each other from a processor.
-bool has_parallel_work(const CostTables& tables, size_t side) {
+// How many threads were ready to run at once, on average. They cannot have slowed each other by more than that.
+double parallelism(const CostTables& tables, size_t side) {
   const auto running_in = [&](const CostTable& table) {
     double total = 0;
     for (const CostSample& sample : table.sides[side].samples)
       total += is_running(table.sides[side], sample) ? sample.cost : 0;
     return total;
   };
-  return running_in(tables.thread_time) > kLeastParallelism * running_in(tables.time);
+  const double all = running_in(tables.thread_time), awaited = running_in(tables.time);
+  return all > kLeastParallelism * awaited ? all / awaited : 1;
 }
 
 // What the program's own threads cause is in every run, and a neighbour only adds to it. The sides get one value unless
@@ -127,7 +128,7 @@ BothSides<double> usual_stretches(const CostTables& tables) {
   for (const size_t side : {kBase, kHead}) {
     of_runs[side] = stretches(tables.thread_time.sides[side], tables.cpu.sides[side]);
     std::ranges::sort(of_runs[side]);
-    usual[side] = has_parallel_work(tables, side) ? std::max(of_runs[side][of_runs[side].size() / 4], 1.0) : 1;
+    usual[side] = std::clamp(of_runs[side][of_runs[side].size() / 4], 1.0, parallelism(tables, side));
   }
   const size_t calmer = usual[kBase] <= usual[kHead] ? kBase : kHead;
   const bool are_apart = of_runs[1 - calmer].size() > 1 &&
