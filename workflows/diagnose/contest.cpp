@@ -21,11 +21,12 @@ constexpr double kRoomForMemory = 2;
 constexpr double kLeastMemoryLimit = 256e6;
 constexpr double kMemoryToCompile = 4e9;
 
-constexpr double kLeastNoise = 0.01;   // A few runs can agree better than the machine allows.
-constexpr double kErrorsToDecide = 3;  // A wrong turn costs the answer, though it confirms nothing wrong.
-constexpr int kMostRunsAtLeast = 20;   // The verdict may have been lucky to need few.
-constexpr int kLongerProof = 3;        // All the search is lost with an unclear proof.
-constexpr double kOvershoot = 0.15;    // Faster than both sides by this much, a variant may be skipping work.
+constexpr double kLeastNoise = 0.01;    // A few runs can agree better than the machine allows.
+constexpr double kErrorsToDecide = 3;   // A wrong turn costs the answer, though it confirms nothing wrong.
+constexpr int kMostRunsAtLeast = 20;    // The verdict may have been lucky to need few.
+constexpr int kLongerProof = 3;         // All the search is lost with an unclear proof.
+constexpr double kTooGoodToBeTrue = 2;  // Times faster than both sides.
+constexpr double kOvershoot = 0.15;     // Faster than both sides by this much, a variant may be skipping work.
 
 std::string problem_of(Status status, const std::string& detail) {
   return status == Status::timeout ? "it does not end" : "it fails: " + detail;
@@ -179,6 +180,10 @@ Contest::Reading Contest::probe(const std::string& tree, double boundary) {
   const bool may_skip_work =
       cheaper == 0 ? reading.cost < costs[1] - kLeastCause * (costs[1] - costs[0]) : ratio < -kOvershoot;
   if (!may_skip_work) return reading;
+  const bool is_checked = (target_.source.base_output && target_.source.base_output == target_.source.head_output) ||
+                          !target_.workload.benchmark.check.empty();
+  if (!is_checked && ratio < -std::log(kTooGoodToBeTrue))
+    return {.problem = "it is far faster than both sides, and nothing checks its work"};
   const std::string function = work_left_out(entrants.back());
   return function.empty() ? reading : Reading{.problem = "it skips the work in " + function + ", which both sides do"};
 }

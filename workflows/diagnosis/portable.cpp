@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "collectors/profile/pool.h"
+#include "support/text.h"
 
 namespace whyslow::diagnosis {
 namespace {
@@ -22,7 +23,8 @@ Capture portable(const Capture& capture, std::string_view root, const std::optio
   std::vector<FrameId> frames;
   for (size_t id = 0; id < from.frame_count(); ++id) {
     Frame frame = from.frame(static_cast<FrameId>(id));
-    frame.function = to.intern(from.text(frame.function));
+    // Outside a module, Go names a package after its folder.
+    frame.function = to.intern(replace_all(std::string(from.text(frame.function)), "_" + std::string(root), "_"));
     for (StringId* path : {&frame.file, &frame.module}) *path = to.intern(below(root, from.text(*path)));
     frames.push_back(to.intern(frame));
   }

@@ -88,10 +88,11 @@ std::string work_left_out(const Profiled& profiled, const Profiled& variant) {
   std::map<double, std::string> left_out;  // The cheapest is the innermost.
   for (const auto& [name, time] : base) {
     const double shared = std::min(time, head[name]);
-    if (!name.empty() && shared > kLeastPart * std::min(base[""], head[""]) && tried[name] < kLeastKept * shared)
+    if (shared > kLeastPart * std::min(base[""], head[""]) && tried[name] < kLeastKept * shared)
       left_out[shared] = name;
   }
-  return left_out.empty() ? "" : left_out.begin()->second;
+  if (left_out.empty()) return "";
+  return left_out.begin()->second.empty() ? "the benchmark" : left_out.begin()->second;
 }
 
 }  // namespace whyslow::explain
