@@ -12,11 +12,24 @@ struct Interpreter {
 };
 
 constexpr Interpreter kInterpreters[] = {
-    {kPython, "python"},  {kNode, "node nodejs"},  {"PyPy", "pypy"},         {"Ruby", "ruby"},
-    {"Perl", "perl"},     {"PHP", "php"},          {"Lua", "lua luajit"},    {"R", "R"},
-    {"Tcl", "tcl tclsh"}, {"Julia", "julia"},      {"Erlang", "beam"},       {"Deno", "deno"},
-    {"Bun", "bun"},       {"Guile", "guile"},      {"awk", "awk gawk mawk"}, {"the shell", "bash dash zsh ksh"},
-    {".NET", "coreclr"},  {"Octave", "octinterp"},
+    {kPython, "python"},
+    {kNode, "node nodejs"},
+    {"PyPy", "pypy"},
+    {"Ruby", "ruby"},
+    {"Perl", "perl"},
+    {"PHP", "php"},
+    {"Lua", "lua luajit"},
+    {"R", "R"},
+    {"Tcl", "tcl tclsh"},
+    {"Julia", "julia"},
+    {"Erlang", "beam"},
+    {"Deno", "deno"},
+    {"Bun", "bun"},
+    {"Guile", "guile"},
+    {"awk", "awk gawk mawk"},
+    {kShell, "sh bash dash zsh ksh busybox"},
+    {".NET", "coreclr dotnet"},
+    {"Octave", "octinterp"},
 };
 
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {

@@ -9,6 +9,8 @@ namespace whyslow::languages {
 inline constexpr std::string_view kPython = "Python", kNode = "Node";
 inline bool is_script(std::string_view module) { return module == kPython || module == kNode; }
 
+inline constexpr std::string_view kShell = "the shell";
+
 // The interpreter that a program or library is, by its file's name: "Python", "Ruby". Empty for any other file, and
 // for a relative path, which is an interpreter that the user builds.
 std::string_view interpreter_in(std::string_view module);

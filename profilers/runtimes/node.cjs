@@ -76,7 +76,6 @@ function startProfilers(sampleMicroseconds, sampleBytes, measuresTime, folder) {
 
   function start() {
     post("Profiler.start");
-    if (!sampleBytes) return;
     post("HeapProfiler.startSampling", {
       samplingInterval: sampleBytes,
       includeObjectsCollectedByMajorGC: true,
@@ -87,9 +86,9 @@ function startProfilers(sampleMicroseconds, sampleBytes, measuresTime, folder) {
   const { writeFileSync, renameSync } = fs; // Tests may mock these later.
   function stop() {
     try {
-      const heap = sampleBytes && post("HeapProfiler.stopSampling");
+      const heap = post("HeapProfiler.stopSampling");
       addTimes(post("Profiler.stop").profile);
-      if (heap) addHeap(heap.profile.head, 0);
+      addHeap(heap.profile.head, 0);
       writeFileSync(`${folder}/${process.pid}/${tid}.part`, `${lines.splice(0).join("\n")}\n`);
       renameSync(`${folder}/${process.pid}/${tid}.part`, `${folder}/${process.pid}/${tid}`);
       frames.clear();

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/split.hpp>
+#include <cmath>
 #include <csignal>
+#include <numbers>
 #include <thread>
 
 #include "collectors/profile/languages.h"
@@ -28,8 +30,7 @@ class Node : public Runtime {
     // A sample of the heap costs some microseconds, and Node can allocate gigabytes a second.
     constexpr int kBytesBesideTime = 1 << 20, kBytesAlone = 64 << 10;
     const int bytes = measures_time(request_) ? kBytesBesideTime : kBytesAlone;
-    command.environment["WHYSLOW_NODE"] = fmt::format("{} {} {} {}", 1'000'000 / request_.samples_per_second,
-                                                      request_.kinds.contains(ProfileKind::alloc) ? bytes : 0,
+    command.environment["WHYSLOW_NODE"] = fmt::format("{} {} {} {}", 1'000'000 / request_.samples_per_second, bytes,
                                                       measures_time(request_), folder_.path().string());
     command.environment["NODE_OPTIONS"] =
         fmt::format(R"(--require="{}" {})", replace_all(replace_all(private_file_, "\\", "\\\\"), "\"", "\\\""),
@@ -130,9 +131,21 @@ class Node : public Runtime {
                                .start_line = start_line});
   }
 
+  // V8 takes no stack during a collection, so collections go to the stacks that allocated, in proportion to their
+  // bytes. `allocators` has the running total of those.
+  void share_collections(std::vector<Seen>& seen, const std::map<double, StackId>& allocators) {
+    double fraction = 0;
+    for (Seen& sample : seen) {
+      if (stacks.text(function_of(sample.stack)) != kGcFrame) continue;
+      fraction = std::fmod(fraction + std::numbers::phi, 1);  // Spreads evenly, however few there are.
+      const StackId allocator = allocators.lower_bound(fraction * allocators.rbegin()->first)->second;
+      sample.stack = stacks.push(allocator, stacks.node(sample.stack).frame);
+    }
+  }
+
   void read_samples(const std::string& text, std::vector<Seen>& seen) {
     std::vector<StackId> of_frame{StackId::root};
-    StackId allocating = StackId::root;
+    std::map<double, StackId> allocators;
     for (const std::string_view line : split(text, "\n")) {
       std::vector<std::string> fields;
       boost::split(fields, line, [](char letter) { return letter == '\t'; });
@@ -142,13 +155,13 @@ class Node : public Runtime {
         of_frame.push_back(stacks.push(stack(2), frame_of(fields[5], fields[6], number(3), number(4))));
       } else if (fields[0] == "heap" && fields.size() == 3) {
         stacks.add({stack(1)}, 0, static_cast<double>(number(2)));
+        allocators.emplace((allocators.empty() ? 0 : allocators.rbegin()->first) + static_cast<double>(number(2)),
+                           stack(1));
       } else if (fields[0] == "time" && fields.size() == 3 && stack(1) != StackId::root) {
-        // V8 takes no stack during a collection. The function that it interrupted is the likeliest to have allocated.
-        const bool collects = stacks.text(function_of(stack(1))) == kGcFrame;
-        if (!collects) allocating = stack(1);
-        seen.push_back({number(2) * 1000, collects ? stacks.push(allocating, stacks.node(stack(1)).frame) : stack(1)});
+        seen.push_back({number(2) * 1000, stack(1)});
       }
     }
+    if (!allocators.empty()) share_collections(seen, allocators);
     std::ranges::sort(seen, {}, &Seen::time);
   }
 

@@ -13,6 +13,27 @@
 namespace whyslow::runtimes {
 namespace {
 
+// An int or a float. Any string, tuple or instance is larger.
+constexpr std::uint64_t kLargestNumberBytes = 32;
+constexpr std::string_view kTinyBlockFrame = "[up to 32 bytes]";
+
+// Each step of arithmetic makes a number. Counted as allocations, they would make all computing look like allocating.
+void leave_out_numbers(Profile& profile) {
+  const auto is_marker = [&](FrameId frame) { return profile.function(frame) == kTinyBlockFrame; };
+  const auto is_extension = [&](FrameId frame) {
+    const std::string_view module = profile.text(profile.frame(frame).module);
+    return module.starts_with('/') && languages::interpreter_in(module).empty();
+  };
+  for (std::size_t at = 0; at < profile.samples().size(); ++at) {
+    const std::vector<FrameId> frames = profile.frames_of(profile.samples()[at].stack);
+    if (std::ranges::none_of(frames, is_marker) || std::ranges::any_of(frames, is_extension)) continue;
+    for (const SampleType& counted : {sample_type::alloc_bytes, sample_type::alloc_count}) {
+      if (const auto type = profile.find_type(counted.name))
+        profile.add(profile.samples()[at], *type, -profile.value(at, *type));
+    }
+  }
+}
+
 class Python : public Runtime {
  public:
   explicit Python(const profilers::Request& request) : sees_small_objects_(!measures_time(request)) {}
@@ -38,6 +59,8 @@ class Python : public Runtime {
     } else {
       thread.this_sample = std::exchange(thread.next_sample, std::nullopt);
       thread.this_time = record.time;
+      const bool is_tiny = record.kind == allocated && record.amount <= kLargestNumberBytes;
+      if (thread.this_sample && is_tiny && sees_small_objects_) thread.this_sample = as_tiny_block(*thread.this_sample);
     }
   }
 
@@ -77,8 +100,8 @@ class Python : public Runtime {
   void complete(ProfileKind kind, Capture& capture) const override {
     if (kind != ProfileKind::alloc) return;
     capture.quality.backend = "python";
-    if (!sees_small_objects_)
-      capture.quality.notes.emplace_back("Python's objects of up to 512 bytes are seen only with --kind alloc");
+    if (sees_small_objects_) return leave_out_numbers(capture.profile);
+    capture.quality.notes.emplace_back("Python's objects of up to 512 bytes are seen only with --kind alloc");
   }
 
  private:
@@ -95,6 +118,14 @@ class Python : public Runtime {
     return known->second;
   }
 
+  std::uint64_t as_tiny_block(std::uint64_t number) {
+    const auto [known, is_new] = tiny_blocks_.try_emplace(number, samples_.size());
+    if (is_new)
+      samples_.push_back(
+          stacks.push(samples_[number], stacks.intern(Frame{.function = stacks.intern(kTinyBlockFrame)})));
+    return known->second;
+  }
+
   void end_waits(Thread& thread, const profilers::AgentRecord& record) {
     std::erase_if(thread.waits, [&](const auto& wait) {
       if (wait.first > record.time) return false;
@@ -108,7 +139,7 @@ class Python : public Runtime {
   TracebackReader reader_;
   absl::flat_hash_set<pid_t> pids_;
   absl::flat_hash_map<pid_t, Thread> threads_;
-  absl::flat_hash_map<std::size_t, std::uint64_t> numbers_;
+  absl::flat_hash_map<std::size_t, std::uint64_t> numbers_, tiny_blocks_;
   std::vector<StackId> samples_;
 };
 

@@ -94,10 +94,13 @@ std::vector<CodeFile> code_not_shared(const Side& side, const Loaded& own, const
 
 // Its program is source or bytecode, which is not mapped as code.
 bool is_interpreter(const fs::path& file) {
-  const std::string name = file.filename();
-  return is_one_of(trim(name, "0123456789."),
-                   "sh dash bash zsh busybox java python pypy node perl ruby php lua luajit awk mawk gawk dotnet go");
+  const std::string_view interpreter = languages::interpreter_in(file.native());
+  return is_script_file(file) || is_one_of(file.filename().native(), "java go") ||
+         (!interpreter.empty() && interpreter != languages::kShell);
 }
+
+// Likewise, but it mostly only starts the benchmark.
+bool is_shell(const fs::path& file) { return languages::interpreter_in(file.native()) == languages::kShell; }
 
 std::string_view arguments_of(const Side& side) {
   const std::string_view command = side.description.command;
@@ -175,9 +178,8 @@ CodeCheck check_code(const Side& base, const std::vector<fs::path>& base_loaded,
   note_missing_debug_information(head, head_code, check);
   if (!runs_own_code && !head.repository)
     note_missing_debug_information(head, code_not_shared(head, head_files, {}), check);
-  // Only some of the scripts are known, and they may differ beside an extension that does not.
-  if (std::ranges::any_of(base_files, is_script_file)) return check;
-  if (base_files.empty() || (!runs_own_code && std::ranges::any_of(base_files, is_interpreter))) return check;
+  if (base_files.empty() || std::ranges::any_of(base_files, is_interpreter)) return check;
+  if (!runs_own_code && std::ranges::any_of(base_files, is_shell)) return check;
   check.identical =
       std::ranges::is_permutation(base_code, head_code, &CodeFile::loads_same_as) && !builds_when_run(head);
   if (!check.identical) return check;
