@@ -28,10 +28,12 @@ bool sample_by_stopping(Target& target, Task& task, double used_ns, const Runnin
   // A blocked thread is left alone: its stack is not where the time went, and a stop would cut its wait short.
   if (!task.system_call().value_or("").starts_with("running") || may_trace_itself(task)) return false;
   if (ptrace(PTRACE_SEIZE, task.tid, nullptr, PTRACE_O_TRACEEXIT) != 0) return false;
+  const std::uint64_t times_run = task.scheduling().value_or(Scheduling{}).times_run;
   ptrace(PTRACE_INTERRUPT, task.tid, nullptr, nullptr);
   int status = 0;
   if (TEMP_FAILURE_RETRY(waitpid(task.tid, &status, __WALL)) < 0 || !WIFSTOPPED(status)) return false;
 
+  const bool was_queued = task.scheduling().value_or(Scheduling{}).times_run != times_run;
   const int event = status >> 16;
   user_regs_struct traced{};
   iovec buffer{&traced, sizeof traced};
@@ -46,7 +48,8 @@ bool sample_by_stopping(Target& target, Task& task, double used_ns, const Runnin
     TEMP_FAILURE_RETRY(waitpid(task.tid, &status, __WALL));  // It was killed; its parent learns that only after this.
     ptrace(PTRACE_DETACH, task.tid, nullptr, nullptr);
   }
-  if (seen == nullptr) return false;
+  // One that was woken and still waited for a CPU stops in the call that it slept in, which is not where it worked.
+  if (seen == nullptr || (was_queued && unwind::stopped_in_system_call(traced))) return false;
   target.name_thread(task.tid, task.name());
   handle({*seen, used_ns, unwind::stopped_in_system_call(traced) ? 1.0 : 0.0});
   return true;

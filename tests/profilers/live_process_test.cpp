@@ -87,6 +87,20 @@ TEST_F(RunningProcess, OldAndNewThreadsAndChildrenAreProfiledFromNowOn) {
   }
 }
 
+TEST_F(RunningProcess, AThreadThatWaitsForACpuAfterASleepIsNotSampledThere) {
+  const pid_t pid = start(R"(#include <sched.h>
+    F void* rival(void* x) { for (;;); }
+    F void nap(void) { usleep(5000); asm(""); }
+    int main(void) {
+      cpu_set_t one = {0}; CPU_SET(sched_getcpu(), &one); sched_setaffinity(0, sizeof one, &one);
+      pthread_t thread; pthread_create(&thread, 0, rival, 0);
+      sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});  // It does not preempt when it wakes.
+      for (ready();; nap()) work(clock() + 1000);
+    })");
+  const Recording recording = record_running(pid, {.kinds = {ProfileKind::cpu}, .backend = Backend::timer}, 1s);
+  EXPECT_LT(share_under(recording.captures.at(ProfileKind::cpu).profile, sample_type::cpu, "nap"), 0.03);
+}
+
 TEST_F(RunningProcess, ProfilingEndsWithTheProcessOrAtCtrlC) {
   const pid_t pid = start(busy);
   for (const bool ends_process : {false, true}) {
