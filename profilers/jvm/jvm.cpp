@@ -5,6 +5,7 @@
 #include "profilers/jvm/recorder.h"
 #include "profilers/recording/combine.h"
 #include "profilers/recording/servers.h"
+#include "support/interrupt.h"
 #include "support/text.h"
 
 namespace whyslow::jvm {
@@ -13,6 +14,7 @@ JavaRecording record(const profilers::Request& request, double expected_ns) {
   const FlightRecorder recorder(request, expected_ns);
   JavaRecording recording{
       {profilers::run_beside_servers(request, with_jvm_options(request.command, recorder.jvm_options()))}};
+  const DeferredInterrupt deferred;  // It may be what ended the command, whose samples are kept.
   std::vector<Accounts> jvms = recorder.collect();
   recording.found_jvm = !jvms.empty();
   if (jvms.empty()) {
