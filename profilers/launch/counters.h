@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "support/descriptor.h"
 
@@ -22,7 +23,7 @@ class HardwareCounter {
   std::optional<double> read() const;
 
  private:
-  Descriptor event_;
+  std::vector<Descriptor> events_;  // One for each kind of core.
 };
 
 }  // namespace whyslow::launch

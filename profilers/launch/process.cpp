@@ -230,7 +230,7 @@ void Process::release() {
   const Command& command = state_->command;
   const keeper::Release release{command.timeout ? std::max<std::int64_t>(1, command.timeout->count()) : 0,
                                 command.limit_logs && !command.output.empty() && !command.errors.empty(),
-                                state_->tracer && state_->tracer->is_attached()};
+                                state_->tracer && state_->tracer->is_attached(), command.keep_address_randomization};
   if (command.follow_activity) state_->watch.emplace(state_->keeper, command.helpers_keeper);
   send(state_->socket.get(), &release, sizeof release, MSG_NOSIGNAL);
   const auto started = state_->receive<keeper::Started>();

@@ -35,6 +35,7 @@ struct Command {
   bool follow_activity = false;        // Fill Outcome::activity.
   pid_t helpers_keeper = 0;        // The keeper of processes that work for it, such as a server. They count as its own.
   Footprint* footprint = nullptr;  // Gets the files that it uses. This slows those system calls down.
+  bool keep_address_randomization = false;  // Refuse its requests to turn that off.
 };
 
 // Runs `script` with /bin/sh.

@@ -38,6 +38,13 @@ TEST_F(Launch, PeakMemoryIsTheCommandsOwn) {
   EXPECT_LT(run({.words = {"true"}}).usage.peak_memory_bytes, ballast.size() / 20);
 }
 
+TEST_F(Launch, AddressesCanBeKeptRandom) {
+  Command command{.words = {"setarch", "-R", "true"}};
+  if (!capture(command).outcome.ok()) GTEST_SKIP() << "this machine refuses it by itself";
+  command.keep_address_randomization = true;
+  EXPECT_FALSE(capture(command).outcome.ok());
+}
+
 TEST_F(Launch, HugeLogKeepsItsStartAndEnd) {
   Command command{.words = shell("echo first; head -c 200000000 /dev/zero; echo last")};
   command.output = command.errors = folder / "log";

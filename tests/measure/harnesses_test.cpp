@@ -52,6 +52,15 @@ TEST_F(GoogleBenchmarkCases, KeepTheirOwnScoresWhereTheProgramOverridesTheFilter
   EXPECT_EQ(result.cases.size(), 1U);
 }
 
+TEST_F(GoogleBenchmarkCases, ThatCannotBeListedStopTheRunAtOnce) {
+  for (const auto& [variable, message] : {std::pair{"REFUSE=1 ", "usage: bench PATTERN"}, {"DEAF=1 ", "does not pass its arguments"}}) {
+    compare(built_program("gbench_fixture"), variable + built_program("gbench_fixture"));
+    EXPECT_EQ(status, 3);
+    EXPECT_THAT(ran.errors, ::testing::AllOf(HasSubstr(message), HasSubstr("--harness program"), Not(HasSubstr("warming"))));
+    EXPECT_THAT(result.error, HasSubstr(message));
+  }
+}
+
 TEST_F(GoogleBenchmarkCases, AreNamedWhenTheFilterMatchesNone) {
   compare_fixture("", {"--filter", "nothing"});
   EXPECT_EQ(status, 2);

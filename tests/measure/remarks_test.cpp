@@ -1,6 +1,7 @@
 #include "workflows/measure/remarks.h"
 
 #include "tests/measure/comparing.h"
+#include "workflows/stats/verdict.h"
 
 namespace whyslow {
 namespace {
@@ -40,7 +41,7 @@ TEST(Remarks, AProcessThatBarelyRunsIsNoted) {
 
 TEST(Remarks, HoursOfRunsAreNotProposed) {
   const auto note_for = [](Seconds round) {
-    Case entry{.head = SideScores{.samples = std::vector(10, 1.0)},
+    Case entry{.base = SideScores(), .head = SideScores{.samples = std::vector(10, 1.0)},
                .improvement = 0,
                .interval = {{-0.1, 0.1}},
                .verdict = Verdict::inconclusive};
@@ -57,7 +58,21 @@ TEST(Remarks, GrownMemoryIsNotedBesideAnUnchangedScore) {
   };
   Case entry{.interval = {{0, 0}}, .verdict = Verdict::unchanged};
   note_usage(entry, using_bytes(10e6), using_bytes(30e6), 0.01);
-  EXPECT_THAT(entry.notes, ElementsAre("Peak memory went from 10.0 MB to 30.0 MB, which is more than noise."));
+  ASSERT_EQ(entry.memory_changes.size(), 1U);
+  EXPECT_EQ(entry.memory_changes[0].metric, "peak_memory");
+  EXPECT_EQ(entry.memory_changes[0].head, 30e6);
+}
+
+TEST(Remarks, RareSlowRunsOfTheHeadAreNotUnchanged) {
+  const auto verdict_with = [](int slow_runs) {
+    std::vector<double> head(40, 100);
+    std::fill_n(head.begin(), slow_runs, 300);
+    Case entry = stats::judge(std::vector<double>(40, 100), head, Better::lower, {});
+    doubt_rare_slowdown(entry, 0.02);
+    return entry.verdict;
+  };
+  EXPECT_EQ(verdict_with(1), Verdict::unchanged);
+  EXPECT_EQ(verdict_with(2), Verdict::inconclusive);
 }
 
 }  // namespace

@@ -13,7 +13,6 @@ using FileNames = std::vector<std::string>;
 
 void declare_compare(po::options_description& options) {
   declare_measuring_options(options);
-  declare_profiling_options(options);  // Unused here, but one set of options then serves compare and diagnose.
   // clang-format off
   options.add_options()
       ("base-files", po::value<FileNames>()->multitoken()->value_name("FILE..."), "saved results of several runs of the base")
@@ -35,7 +34,7 @@ ExitStatus compare_files(const Arguments& arguments) {
   const std::vector<fs::path> base = saved_side(arguments, "base-files", 0);
   const std::vector<fs::path> head = saved_side(arguments, "head-files", 1);
   const std::set<std::string> usable{"base-files",         "head-files", "threshold", "filter",
-                                     "fail-on-regression", "format",     "output"};
+                                     "fail-on-regression", "format", "output", "gate"};
   for (const auto& [option, value] : arguments.options) {
     if (!usable.contains(option))
       throw Failure(fmt::format("--{} is for running a benchmark, not for saved results", option));

@@ -8,6 +8,7 @@
 #include "support/text.h"
 #include "workflows/commands/command.h"
 #include "workflows/commands/help.h"
+#include "workflows/commands/resume.h"
 
 namespace whyslow::commands {
 namespace {
@@ -43,7 +44,8 @@ ExitStatus dispatch(std::vector<std::string> words) {
   if (subcommand == subcommands().end())
     throw Failure(fmt::format("unknown command '{}'. See 'whyslow --help'.", name));
   const Arguments arguments = parse_arguments(*subcommand, words);
-  if (!arguments.has("help")) return subcommand->run(arguments);
+  if (!arguments.has("help"))
+    return subcommand->run(arguments.has("resume") ? parse_arguments(*subcommand, resumed_call(arguments)) : arguments);
   print(help_for(*subcommand));
   return ExitStatus::done;
 }

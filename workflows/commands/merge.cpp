@@ -4,7 +4,8 @@
 
 #include "workflows/commands/command.h"
 #include "workflows/commands/output_folder.h"
-#include "workflows/measure/measure.h"
+#include "workflows/config/settings.h"
+#include "workflows/measure/gate.h"
 #include "workflows/report/publish.h"
 
 namespace whyslow::commands {
@@ -15,6 +16,8 @@ void declare_merge(po::options_description& options) {
   add("output,o", po::value<std::string>()->value_name("DIR")->default_value("whyslow-out", ""),
       "the folder for the joined report (default: whyslow-out)");
   add("fail-on-regression", "exit with 1 when a case of any shard trips the gate");
+  add("gate", po::value<std::string>()->value_name("LIST"),
+      "what trips it, of time,memory,allocations,inconclusive (default: as in the shards)");
 }
 
 ExitStatus run_merge(const Arguments& arguments) {
@@ -22,6 +25,7 @@ ExitStatus run_merge(const Arguments& arguments) {
   if (folders.empty()) throw Failure("merge needs the shards' run folders. See 'whyslow merge --help'.");
   RunFolderWriter writer(output_apart_from(arguments, folders));
   Run run = merge_runs(folders);
+  if (arguments.has("gate")) apply_gate(run.result, parse_gate(arguments.get("gate")));
   publish(writer, run);
   print(terminal_report(run.result, writer.folder()));
   const ExitStatus status = exit_status_of(run.result.cases, arguments.has("fail-on-regression"));

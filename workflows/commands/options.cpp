@@ -42,6 +42,7 @@ void override_benchmark(const Arguments& arguments, Benchmark& benchmark) {
   override_with(arguments, "budget", benchmark.budget, parse_duration);
   override_with(arguments, "timeout", benchmark.timeout, parse_duration);
   override_with(arguments, "threshold", benchmark.threshold, parse_threshold);
+  override_with(arguments, "input", benchmark.input);
   override_with(arguments, "metric", benchmark.metric, parse_metric);
   override_with(arguments, "runs-per-setup", benchmark.runs_per_setup, parse_runs_per_setup);
   if (arguments.has("budget") && !arguments.has("runs")) benchmark.runs.reset();
@@ -129,6 +130,7 @@ void declare_measuring_options(po::options_description& options) {
       ("filter", one_value("REGEX"), "only the cases whose name matches")
       ("param", many_values("NAME=A,B"), "fills {NAME}; each combination of values is a case")
       ("shard", one_value("I/N"), "only the I-th of N parts of the cases")
+      ("input", one_value("FILE"), "standard input of each run; - is whyslow's own")
       ("setup", one_value("SHELL"), "runs before each run, outside the measurement")
       ("runs-per-setup", one_value("N"), "runs that one set-up serves; their median is one sample (default: 1)")
       ("check", one_value("SHELL"), "must pass after each run, whose output is its input")
@@ -137,9 +139,12 @@ void declare_measuring_options(po::options_description& options) {
       ("metric", one_value("NAME"), "what is scored: time, wall, cpu or instructions (default: time)")
       ("runs", one_value("N"), "runs a side (default: until the verdict is clear)")
       ("budget", one_value("TIME"), "of measuring, for each case (default: 60s)")
+      ("total-budget", one_value("TIME"), "of measuring, for all cases; it is spent where verdicts are open")
+      ("resume", "go on with the run in the output folder, and add to its samples")
       ("timeout", one_value("TIME"), "of each run (default: 10m)")
       ("threshold", one_value("N%"), "the smallest change that matters (default: 2%)")
       ("fail-on-regression", "exit with 1 when a whole interval is past the threshold, or the head fails")
+      ("gate", one_value("LIST"), "what trips it, of time,memory,allocations,inconclusive (default: time)")
       ("format", one_value("NAME"), "of standard output: table, markdown, json or csv (default: table)")
       ("output,o", one_value("DIR"), "the run folder (default: whyslow-out)");
   // clang-format on
@@ -171,6 +176,7 @@ void apply_profiling_options(const Arguments& arguments, Settings& settings) {
 void apply_judging_options(const Arguments& arguments, Settings& settings) {
   apply_profiling_options(arguments, settings);
   override_with(arguments, "filter", settings.filter);
+  override_with(arguments, "gate", settings.gate, parse_gate);
   const CaseFilter checked(settings.filter);
   settings.fail_on_regression = settings.fail_on_regression || arguments.has("fail-on-regression");
   for (Benchmark& benchmark : settings.benchmarks) override_benchmark(arguments, benchmark);
@@ -193,6 +199,7 @@ Settings settings_from(const Arguments& arguments, SideCount needed) {
     throw Failure("--name is for one benchmark, not a suite");
   override_with(arguments, "name", settings.benchmarks.front().name);
   override_with(arguments, "confirm-budget", settings.confirm_budget, parse_duration);
+  override_with(arguments, "total-budget", settings.total_budget, parse_duration);
   override_with(arguments, "shard", settings.shard, parse_shard);
   apply_judging_options(arguments, settings);
   override_parameters(arguments, settings);

@@ -6,7 +6,12 @@
 
 #include "support/interrupt.h"
 #include "support/lists.h"
+#include "support/progress.h"
 #include "support/text.h"
+#include "workflows/measure/allocations.h"
+#include "workflows/measure/gate.h"
+#include "workflows/measure/same_work.h"
+#include "workflows/report/change_wording.h"
 #include "workflows/measure/sides.h"
 #include "workflows/report/publish.h"
 #include "workflows/revisions/same_code.h"
@@ -37,48 +42,118 @@ std::vector<fs::path> code_loaded_by(const std::vector<Workload>& workloads, std
   return loaded;
 }
 
+Settings checked_for(const Arguments& arguments, Settings settings) {
+  if (arguments.as_typed.at(1) != "bisect") return settings;
+  if (arguments.has("resume")) throw Failure("bisect needs no --resume: the same call goes on where it stopped");
+  if (arguments.has("total-budget")) throw Failure("--total-budget is for compare and diagnose; give bisect a --budget");
+  if (!arguments.has("input") && text_waits_in_pipe())
+    progress::note("the piped text does not reach the benchmark. If it should, say --input -");
+  return settings;
+}
+
+void tell_verdicts(const std::vector<Case>& cases) {
+  for (const Case& entry : cases) {
+    if (entry.verdict && (!entry.secondary || has_changed(entry)))
+      progress::note(fmt::format("{}: {}", case_title(entry), describe_verdict(entry)));
+  }
+}
+
 }  // namespace
 
 Session::Session(const Arguments& arguments, Settings chosen)
     : printer(printer_for(arguments.get("format", std::string("table")))),
-      settings(std::move(chosen)),
+      settings(checked_for(arguments, std::move(chosen))),
+      input(settings),
+      earlier(arguments.has("resume") ? earlier_run_in(settings.output) : EarlierRun()),
       folder(settings.output),
-      run{start_result(arguments.as_typed.at(1), shell_line(arguments.as_typed)), {}} {
+      run{start_result(arguments.as_typed.at(1), repeatable_call(arguments.as_typed, {})), {}},
+      as_typed_(arguments.as_typed) {
   run.result.threshold = settings.benchmarks.front().threshold;
   run.result.error_budget = stats::kErrorBudget / settings.shard.count;
   if (settings.shard.count > 1) run.result.shard = settings.shard;
+  // At once, so that a resumption that fails loses nothing.
+  if (!earlier.unfinished_result.empty()) folder.write(kResultFile, earlier.unfinished_result);
+  if (!earlier.journal.empty()) journal_.emplace(folder.logs() / kJournalFile, earlier.journal);
+  if (arguments.has("resume") && !journal_) progress::note("there are no samples to resume, so this run starts anew");
 }
 
 void Session::prepare() {
   catch_interrupts();
+  try {
+    build_and_plan();
+  } catch (const Failure& failure) {
+    throw_if_interrupted();
+    if (failure.status() != ExitStatus::benchmark_failed) throw;
+    // Or the results of an older run would stand for this one.
+    run.result.error = failure.what();
+    publish(folder, run);
+    throw;
+  }
+}
+
+void Session::build_and_plan() {
   BuiltSides built = build_sides(settings, folder.logs());
   sides = std::move(built.sides);
   std::vector<Contender> contenders(sides.size());
   std::ranges::transform(sides, contenders.begin(), contender_of);
+  run.result.invocation = repeatable_call(as_typed_, sides);
+  for (const revisions::Side& side : sides) run.result.sides.push_back(side.description);
   workloads = plan_workloads(settings, contenders, folder.logs());
+  pipe_was_silent_ = !text_waits_in_pipe();
+  if (StandardInput::is_pipe_wanted(workloads)) input.give_pipe_to(workloads);
 
   const std::vector<fs::path> base_code = sides.size() > 1 ? code_loaded_by(workloads, 0) : std::vector<fs::path>();
   for (std::size_t head = 1; head < sides.size(); ++head) {
-    const revisions::CodeCheck check =
-        check_code(sides.front(), base_code, sides[head], code_loaded_by(workloads, head));
+    const std::vector<fs::path> head_code = code_loaded_by(workloads, head);
+    const revisions::CodeCheck check = check_code(sides.front(), base_code, sides[head], head_code);
+    add_each_once(loaded_code_, head_code);
     for (const std::string& warning : check.warnings) {
       const std::string subject = sides.size() > 2 ? sides[head].description.revision + " against the base: " : "";
       add_once(run.result.warnings, subject + warning);
     }
     add_each_once(unreadable, check.unreadable);
   }
+  add_each_once(loaded_code_, base_code);
   add_each_once(run.result.warnings, built.warnings);
-  for (const revisions::Side& side : sides) run.result.sides.push_back(side.description);
 }
 
 void Session::measure() {
-  Measurement measurement = whyslow::measure(workloads, {.for_gate = settings.fail_on_regression});
+  if (!journal_) journal_.emplace(folder.logs() / kJournalFile, "");
+  journal_->begin(identity_of_run(settings, sides, workloads, loaded_code_));
+  MeasureOptions options{.for_gate = settings.fail_on_regression,
+                         .total_budget = settings.total_budget,
+                         .journal = &*journal_,
+                         .on_progress = [&](const Measurement& so_far) { save_unfinished(so_far); }};
+  if (workloads.size() > 1) options.on_settled = tell_verdicts;
+  std::map<std::size_t, SameWork> same_work;
+  // To diagnose a revision against itself is to ask why its runs differ.
+  const bool asks_for_noise = run.result.subcommand == "diagnose" && sides.front().tree == sides.back().tree;
+  if (sides.front().repository && !asks_for_noise) {
+    options.is_same_work = [&](const launch::Footprint& of_base, const launch::Footprint& of_head, std::size_t head) {
+      return same_work.try_emplace(head, sides.front().root, sides[head].root).first->second.holds(of_base, of_head);
+    };
+  }
+  Measurement measurement = whyslow::measure(workloads, options);
+  if (pipe_was_silent_ && StandardInput::is_pipe_wanted(workloads))
+    throw Failure("the benchmark reads its standard input, and the piped text came only after its runs. Say --input - to wait for it.");
+  save_unfinished(measurement);
   run.result.cases = std::move(measurement.cases);
   sources = std::move(measurement.sources);
   add_each_once(run.result.warnings, measurement.warnings);
 }
 
+void Session::save_unfinished(const Measurement& measurement) const {
+  Result result = run.result;
+  result.unfinished = true;
+  result.cases = measurement.cases;
+  add_each_once(result.warnings, measurement.warnings);
+  apply_gate(result, settings.gate);
+  save_result(folder, result);
+}
+
 ExitStatus Session::finish() {
+  count_allocations(run, sources, std::ranges::count(settings.gate, Gate::allocations) > 0);
+  apply_gate(run.result, settings.gate);
   publish(folder, run);
   print(printer(run, folder.folder()));
   return exit_status_of(run.result.cases, settings.fail_on_regression);

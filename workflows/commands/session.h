@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "workflows/commands/options.h"
+#include "workflows/commands/resume.h"
+#include "workflows/commands/standard_input.h"
 #include "workflows/measure/measure.h"
 #include "workflows/revisions/sides.h"
 #include "workflows/run_folder/run.h"
@@ -15,9 +17,10 @@ struct Session {
   // Opens the run folder, and builds nothing yet.
   Session(const Arguments& arguments, Settings chosen);
 
-  // Builds the sides, lists their cases and checks that they run different code.
+  // Builds the sides, lists their cases and checks that they run different code. A failed build is written to
+  // the run folder before its Failure is thrown.
   void prepare();
-  // Fills run.result.cases and `sources`.
+  // Fills run.result.cases and `sources`. From its first verdict on, unfinished-run/result.json has the cases so far.
   void measure();
   // Writes the run folder, prints the report and gives the exit status.
   ExitStatus finish();
@@ -25,12 +28,23 @@ struct Session {
   using Printer = std::string (*)(const Run&, const fs::path& folder);
   Printer printer;  // Chosen by --format.
   Settings settings;
+  StandardInput input;
+  EarlierRun earlier;  // With --resume. Opening the folder clears it from there.
   RunFolderWriter folder;
   Run run;
   std::vector<revisions::Side> sides;  // The base, then each head. With nothing to compare, only the head.
   std::vector<Workload> workloads;
   std::vector<std::string> unreadable;  // What profiles will lack, such as debug information.
   std::vector<CaseSource> sources;      // One for each case.
+
+ private:
+  void build_and_plan();
+  void save_unfinished(const Measurement& measurement) const;
+
+  std::vector<std::string> as_typed_;
+  std::optional<Journal> journal_;
+  std::vector<fs::path> loaded_code_;
+  bool pipe_was_silent_ = false;
 };
 
 }  // namespace whyslow::commands

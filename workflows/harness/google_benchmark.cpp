@@ -154,9 +154,11 @@ class GoogleBenchmark : public Harness {
   static std::string ask(const Invocation& invocation, const std::vector<std::string>& flags) {
     launch::Command command = invocation.command;
     command.words.insert(command.words.end(), flags.begin(), flags.end());
+    // A program that keeps its arguments from the library runs all its cases. This makes that quick.
+    command.environment["BENCHMARK_MIN_TIME"] = "0.000001";
     const launch::Outcome outcome = launch::run(command);
     if (!outcome.ok() && flags.front() != "--help") {
-      throw Failure(fmt::format("{} {}\n{}", shell_line(command.words), outcome.describe(), last_lines(command.errors)),
+      throw Failure(fmt::format("{} {}\n{}", shell_line(command.words), outcome.describe(), last_lines(command.output, 3) + last_lines(command.errors)),
                     ExitStatus::benchmark_failed);
     }
     return read_file(command.output);
@@ -172,6 +174,9 @@ class GoogleBenchmark : public Harness {
   launch::Command command_for(const Invocation& invocation, double seconds) const {
     launch::Command command = invocation.command;
     std::vector<std::string>& words = command.words;
+    // From release 1.9.3 on it would give all runs of a side one layout, and a lucky one could pass for a change.
+    command.keep_address_randomization =
+        takes_iterations_ && std::ranges::none_of(words, [](const std::string& word) { return word.ends_with("setarch"); });
     const auto pace = seconds_per_iteration_.find(invocation.selection.name);
     const auto shared = shared_names_.find(invocation.selection.name);
     const bool is_alone = shared == shared_names_.end();  // Or a fast one's count would hold for a slow one too.

@@ -197,9 +197,4 @@ Measurement measure(const std::vector<Workload>& workloads, const MeasureOptions
   return measurement;
 }
 
-ExitStatus exit_status_of(const std::vector<Case>& cases, bool fail_on_regression) {
-  if (fail_on_regression && std::ranges::any_of(cases, &Case::trips_gate)) return ExitStatus::gate_tripped;
-  return std::ranges::any_of(cases, has_failed) ? ExitStatus::benchmark_failed : ExitStatus::done;
-}
-
 }  // namespace whyslow

@@ -55,7 +55,4 @@ struct MeasureOptions {
 // `head`, without a verdict; where it timed out, a side's `median` is the least that its score can be.
 Measurement measure(const std::vector<Workload>& workloads, const MeasureOptions& options);
 
-// 1 when the gate is on and trips, else 3 when a case failed, else 0.
-ExitStatus exit_status_of(const std::vector<Case>& cases, bool fail_on_regression);
-
 }  // namespace whyslow

@@ -21,16 +21,13 @@ bool seems_to_run_for_fixed_time(const SideRuns& runs) {
   return runs.outputs.size() > 1 && usual > step && std::fmod(usual, step) < kStartUpNs + usual / 200;
 }
 
-// The medians of a kind of usage, where it clearly changed by more than the threshold and the least amount.
-std::optional<std::array<double, 2>> changed_usage(const std::string& name, const SideRuns& base, const SideRuns& head,
-                                                   double least, double error_rate) {
-  constexpr double kUsageThreshold = 0.1;
+// A kind of usage, where it clearly changed by more than the least part and the least amount.
+std::optional<MemoryChange> changed_usage(const std::string& name, const SideRuns& base, const SideRuns& head,
+                                          double least, double error_rate) {
   if (!base.usage.contains(name) || !head.usage.contains(name)) return std::nullopt;
-  const Case usage =
-      stats::judge(base.usage.at(name), head.usage.at(name), Better::lower, {kUsageThreshold, error_rate});
-  if (!has_changed(usage)) return std::nullopt;
-  if (std::abs(usage.head->median - usage.base->median) < least) return std::nullopt;
-  return std::array{usage.base->median, usage.head->median};
+  const Case usage = stats::judge(base.usage.at(name), head.usage.at(name), Better::lower, {kLeastUsageChange, error_rate});
+  if (!has_changed(usage) || std::abs(usage.head->median - usage.base->median) < least) return std::nullopt;
+  return MemoryChange{name, usage.base->median, usage.head->median, *usage.interval};
 }
 
 std::string as_option_value(Seconds time) {
@@ -74,6 +71,19 @@ void doubt_equal_work(Case& entry, const SideRuns& base, const SideRuns& head, c
   }
 }
 
+void doubt_rare_slowdown(Case& entry, double threshold) {
+  constexpr std::ptrdiff_t kFewestSlowRuns = 2;  // Any one run can be disturbed.
+  if (entry.verdict != Verdict::unchanged || entry.better != Better::lower || !entry.base->outliers.empty()) return;
+  const std::vector<double>& head = entry.head->samples;
+  const double worst_of_base = std::ranges::max(entry.base->samples);
+  const auto slow_runs = std::ranges::count_if(entry.head->outliers, [&](int run) { return head[run] > worst_of_base; });
+  const double mean_change = stats::mean(head) / stats::mean(entry.base->samples) - 1;
+  if (slow_runs < kFewestSlowRuns || !(mean_change > threshold)) return;
+  entry.verdict = Verdict::inconclusive;
+  entry.notes.push_back(fmt::format("The usual run is unchanged, but {} of the head's {} runs were far slower, and none of "
+                                    "the base's. The mean is {:.0f}% higher.", slow_runs, head.size(), 100 * mean_change));
+}
+
 void note_same_work(Case& entry) {
   if (entry.base->status != Status::ok || entry.head->status != Status::ok) return;
   entry.verdict = Verdict::unchanged;
@@ -92,18 +102,23 @@ void note_short_process(Case& entry, const SideRuns& base, const SideRuns& head)
                   format_duration(longer)));
 }
 
+void add_memory_changes(Case& entry, const SideRuns& base, const SideRuns& head, double error_rate) {
+  // A few mapped libraries move the peak by less; and less than one allocation for each operation is the harness's.
+  constexpr std::pair<const char*, double> kLeastAmounts[] = {
+      {"peak_memory", 1e6}, {"server_peak_memory", 1e6}, {"allocated_bytes", 8}, {"allocations", 0.5}};
+  for (const auto& [name, least] : kLeastAmounts) {
+    if (auto change = changed_usage(name, base, head, least, error_rate)) entry.memory_changes.push_back(*change);
+  }
+}
+
 void note_usage(Case& entry, const SideRuns& base, const SideRuns& head, double error_rate) {
-  constexpr double kLeastBytes = 1e6;
   constexpr double kLeastNs = 1e7;
   if (!entry.interval) return;
-  if (const auto bytes = changed_usage("peak_memory", base, head, kLeastBytes, error_rate)) {
-    entry.notes.push_back(fmt::format("Peak memory went from {} to {}, which is more than noise.",
-                                      format_bytes((*bytes)[0]), format_bytes((*bytes)[1])));
-  }
+  add_memory_changes(entry, base, head, error_rate);
   if (has_changed(entry)) return;
-  if (const auto time = changed_usage("cpu_time", base, head, kLeastNs, error_rate)) {
-    entry.notes.push_back(
-        fmt::format("CPU time went from {} to {}.", format_duration((*time)[0]), format_duration((*time)[1])));
+  for (const auto& [name, subject] : {std::pair{"cpu_time", "CPU time"}, {"server_cpu_time", "The server's CPU time"}}) {
+    if (const auto time = changed_usage(name, base, head, kLeastNs, error_rate))
+      entry.notes.push_back(fmt::format("{} went from {} to {}.", subject, format_duration(time->base), format_duration(time->head)));
   }
 }
 
@@ -127,6 +142,8 @@ void note_resolution(Case& entry, const Benchmark& benchmark, Seconds round, int
   constexpr std::chrono::hours kHopelessTime{1};
   if (entry.secondary) {
     entry.notes.push_back(note);
+  } else if (runs > most_runs && (entry.base->modes.size() > 1 || entry.head->modes.size() > 1)) {
+    entry.notes.push_back(note + " The two modes hide smaller ones: remove their cause first.");
   } else if (runs > kHopelessRuns || round * runs > std::max<Seconds>(kHopelessTime, 2 * benchmark.budget)) {
     entry.notes.push_back(note + " Settling it needs a quieter machine or a larger --threshold.");
   } else if (benchmark.runs || runs > most_runs) {

@@ -14,13 +14,22 @@ void bound_by_timeout(Case& entry, const SideRuns& base, const SideRuns& head);
 // Signs that the sides did not do the same work: other output, or a fixed running time.
 void doubt_equal_work(Case& entry, const SideRuns& base, const SideRuns& head, const Benchmark& benchmark);
 
+// Ranks describe the usual run. A head with some very slow runs that the base lacks is not unchanged.
+void doubt_rare_slowdown(Case& entry, double threshold);
+
 // For a case whose sides execute and read the same: it is unchanged without a sample.
 void note_same_work(Case& entry);
 
 // A benchmark that was called wrongly often says so and exits with 0.
 void note_short_process(Case& entry, const SideRuns& base, const SideRuns& head);
 
-// Clear changes in peak memory, and in CPU time where the score does not show them.
+// A smaller change in memory or CPU time is not told beside the score.
+inline constexpr double kLeastUsageChange = 0.1;
+
+// Clear changes in peak memory and allocations.
+void add_memory_changes(Case& entry, const SideRuns& base, const SideRuns& head, double error_rate);
+
+// Those, and clear changes in CPU time where the score does not show them.
 void note_usage(Case& entry, const SideRuns& base, const SideRuns& head, double error_rate);
 
 void note_runs(Case& entry, std::string_view side_name, const SideRuns& runs);

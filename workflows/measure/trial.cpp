@@ -205,7 +205,9 @@ Trial::Limits Trial::limits() const {
   const Limits wanted = comparable_ > 0 ? Limits{plan_.looks.front().runs, plan_.looks.back().runs}
                         : sides == 1    ? Limits{kFewestRunsAlone, kMostRunsAlone}
                                         : Limits{1, kRunsWithoutRival};
-  const double affordable = earlier_rounds_ + benchmark.budget / std::max(round_time(), Seconds(1e-6));
+  // A total budget stands in for the default of one case.
+  const Seconds budget = benchmark.budget == Benchmark().budget ? options_->total_budget.value_or(benchmark.budget) : benchmark.budget;
+  const double affordable = earlier_rounds_ + budget / std::max(round_time(), Seconds(1e-6));
   int most = std::clamp<double>(affordable, wanted.fewest, wanted.most);
   most = std::max(most, rounds_);
   if (comparable_ > 0) most += most == rounds_ ? most % 2 : -(most % 2);  // Whole blocks.
@@ -272,6 +274,7 @@ void Trial::add_remarks(Comparison& comparison, bool is_first, std::vector<std::
   if (warm_up_ && warm_up_->is_same_work) return note_same_work(entry);
   if (entry.base) {
     note_resolution(entry, benchmark, round_time(), plan_.looks.empty() ? 0 : plan_.looks.back().runs);
+    doubt_rare_slowdown(entry, benchmark.threshold);
     bound_by_timeout(entry, base, head);
     if (!entry.secondary) doubt_equal_work(entry, base, head, benchmark);
     if (is_first) note_short_process(entry, base, head);

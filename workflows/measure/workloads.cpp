@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "support/failure.h"
+#include "support/text.h"
 #include "workflows/config/command_line.h"
 #include "workflows/config/filter.h"
 #include "workflows/stats/verdict.h"
@@ -28,9 +29,10 @@ ListedProgram list_program(const Benchmark& filled, const Contender& side, bool 
     program.cases = Runner(program.benchmark, side, program.harness, {}, log_folder / side.name).list_cases();
   } catch (const Failure& failure) {
     if (!filled.harness.empty() || failure.status() != ExitStatus::benchmark_failed) throw;
-    // It is not what it seemed, or it is broken. Run as it is, it gives its scores or a result that says why not.
-    program.harness = harness::harness_for(command, "program");
-    program.cases = {{}};
+    throw Failure(fmt::format("the {} does not list its cases as its harness should: {}\nIf it is broken, mend it. Otherwise "
+                              "say --harness program to run it as it is and read the results that it prints, or --harness "
+                              "time to time the whole process.", side.name, trim(failure.what())),
+                  ExitStatus::benchmark_failed);
   }
   return program;
 }

@@ -1,5 +1,6 @@
 #include "workflows/run_folder/writer.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
@@ -8,6 +9,7 @@
 
 #include "support/descriptor.h"
 #include "support/failure.h"
+#include "support/interrupt.h"
 #include "support/progress.h"
 #include "workflows/run_folder/own_files.h"
 #include "workflows/run_folder/run.h"
@@ -15,7 +17,6 @@
 namespace whyslow {
 namespace {
 
-constexpr const char* kUnfinished = "unfinished-run";
 constexpr const char* kPrevious = "previous-run";
 constexpr const char* kGitIgnore = ".gitignore";
 constexpr std::string_view kIgnoreEverything = "# Written by whyslow.\n*\n";
@@ -53,7 +54,8 @@ std::vector<fs::path> usual_files() {
 
 bool holds_good_results(const fs::path& folder) {
   try {
-    return std::ranges::none_of(read_result(folder).cases, has_failed);
+    const Result result = read_result(folder);
+    return result.error.empty() && std::ranges::none_of(result.cases, has_failed);
   } catch (const Failure&) {
     return false;
   }
@@ -66,10 +68,10 @@ class RunFolderWriter::State {
   explicit State(const fs::path& given)
       : given_(given), is_new_(access(given.c_str(), F_OK) != 0), lock_(create_and_lock(given)), own_(root_) {
     require_free(usual_files());
-    own_.remove(own_.under(kUnfinished));
-    if (rmdir(staging().c_str()) != 0) require_free({kUnfinished});
+    own_.remove(own_.under(kUnfinishedFolder));
+    if (rmdir(staging().c_str()) != 0) require_free({kUnfinishedFolder});
     ignore_in_git({});
-    own_.begin_filling(kUnfinished);
+    own_.begin_filling(kUnfinishedFolder);
     fs::create_directories(staging() / "logs");
     // A copy of the working tree must not pick up this run, even where the user has a .gitignore in our place.
     write_file(staging() / kGitIgnore, kIgnoreEverything);
@@ -84,14 +86,14 @@ class RunFolderWriter::State {
   }
 
   const fs::path& given() const { return given_; }
-  fs::path staging() const { return root_ / kUnfinished; }
+  fs::path staging() const { return root_ / kUnfinishedFolder; }
 
   void commit() {
     stop_staging();
     OwnFiles::Moves arrivals;
     std::vector<fs::path> places;
-    for (const fs::path& file : own_.under(kUnfinished)) {
-      places.push_back(file.lexically_relative(kUnfinished));
+    for (const fs::path& file : own_.under(kUnfinishedFolder)) {
+      places.push_back(file.lexically_relative(kUnfinishedFolder));
       arrivals.emplace_back(file, places.back());
     }
     require_free(places);
@@ -123,7 +125,7 @@ class RunFolderWriter::State {
     if (!own_.obstacle_to(kGitIgnore).empty() || try_read_file(root_ / kGitIgnore) == kIgnoreEverything) return;
     if (fs::is_empty(root_)) return own_.write(kGitIgnore, kIgnoreEverything);
     std::string rules = fmt::format("# Written by whyslow.\n/{}\n/{}\n/{}/\n/{}/\n", kGitIgnore, OwnFiles::kListName,
-                                    kUnfinished, kPrevious);
+                                    kUnfinishedFolder, kPrevious);
     for (const fs::path& file : files.empty() ? current_results() : files) rules += fmt::format("/{}\n", file.string());
     own_.write(kGitIgnore, rules);
   }
@@ -131,7 +133,7 @@ class RunFolderWriter::State {
   std::vector<fs::path> current_results() const {
     std::vector<fs::path> files = own_.all();
     std::erase_if(files, [](const fs::path& file) {
-      return file == kGitIgnore || is_under(file, kUnfinished) || is_under(file, kPrevious);
+      return file == kGitIgnore || is_under(file, kUnfinishedFolder) || is_under(file, kPrevious);
     });
     std::stable_partition(files.begin(), files.end(), [](const fs::path& file) { return file == kResultFile; });
     return files;
@@ -159,9 +161,9 @@ class RunFolderWriter::State {
 
   void abandon() {
     stop_staging();
-    if (!own_.under(kUnfinished).empty()) {
-      own_.write(fs::path(kUnfinished) / kGitIgnore, kIgnoreEverything);
-      progress::note(fmt::format("what this run collected is in {}", (given_ / kUnfinished).string()));
+    if (!own_.under(kUnfinishedFolder).empty()) {
+      own_.write(fs::path(kUnfinishedFolder) / kGitIgnore, kIgnoreEverything);
+      progress::note(fmt::format("what this run collected is in {}", (given_ / kUnfinishedFolder).string()));
     } else if (own_.all() == std::vector<fs::path>{kGitIgnore}) {
       own_.remove({kGitIgnore});
       if (is_new_) rmdir(root_.c_str());
@@ -189,6 +191,10 @@ void RunFolderWriter::write(const fs::path& relative, std::string_view content) 
   write_file(state_->staging() / relative, content);
 }
 
-void RunFolderWriter::commit() { state_->commit(); }
+void RunFolderWriter::commit() {
+  hold_interrupts();
+  const absl::Cleanup release = release_interrupts;
+  state_->commit();
+}
 
 }  // namespace whyslow

@@ -7,6 +7,8 @@
 
 namespace whyslow {
 
+inline constexpr const char* kUnfinishedFolder = "unfinished-run";
+
 // Fills the folder given with -o. Files gather in its subfolder unfinished-run/, and replace the previous run's only at
 // commit(). After an exception or a kill they stay there, so a path given in an error message remains valid.
 class RunFolderWriter {

@@ -64,6 +64,8 @@ std::string without_shard(std::string invocation) {
   return invocation.erase(start, end - start);
 }
 
+bool is_whole(const Result& result) { return !result.unfinished && result.error.empty(); }
+
 void append_part(Run& whole, Run part) {
   Result& result = whole.result;
   for (auto& [number, captures] : part.captures) whole.captures[result.cases.size() + number] = std::move(captures);
@@ -98,7 +100,7 @@ Run merge_runs(std::span<const fs::path> folders) {
   std::vector<Part> parts;
   std::vector<fs::path> unfinished;
   for (const fs::path& folder : folders) {
-    if (is_run_folder(folder) || fs::is_regular_file(folder)) {
+    if ((is_run_folder(folder) || fs::is_regular_file(folder)) && is_whole(read_result(folder))) {
       parts.push_back({folder.string(), read_run(folder)});
       require_compatible(parts.front(), parts.back());
     } else {
@@ -112,7 +114,7 @@ Run merge_runs(std::span<const fs::path> folders) {
   if (!parts.empty()) report_missing(parts, whole.result);
   // A worker that died leaves such a folder. Where no shard is missing, it is a wrong call.
   if (whole.result.missing_shards.empty() && !unfinished.empty()) {
-    throw Failure(fmt::format("{} is not a run folder, or its run did not finish: it has no {}.",
+    throw Failure(fmt::format("{} is not a run folder, or its run did not finish: it has no whole {}.",
                               unfinished.front().string(), kResultFile));
   }
   const Result& first = parts.at(0).run.result;
@@ -120,6 +122,7 @@ Run merge_runs(std::span<const fs::path> folders) {
   if (parts.front().shard().count > 1) whole.result.invocation = without_shard(first.invocation);
   whole.result.machine = first.machine;
   whole.result.threshold = first.threshold;
+  whole.result.gate = first.gate;
   whole.result.sides = first.sides;
   for (Part& part : parts) append_part(whole, std::move(part.run));
   if (const double budget = whole.result.error_budget.value_or(0); budget > stats::kErrorBudget * 1.001) {

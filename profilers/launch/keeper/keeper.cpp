@@ -34,7 +34,7 @@ int whyslow_socket = -1;
 
 // Shared with the child until its exec.
 struct Handover {
-  bool is_traced;
+  Release release;
   Reading first;
 };
 
@@ -164,7 +164,8 @@ int keep(int socket, char** command) {
     sigprocmask(SIG_SETMASK, &original, nullptr);
     if (read(gate[1], &go, 1) == 1) {
       handover.first = read_self();
-      if (handover.is_traced) install_trace_filter();
+      if (handover.release.keep_address_randomization) install_randomization_filter();
+      if (handover.release.is_traced) install_trace_filter();
       execvp(command[0], command);
     }
     const Started failed{errno};
@@ -177,7 +178,7 @@ int keep(int socket, char** command) {
   tell(child);
 
   if (Release release{}; recv(whyslow_socket, &release, sizeof release, 0) == sizeof release) {
-    handover = {release.is_traced, {now()}};
+    handover = {release, {now()}};
     send(gate[0], &go, 1, MSG_NOSIGNAL);
     Started started{};
     recv(gate[0], &started, sizeof started, 0);  // A successful exec closes the gate instead.

@@ -15,6 +15,7 @@ struct Release {
   std::int64_t timeout_ns;  // 0 for none.
   bool limit_logs;
   bool is_traced;  // whyslow has attached with ptrace, and wants the stops of trace_filter.h.
+  bool keep_address_randomization;
 };
 
 // The command's first thread at one moment.

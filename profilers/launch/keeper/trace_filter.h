@@ -4,13 +4,15 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
+#include <span>
 
 // Which system calls stop a traced command: all but those that name no file and reach no other process.
 namespace whyslow::keeper {
@@ -51,7 +53,15 @@ inline constexpr std::uint32_t kSelfContainedCalls[] = {
 };
 // clang-format on
 
-// It holds for all descendants too. Where it fails, the tracer sees no exec and knows.
+// It holds for all descendants too.
+inline void install_filter(std::span<sock_filter> filter) {
+  const sock_fprog program{static_cast<unsigned short>(filter.size()), filter.data()};
+  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+  // Without the flag, older kernels turn speculation off for the process, and its time would be another.
+  syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program);
+}
+
+// Where it fails, the tracer sees no exec and knows.
 inline void install_trace_filter() {
   constexpr std::uint8_t kCalls = std::size(kSelfContainedCalls);
   constexpr std::uint8_t kPreamble = 3;
@@ -68,10 +78,20 @@ inline void install_trace_filter() {
   *next++ = BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, PROT_EXEC, 0, 1);
   *next++ = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRACE);
   *next = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
-  const sock_fprog program{std::size(filter), filter};
-  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-  // Without the flag, older kernels turn speculation off for the process, and its time would be another.
-  syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program);
+  install_filter(filter);
+}
+
+// The request fails as it does in a container, which programs that make it expect.
+inline void install_randomization_filter() {
+  constexpr std::uint32_t kOnlyAsking = 0xffffffff;
+  sock_filter filter[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+                          BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_personality, 0, 4),
+                          BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, args[0])),
+                          BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, kOnlyAsking, 2, 0),
+                          BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, ADDR_NO_RANDOMIZE, 0, 1),
+                          BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+                          BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  install_filter(filter);
 }
 
 }  // namespace whyslow::keeper

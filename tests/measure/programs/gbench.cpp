@@ -47,6 +47,8 @@ int main(int count, char** words) {
   benchmark::RegisterBenchmark("BM_twin", steps, is_head() ? 2000 : 100);
   benchmark::RegisterBenchmark("BM_twin", steps, 50'000);
   if (is_head()) benchmark::RegisterBenchmark("BM_new", spin);
+  if (std::getenv("REFUSE") != nullptr && count > 1) return std::puts("usage: bench PATTERN");
+  if (std::getenv("DEAF") != nullptr) count = 1;
   benchmark::Initialize(&count, words);
   if (count == 2 && std::string(words[1]) == "--own-filter")
     return benchmark::RunSpecifiedBenchmarks("spin|fails") == 0;
