@@ -74,8 +74,8 @@ double ActivityWatch::advance(pid_t thread, const Counts& current, double now) {
   for (auto number = static_cast<std::size_t>(from / kPeriodNs); number * kPeriodNs < to; ++number) {
     const double part = (std::min(to, (number + 1) * kPeriodNs) - std::max(from, number * kPeriodNs)) / (to - from);
     Period& period = periods_[number];
-    period.runnable_ns += part * runnable_ns;
-    period.cpu_ns += part * cpu_ns;
+    period.threads[thread].wait_ns += part * (runnable_ns - cpu_ns);
+    period.threads[thread].cpu_ns += part * cpu_ns;
     CPU_OR(&period.processors, &period.processors, &processors);
   }
   return cpu_ns;
@@ -110,12 +110,18 @@ std::vector<Activity::Point> ActivityWatch::timeline_of_periods(double end) cons
     const Period period = number < periods_.size() ? periods_[number] : Period{};
     Activity::Point point = timeline.back();
     const double length = std::min(kPeriodNs, end - point.time);
+    double runnable_ns = 0, cpu_ns = 0, weighted_wait = 0;
+    for (const auto& [id, counts] : period.threads) {
+      runnable_ns += counts.cpu_ns + counts.wait_ns;
+      cpu_ns += counts.cpu_ns;
+      weighted_wait += (counts.cpu_ns + counts.wait_ns) * counts.wait_ns;
+    }
     const int allowed = CPU_COUNT(&period.processors);  // None is known of a thread that has ended.
-    const double wanted = period.runnable_ns / length;
+    const double wanted = runnable_ns / length;
     const double width = std::max(1.0, std::min<double>({wanted, quota, allowed > 0 ? allowed : wanted}));
     point.time = length < kPeriodNs ? end : point.time + length;
-    point.so_far.cpu_ns += period.cpu_ns;
-    point.so_far.delay_ns += std::min(length, period.runnable_ns) - period.cpu_ns / width;
+    point.so_far.cpu_ns += cpu_ns;
+    point.so_far.delay_ns += std::min(std::min(length, runnable_ns) - cpu_ns / width, weighted_wait / std::max(runnable_ns, 1.0));
     timeline.push_back(point);
   }
   return timeline;

@@ -15,7 +15,8 @@ namespace whyslow::launch {
 //
 // All of a lone thread's wait is the doing of others. Several threads also wait for each other. So for each short
 // period it asks how many of them wanted to run, and how long their work would have taken on that many processors, or
-// on all that they may use if those are fewer. The rest of the period is delay. Sleep is never delay.
+// on all that they may use if those are fewer. The rest of the period is delay. But it is no more than the average
+// thread waited, since threads that mostly sleep are held up side by side.
 class ActivityWatch {
  public:
   // Before the command is released. `helpers_keeper` may be 0.
@@ -34,8 +35,7 @@ class ActivityWatch {
     double placed_until = 0;  // The periods have this thread's time up to here.
   };
   struct Period {
-    double runnable_ns = 0;
-    double cpu_ns = 0;
+    std::map<pid_t, Counts> threads;
     cpu_set_t processors{};
   };
 

@@ -73,6 +73,11 @@ TEST_F(BesideANeighbour, ThreadsThatCrowdEachOtherKeepTheirWait) {
   EXPECT_GT(ratio(), 1.7);
 }
 
+TEST_F(BesideANeighbour, ThreadsThatSleepSideBySideKeepTheirSleep) {
+  compare_work("nappers 1", "nappers 6", {"--runs", "2"});
+  EXPECT_GT(entry().head->median, 90e6);  // Each sleeps for 100 ms.
+}
+
 TEST_F(BesideANeighbour, SidesThatShareAFileTakeTurns) {
   compare_work("exclusive lock", "exclusive lock", {"--runs", "4"});
   EXPECT_EQ(status, 0) << ran.errors;
@@ -128,7 +133,8 @@ TEST(ChoiceOfScoring, KeepsTheClockWhereWaitsDoNotSlowTheProgram) {
   EXPECT_EQ(choose_scoring({noisy, steady, steady}, true, false), Scoring::without_waits);
   EXPECT_EQ(choose_scoring({steady, steady, steady}, true, false), Scoring::without_waits);
   EXPECT_EQ(choose_scoring({steady, noisy, noisy}, true, false), Scoring::clock);  // Until a deadline.
-  EXPECT_EQ(choose_scoring({steady, noisy, steady}, true, false), Scoring::without_waits);
+  EXPECT_EQ(choose_scoring({steady, noisy, steady}, true, false), Scoring::clock);  // The waits held nothing up.
+  EXPECT_EQ(choose_scoring({spread(0.15), noisy, steady}, true, false), Scoring::without_waits);
   // Printed results.
   EXPECT_EQ(choose_scoring({noisy, steady, {}}, false, false), Scoring::without_waits);
   EXPECT_EQ(choose_scoring({steady, steady, {}}, false, false), Scoring::clock);

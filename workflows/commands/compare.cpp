@@ -59,6 +59,7 @@ ExitStatus run_compare(const Arguments& arguments) {
   Session session(arguments, settings_from(arguments));
   session.prepare();
   session.measure();
+  session.count_allocations();
   return session.finish();
 }
 

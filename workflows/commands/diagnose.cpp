@@ -14,6 +14,7 @@ ExitStatus run_diagnose(const Arguments& arguments) {
   for (const std::string& lack : session.unreadable) progress::note(lack);
   session.measure();
   diagnose::diagnose(session.run, session.sources, session.workloads, session.sides, session.settings, session.folder);
+  if (interrupting_signal() == 0) session.count_allocations();
   const DeferredInterrupt deferred;
   session.run.result.growth = growth::fit_growth(session.run);
   return session.finish();

@@ -151,8 +151,11 @@ void Session::save_unfinished(const Measurement& measurement) const {
   save_result(folder, result);
 }
 
+void Session::count_allocations() {
+  whyslow::count_allocations(run, sources, std::ranges::count(settings.gate, Gate::allocations) > 0);
+}
+
 ExitStatus Session::finish() {
-  count_allocations(run, sources, std::ranges::count(settings.gate, Gate::allocations) > 0);
   apply_gate(run.result, settings.gate);
   publish(folder, run);
   print(printer(run, folder.folder()));

@@ -22,6 +22,8 @@ struct Session {
   void prepare();
   // Fills run.result.cases and `sources`. From its first verdict on, unfinished-run/result.json has the cases so far.
   void measure();
+  // Where the gate asks for them, or the profiles in `run` show more of them.
+  void count_allocations();
   // Writes the run folder, prints the report and gives the exit status.
   ExitStatus finish();
 

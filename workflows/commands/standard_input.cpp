@@ -19,14 +19,15 @@ bool is_unread_file(int descriptor) {
   return fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0 && lseek(descriptor, 0, SEEK_CUR) == 0;
 }
 
-bool reads_its_input(Runner& runner) {
+bool reads_its_input(const Runner& runner) {
   const TemporaryFolder scratch;
   write_file(scratch / "input", "\n");
   const Descriptor events(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
   const bool is_watched = inotify_add_watch(events.get(), (scratch / "input").c_str(), IN_ACCESS) >= 0;
-  runner.set_input(scratch / "input");
-  runner.score();
-  runner.set_input({});
+  // A copy, since a harness learns from the runs that it sees.
+  const std::shared_ptr<Runner> probe = runner.on_side(runner.side(), scratch / "probe");
+  probe->set_input(scratch / "input");
+  probe->score();
   int waiting = 0;
   return !is_watched || (ioctl(events.get(), FIONREAD, &waiting) == 0 && waiting > 0);
 }

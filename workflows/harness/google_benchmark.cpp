@@ -4,13 +4,11 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
-#include <fstream>
 
 #include "profilers/select/profilers.h"
-#include "support/environment.h"
 #include "support/failure.h"
 #include "support/text.h"
+#include "workflows/harness/command_words.h"
 #include "workflows/harness/reported.h"
 
 namespace whyslow::harness {
@@ -22,51 +20,6 @@ constexpr double kScoredSeconds = 0.02;
 // For a profile without a count, and the most for a case whose set-up takes longer than its loop.
 constexpr double kLongerSeconds = 0.1;
 constexpr double kLibraryOvershoot = 1.4;  // It aims at this multiple of the minimum time.
-
-// The shared library by its name, or the static one by a line of its help. The texts are put together here, so that
-// whyslow does not find them in its own program.
-bool links_library(const fs::path& program) {
-  const std::string library = "benchmark";
-  const std::string signs[] = {fmt::format("lib{}.so", library), fmt::format("lib{}_main.so", library),
-                               fmt::format("[--{}_list_tests=", library)};
-  constexpr std::streamsize kOverlap = 64;
-  std::ifstream file(program, std::ios::binary);
-  std::string block(1 << 20, '\0');
-  if (!file.read(block.data(), 4) || !block.starts_with("\177ELF")) return false;
-  for (;; file.seekg(-kOverlap, std::ios::cur)) {
-    file.read(block.data(), block.size());
-    for (const std::string& sign : signs) {
-      if (memmem(block.data(), file.gcount(), sign.data(), sign.size()) != nullptr) return true;
-    }
-    if (!file) return false;
-  }
-}
-
-fs::path locate_program(const std::string& word, const fs::path& folder) {
-  if (contains(word, "/")) return folder / word;
-  const std::string search_path = environment_value("PATH");
-  for (const std::string_view place : split(search_path, ":")) {
-    if (fs::path program = folder / place / word; access(program.c_str(), X_OK) == 0) return program;
-  }
-  return {};
-}
-
-// These run the rest of their command line. Any other program may have the benchmark as a mere input file.
-bool is_command_prefix(const fs::path& program) {
-  constexpr std::string_view kPrefixes[] = {"env",     "taskset", "numactl", "nice", "ionice", "chrt",
-                                            "setarch", "timeout", "stdbuf",  "time", "prlimit"};
-  return std::ranges::count(kPrefixes, program.filename().string()) > 0;
-}
-
-// In the library's extended regular expressions.
-std::string exact_pattern(std::string_view name) {
-  std::string pattern = "^";
-  for (const char letter : name) {
-    if (contains(".[\\()*+?{|^$", {&letter, 1})) pattern += '\\';
-    pattern += letter;
-  }
-  return pattern + "$";
-}
 
 // The library gives the real time and the CPU time of its timed loop, but not where in the run that loop lay.
 void take_out_waits(const results::Score& reported, ScoredRun& run) {
@@ -189,7 +142,7 @@ class GoogleBenchmark : public Harness {
     } else if (!user_set_time(words)) {
       words.push_back(fmt::format("{}{}{}", kMinimumTimeFlag, seconds, takes_iterations_ ? "s" : ""));
     }
-    words.push_back("--benchmark_filter=" + exact_pattern(is_alone ? invocation.selection.name : shared->second));
+    words.push_back("--benchmark_filter=" + pattern_for_exactly(is_alone ? invocation.selection.name : shared->second));
     words.push_back("--benchmark_out=" + report_file(invocation).string());
     words.emplace_back("--benchmark_out_format=json");
     return command;
@@ -252,17 +205,12 @@ class GoogleBenchmark : public Harness {
 
 }  // namespace
 
+// The shared library by its name, or the static one by a line of its help. The texts are put together here, so that
+// whyslow does not find them in its own program.
 bool is_google_benchmark(const launch::Command& command) {
-  for (const std::string& word : command.words) {
-    const fs::path program = locate_program(word, command.folder);
-    std::error_code ignored;
-    if (!fs::is_regular_file(program, ignored) || is_command_prefix(program)) {
-      if (!is_command_prefix(command.words.front())) return false;
-      continue;
-    }
-    return links_library(program);
-  }
-  return false;
+  const std::string library = "benchmark";
+  return program_holds(started_program(command).path,
+                       {fmt::format("lib{}.so", library), fmt::format("lib{}_main.so", library), fmt::format("[--{}_list_tests=", library)});
 }
 
 std::unique_ptr<Harness> make_google_benchmark() { return std::make_unique<GoogleBenchmark>(); }

@@ -115,7 +115,8 @@ void note_usage(Case& entry, const SideRuns& base, const SideRuns& head, double 
   constexpr double kLeastNs = 1e7;
   if (!entry.interval) return;
   add_memory_changes(entry, base, head, error_rate);
-  if (has_changed(entry)) return;
+  const auto operations = [](const SideRuns& runs) { return runs.usage.contains("operations") ? stats::median(runs.usage.at("operations")) : NAN; };
+  if (has_changed(entry) || operations(base) != operations(head)) return;
   for (const auto& [name, subject] : {std::pair{"cpu_time", "CPU time"}, {"server_cpu_time", "The server's CPU time"}}) {
     if (const auto time = changed_usage(name, base, head, kLeastNs, error_rate))
       entry.notes.push_back(fmt::format("{} went from {} to {}.", subject, format_duration(time->base), format_duration(time->head)));

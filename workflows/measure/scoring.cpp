@@ -33,6 +33,8 @@ harness::ScoredRun score_by(Metric metric, harness::Harness& harness, harness::I
   invocation.command.follow_activity = metric == Metric::time || metric == Metric::cpu;
   harness::ScoredRun run =
       metric == Metric::instructions ? score_by_instructions(harness, invocation) : harness.score(invocation);
+  // What "cpu_time" is the cost of. Where a harness gives that time, it is of one operation.
+  if (run.operations) run.usage["operations"] = run.usage.contains("cpu_time") ? 1 : *run.operations;
   if (run.outcome.usage.peak_memory_bytes > 0) run.usage.merge(launch::by_name(run.outcome.usage));
   if (invocation.command.follow_activity) run.usage[kProcessorWait] = run.outcome.activity.total().delay_ns;
   if (metric == Metric::cpu) score_by_cpu_time(run);
@@ -75,11 +77,11 @@ Scoring choose_scoring(const Spreads& spreads, bool knows_timed_part, bool toget
   const double by_clock = spreads.by_clock.value();
   const double without_waits = spreads.without_waits.value();
   if (!knows_timed_part) return by_clock > kClearlySteadier * without_waits ? Scoring::without_waits : Scoring::clock;
-  // A fixed amount of work has a steady CPU time. Sides that run together have steady clocks, each the sum of both.
-  const double of_work =
-      spreads.by_cpu_time.is_known() ? std::min(without_waits, spreads.by_cpu_time.value()) : without_waits;
-  return of_work > (together ? 2 * kClearlySteadier : 1) * by_clock + kLeastAddedNoise ? Scoring::clock
-                                                                                       : Scoring::without_waits;
+  // Sides that run together have steady clocks, each the sum of both. In turn, work that is not fixed shows sooner, in
+  // its CPU time.
+  const bool work_varies = !together && spreads.by_cpu_time.is_known() && spreads.by_cpu_time.value() > by_clock + kLeastAddedNoise;
+  const double tolerance = work_varies ? 1 : together ? 2 * kClearlySteadier : kClearlySteadier;
+  return without_waits > tolerance * by_clock + kLeastAddedNoise ? Scoring::clock : Scoring::without_waits;
 }
 
 }  // namespace whyslow

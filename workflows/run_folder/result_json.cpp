@@ -50,7 +50,7 @@ void fields(SideScores& side, auto&& field) {
   field("within_process", side.within_process);
   for (const char* name : {"cpu_time", "user_time", "system_time", "peak_memory", "page_faults", "context_switches",
                            "instructions", "cycles", "gc_count", "gc_pause", "allocated_bytes", "backlog_grew",
-                           "processor_wait", "allocations", "server_cpu_time", "server_peak_memory"}) {
+                           "processor_wait", "operations", "allocations", "server_cpu_time", "server_peak_memory"}) {
     std::optional<double> used;
     if (side.usage.contains(name)) used = side.usage[name];
     field(name, used);

@@ -1,6 +1,6 @@
 // Does what its words say, in order. Amounts of work are millions of steps, of about a millisecond each.
 //   compute N | sleep MS | deadline MS | threads COUNT N | locked COUNT N | one-processor | hold MB | allocate COUNT
-//   begin | end | read FILE | write FILE | exclusive FILE | load PLUGIN | lines N
+//   begin | end | read FILE | write FILE | exclusive FILE | load PLUGIN | lines N | nappers COUNT
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -36,6 +36,13 @@ void compute_in_threads(double count, double millions, bool one_at_a_time) {
   }
 }
 
+void work_and_nap() {
+  for (int round = 0; round < 50; ++round) {
+    compute(0.2);
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+}
+
 }  // namespace
 
 int main(int count, char** words) {
@@ -53,6 +60,9 @@ int main(int count, char** words) {
     if (step == "threads" || step == "locked") {
       const double threads = number();
       compute_in_threads(threads, number(), step == "locked");
+    } else if (step == "nappers") {
+      std::vector<std::jthread> threads(number());
+      for (std::jthread& thread : threads) thread = std::jthread(work_and_nap);
     } else if (step == "deadline") {
       for (const double end = whyslow_now() + number() * 1e6; whyslow_now() < end;) compute(0.001);
     } else if (step == "one-processor") {
