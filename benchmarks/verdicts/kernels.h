@@ -17,7 +17,8 @@ inline std::uint64_t allocate(long steps) {
   std::map<std::uint64_t, std::string> table;
   for (std::uint64_t state = 1; steps > 0; --steps) {
     state = state * 6364136223846793005 + 1442695040888963407;
-    if (const auto [entry, is_new] = table.try_emplace(state >> 50, 20 + (state >> 20) % 400, 'x'); !is_new) table.erase(entry);
+    if (const auto [entry, is_new] = table.try_emplace(state >> 50, 20 + (state >> 20) % 400, 'x'); !is_new)
+      table.erase(entry);
   }
   return table.size();
 }

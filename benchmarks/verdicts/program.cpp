@@ -8,5 +8,7 @@ int main(int count, char** words) {
   constexpr std::uint32_t kEntries = 1 << 24;  // 64 MB, more than the caches hold.
   const std::string kind = words[1];
   const long steps = std::stol(words[2]);
-  std::printf("%lu\n", kind == "computing" ? compute(steps) : kind == "allocating" ? allocate(steps) : chase(make_cycle(kEntries), steps));
+  std::printf("%lu\n", kind == "computing"    ? compute(steps)
+                       : kind == "allocating" ? allocate(steps)
+                                              : chase(make_cycle(kEntries), steps));
 }

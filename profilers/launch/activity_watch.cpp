@@ -121,7 +121,8 @@ std::vector<Activity::Point> ActivityWatch::timeline_of_periods(double end) cons
     const double width = std::max(1.0, std::min<double>({wanted, quota, allowed > 0 ? allowed : wanted}));
     point.time = length < kPeriodNs ? end : point.time + length;
     point.so_far.cpu_ns += cpu_ns;
-    point.so_far.delay_ns += std::min(std::min(length, runnable_ns) - cpu_ns / width, weighted_wait / std::max(runnable_ns, 1.0));
+    point.so_far.delay_ns +=
+        std::min(std::min(length, runnable_ns) - cpu_ns / width, weighted_wait / std::max(runnable_ns, 1.0));
     timeline.push_back(point);
   }
   return timeline;

@@ -179,10 +179,10 @@ TEST_F(Comparing, AWrongCallRunsNothingAndSaysWhy) {
                                                               {{"--build", "make"}, "--build is for revisions"},
                                                               {{"--format", "xml"}, "--format"},
                                                               {{"--timeout", "0"}, "--timeout"},
-{{"--kind", "cpu"}, "--kind"},
-{{"--metric", "joules"}, "--metric"},
-{{"--gate", "time,mood"}, "'mood'"},
-{{"--input", "absent"}, "--input absent"},
+                                                              {{"--kind", "cpu"}, "--kind"},
+                                                              {{"--metric", "joules"}, "--metric"},
+                                                              {{"--gate", "time,mood"}, "'mood'"},
+                                                              {{"--input", "absent"}, "--input absent"},
                                                               {{"--", "true"}, "command after --"}};
   for (const auto& [options, message] : calls) {
     compare("./score 1", "./score 2", options);

@@ -24,9 +24,12 @@ TEST_F(GoogleBenchmarkCases, AreListedAndRunOneAtATime) {
   EXPECT_EQ(named("BM_fails").head->status, Status::incorrect);
   EXPECT_THAT(named("BM_fails").head->detail, HasSubstr("wrong checksum"));
   EXPECT_EQ(named("BM_new").base->status, Status::missing);
+}
 
-  // Left to itself, the base would make twenty times as many iterations.
-  EXPECT_LT(named("count").base->median, 8 * named("count").head->median);
+TEST_F(GoogleBenchmarkCases, DoEqualWorkOnBothSides) {
+  compare_fixture("", {"--runs", "3", "--filter", "counted"});
+  // Left to itself, the base would make twice as many iterations.
+  EXPECT_NEAR(named("count").base->median / named("count").head->median, 1, 0.45);
 }
 
 TEST_F(GoogleBenchmarkCases, OfOneNameAreToldApart) {
@@ -53,10 +56,12 @@ TEST_F(GoogleBenchmarkCases, KeepTheirOwnScoresWhereTheProgramOverridesTheFilter
 }
 
 TEST_F(GoogleBenchmarkCases, ThatCannotBeListedStopTheRunAtOnce) {
-  for (const auto& [variable, message] : {std::pair{"REFUSE=1 ", "usage: bench PATTERN"}, {"DEAF=1 ", "does not pass its arguments"}}) {
+  for (const auto& [variable, message] :
+       {std::pair{"REFUSE=1 ", "usage: bench PATTERN"}, {"DEAF=1 ", "does not pass its arguments"}}) {
     compare(built_program("gbench_fixture"), variable + built_program("gbench_fixture"));
     EXPECT_EQ(status, 3);
-    EXPECT_THAT(ran.errors, ::testing::AllOf(HasSubstr(message), HasSubstr("--harness program"), Not(HasSubstr("warming"))));
+    EXPECT_THAT(ran.errors,
+                ::testing::AllOf(HasSubstr(message), HasSubstr("--harness program"), Not(HasSubstr("warming"))));
     EXPECT_THAT(result.error, HasSubstr(message));
   }
 }

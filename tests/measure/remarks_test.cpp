@@ -41,7 +41,8 @@ TEST(Remarks, AProcessThatBarelyRunsIsNoted) {
 
 TEST(Remarks, HoursOfRunsAreNotProposed) {
   const auto note_for = [](Seconds round) {
-    Case entry{.base = SideScores(), .head = SideScores{.samples = std::vector(10, 1.0)},
+    Case entry{.base = SideScores(),
+               .head = SideScores{.samples = std::vector(10, 1.0)},
                .improvement = 0,
                .interval = {{-0.1, 0.1}},
                .verdict = Verdict::inconclusive};

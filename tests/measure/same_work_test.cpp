@@ -27,8 +27,9 @@ int main(int count, char** words) {
 
   bool is_measured_after(const std::string& edit, const std::string& command, std::vector<std::string> options = {}) {
     sh("git checkout -q .; git clean -qfd inputs; " + edit);
-    options.insert(options.end(), {"--base", "HEAD", "--build", "cc -g $PWD/main.c -o main; cc -g -shared plugin.c -o plugin.so",
-                                   "--", "sh", "-c", command});
+    options.insert(options.end(),
+                   {"--base", "HEAD", "--build", "cc -g $PWD/main.c -o main; cc -g -shared plugin.c -o plugin.so", "--",
+                    "sh", "-c", command});
     compare_with(options);
     EXPECT_EQ(status, 0) << ran.errors;
     EXPECT_EQ(entry().verdict, Verdict::unchanged) << edit;

@@ -132,7 +132,7 @@ TEST(ChoiceOfScoring, KeepsTheClockWhereWaitsDoNotSlowTheProgram) {
   const Spread steady = spread(0.01), noisy = spread(0.2);
   EXPECT_EQ(choose_scoring({noisy, steady, steady}, true, false), Scoring::without_waits);
   EXPECT_EQ(choose_scoring({steady, steady, steady}, true, false), Scoring::without_waits);
-  EXPECT_EQ(choose_scoring({steady, noisy, noisy}, true, false), Scoring::clock);  // Until a deadline.
+  EXPECT_EQ(choose_scoring({steady, noisy, noisy}, true, false), Scoring::clock);   // Until a deadline.
   EXPECT_EQ(choose_scoring({steady, noisy, steady}, true, false), Scoring::clock);  // The waits held nothing up.
   EXPECT_EQ(choose_scoring({spread(0.15), noisy, steady}, true, false), Scoring::without_waits);
   // Printed results.

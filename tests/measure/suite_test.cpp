@@ -36,7 +36,8 @@ TEST_F(Suite, SpendsItsTotalBudgetWhereVerdictsAreOpen) {
 }
 
 TEST_F(Suite, ListsTheCasesThatItsTotalBudgetLeftOut) {
-  compare("./score 1 {n}", "./score 2 {n}", {"--param", "n=A,B", "--total-budget", "0", "--fail-on-regression", "--gate", "inconclusive"});
+  compare("./score 1 {n}", "./score 2 {n}",
+          {"--param", "n=A,B", "--total-budget", "0", "--fail-on-regression", "--gate", "inconclusive"});
   EXPECT_EQ(status, 1);
   ASSERT_EQ(result.cases.size(), 2U);
   EXPECT_THAT(entry(1).notes, Contains(HasSubstr("--total-budget ended")));
@@ -50,7 +51,9 @@ TEST_F(Suite, KeepsItsCasesAfterASignalAndGoesOnFromThem) {
     // In its third scored run, the second case signals the whyslow above its keeper.
     sh(": > runs; rm -f seen");
     const std::string stop = fmt::format(
-        "[ {{n}} = B ] && echo >> seen && [ $(wc -l < seen) = 4 ] && kill -{} $(cut -d' ' -f4 /proc/$PPID/stat); ./score 2 {{n}}", signal);
+        "[ {{n}} = B ] && echo >> seen && [ $(wc -l < seen) = 4 ] && kill -{} $(cut -d' ' -f4 /proc/$PPID/stat); "
+        "./score 2 {{n}}",
+        signal);
     compare("./score 1 {n}", stop, {"--param", "n=A,B"});
     ASSERT_EQ(ran.outcome.end, launch::Outcome::End::signalled) << ran.errors;
     const Result unfinished = read_result(folder / "whyslow-out/unfinished-run");
@@ -90,12 +93,16 @@ TEST_F(Suite, KeepsItsCasesAfterASignalDuringProfiling) {
 }
 
 TEST_F(Suite, TripsTheGateOnMemoryOrAllocationsOnlyWhereAsked) {
-  const auto work = [](const std::string& steps) { return fmt::format("{} {}; ./score 5", built_program("work_fixture"), steps); };
+  const auto work = [](const std::string& steps) {
+    return fmt::format("{} {}; ./score 5", built_program("work_fixture"), steps);
+  };
   compare(work("hold 5"), work("hold 30"), {"--fail-on-regression"});
   EXPECT_EQ(status, 0) << ran.errors;
   EXPECT_THAT(entry().would_trip, ElementsAre(Gate::memory));
   EXPECT_NEAR(entry().memory_changes.at(0).head - entry().memory_changes[0].base, 25e6, 2e6);
-  EXPECT_EQ(run_whyslow({"merge", "whyslow-out", "-o", "all", "--fail-on-regression", "--gate", "time,memory"}).outcome.code, 1);
+  EXPECT_EQ(
+      run_whyslow({"merge", "whyslow-out", "-o", "all", "--fail-on-regression", "--gate", "time,memory"}).outcome.code,
+      1);
 
   compare(built_program("work_fixture") + " allocate 1000", built_program("work_fixture") + " allocate 2000",
           {"--fail-on-regression", "--gate", "allocations", "--runs", "4"});
@@ -110,8 +117,9 @@ TEST_F(Suite, TripsTheGateOnMemoryOrAllocationsOnlyWhereAsked) {
 }
 
 TEST_F(Suite, GivesEveryRunItsInput) {
-  const std::string call = fmt::format("'{}' compare --base-cmd 'read n; ./score $n' --head-cmd 'read n; ./score $n' --runs 2",
-                                       testing::whyslow_program().string());
+  const std::string call =
+      fmt::format("'{}' compare --base-cmd 'read n; ./score $n' --head-cmd 'read n; ./score $n' --runs 2",
+                  testing::whyslow_program().string());
   sh("echo 7 > seven");
   for (const std::string way : {"{} --input seven", "{} < seven", "cat seven | {} --input -", "{} <<END\n7\nEND"}) {
     sh(fmt::format(fmt::runtime(way), call));
@@ -119,7 +127,8 @@ TEST_F(Suite, GivesEveryRunItsInput) {
   }
   // A pipe that the benchmark does not read stays for the next command.
   EXPECT_EQ(sh(fmt::format("{{ '{}' compare --base-cmd true --head-cmd true --runs 1 > log; cat; }} <<END\nnext\nEND",
-                           testing::whyslow_program().string())), "next\n");
+                           testing::whyslow_program().string())),
+            "next\n");
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ ExitStatus compare_files(const Arguments& arguments) {
   const std::vector<fs::path> base = saved_side(arguments, "base-files", 0);
   const std::vector<fs::path> head = saved_side(arguments, "head-files", 1);
   const std::set<std::string> usable{"base-files",         "head-files", "threshold", "filter",
-                                     "fail-on-regression", "format", "output", "gate"};
+                                     "fail-on-regression", "format",     "output",    "gate"};
   for (const auto& [option, value] : arguments.options) {
     if (!usable.contains(option))
       throw Failure(fmt::format("--{} is for running a benchmark, not for saved results", option));

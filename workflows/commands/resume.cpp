@@ -56,7 +56,8 @@ std::string repeatable_call(const CallWords& typed, const std::vector<revisions:
   CallWords elsewhere = call;
   if (fs::path(take_option(elsewhere, "o") + take_option(elsewhere, "output")).is_absolute()) call = elsewhere;
   // The commits of a revert are not what was built.
-  if (sides.size() < 2 || !sides.front().repository || !take_option(elsewhere, "revert").empty()) return shell_line(call);
+  if (sides.size() < 2 || !sides.front().repository || !take_option(elsewhere, "revert").empty())
+    return shell_line(call);
   CallWords revisions;
   take_option(call, "base");
   take_option(call, "head");
@@ -70,21 +71,27 @@ std::string repeatable_call(const CallWords& typed, const std::vector<revisions:
 
 EarlierRun earlier_run_in(const fs::path& output) {
   const fs::path folder = folder_to_resume(output);
-  return {try_read_file(folder / "logs" / kJournalFile).value_or(""), folder == output ? "" : read_file(folder / kResultFile)};
+  return {try_read_file(folder / "logs" / kJournalFile).value_or(""),
+          folder == output ? "" : read_file(folder / kResultFile)};
 }
 
 CallWords resumed_call(const Arguments& arguments) {
   const auto is_given = [&](const char* option) { return arguments.has(option); };
-  if (!arguments.command.empty() || std::ranges::any_of(std::array{"base", "base-cmd", "revert"}, is_given)) return arguments.as_typed;
+  if (!arguments.command.empty() || std::ranges::any_of(std::array{"base", "base-cmd", "revert"}, is_given))
+    return arguments.as_typed;
   Settings settings;
   apply_suite(settings, arguments.get("suite"), arguments.get("config"));
   const fs::path folder = folder_to_resume(arguments.get("output", settings.output.string()));
-  if (!is_run_folder(folder)) throw Failure(fmt::format("--resume: {} has no run to go on with. Name its folder with -o.", folder.string()));
+  if (!is_run_folder(folder))
+    throw Failure(fmt::format("--resume: {} has no run to go on with. Name its folder with -o.", folder.string()));
   const Result earlier = read_result(folder);
   if (!is_one_of(earlier.subcommand, "compare diagnose"))
-    throw Failure(fmt::format("--resume: {} holds a run of '{}', which has no samples to add to.", folder.string(), earlier.subcommand));
+    throw Failure(fmt::format("--resume: {} holds a run of '{}', which has no samples to add to.", folder.string(),
+                              earlier.subcommand));
   CallWords call = parse_command(earlier.invocation);
-  if (call.size() < 2) throw Failure(fmt::format("--resume: {} does not say how it was run. Give that call again, with --resume.", folder.string()));
+  if (call.size() < 2)
+    throw Failure(
+        fmt::format("--resume: {} does not say how it was run. Give that call again, with --resume.", folder.string()));
   for (const auto& [option, value] : arguments.options) take_option(call, option);
   if (arguments.has("output")) take_option(call, "o");
   call.erase(call.begin(), call.begin() + 2);
@@ -94,17 +101,23 @@ CallWords resumed_call(const Arguments& arguments) {
 
 Journal::Identity identity_of_run(const Settings& settings, const std::vector<revisions::Side>& sides,
                                   const std::vector<Workload>& workloads, const std::vector<fs::path>& loaded_code) {
-  Journal::Identity identity{{"the build command", settings.build},
-                             {"the processor", describe_machine()["cpu"]},
-                             {"the number of sides or shards", fmt::format("{} {}", sides.size(), settings.shard.count)}};
-  for (const revisions::Side& side : sides) identity[fmt::format("the {}'s sources", side.description.name)] = side.tree;
+  Journal::Identity identity{
+      {"the build command", settings.build},
+      {"the processor", describe_machine()["cpu"]},
+      {"the number of sides or shards", fmt::format("{} {}", sides.size(), settings.shard.count)}};
+  for (const revisions::Side& side : sides)
+    identity[fmt::format("the {}'s sources", side.description.name)] = side.tree;
   std::set<fs::path> files;
   for (const Workload& workload : workloads) {
     const Benchmark& benchmark = workload.benchmark;
-    const auto add = [&](const char* what, const std::string& text) { identity[what] = fingerprint(identity[what] + text); };
+    const auto add = [&](const char* what, const std::string& text) {
+      identity[what] = fingerprint(identity[what] + text);
+    };
     add("the list of cases", case_title({workload.name, workload.params}) + workload.filter);
-    add("a command or script", shell_line(benchmark.command) + shell_line(benchmark.base_command) + benchmark.setup + benchmark.check + benchmark.cleanup);
-    add("--harness or --metric", fmt::format("{} {} {}", benchmark.harness, index(benchmark.metric), benchmark.runs_per_setup));
+    add("a command or script", shell_line(benchmark.command) + shell_line(benchmark.base_command) + benchmark.setup +
+                                   benchmark.check + benchmark.cleanup);
+    add("--harness or --metric",
+        fmt::format("{} {} {}", benchmark.harness, index(benchmark.metric), benchmark.runs_per_setup));
     add("--runs, which is judged only once,", std::to_string(benchmark.runs.value_or(0)));
     if (files.insert(benchmark.input).second) add("--input", fingerprint_behind_links(benchmark.input));
     if (sides.front().repository) continue;

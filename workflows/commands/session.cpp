@@ -11,8 +11,8 @@
 #include "workflows/measure/allocations.h"
 #include "workflows/measure/gate.h"
 #include "workflows/measure/same_work.h"
-#include "workflows/report/change_wording.h"
 #include "workflows/measure/sides.h"
+#include "workflows/report/change_wording.h"
 #include "workflows/report/publish.h"
 #include "workflows/revisions/same_code.h"
 #include "workflows/run_folder/result_json.h"
@@ -45,7 +45,8 @@ std::vector<fs::path> code_loaded_by(const std::vector<Workload>& workloads, std
 Settings checked_for(const Arguments& arguments, Settings settings) {
   if (arguments.as_typed.at(1) != "bisect") return settings;
   if (arguments.has("resume")) throw Failure("bisect needs no --resume: the same call goes on where it stopped");
-  if (arguments.has("total-budget")) throw Failure("--total-budget is for compare and diagnose; give bisect a --budget");
+  if (arguments.has("total-budget"))
+    throw Failure("--total-budget is for compare and diagnose; give bisect a --budget");
   if (!arguments.has("input") && text_waits_in_pipe())
     progress::note("the piped text does not reach the benchmark. If it should, say --input -");
   return settings;
@@ -135,7 +136,9 @@ void Session::measure() {
   }
   Measurement measurement = whyslow::measure(workloads, options);
   if (pipe_was_silent_ && StandardInput::is_pipe_wanted(workloads))
-    throw Failure("the benchmark reads its standard input, and the piped text came only after its runs. Say --input - to wait for it.");
+    throw Failure(
+        "the benchmark reads its standard input, and the piped text came only after its runs. Say --input - to wait "
+        "for it.");
   save_unfinished(measurement);
   run.result.cases = std::move(measurement.cases);
   sources = std::move(measurement.sources);

@@ -16,7 +16,8 @@ namespace {
 
 bool is_unread_file(int descriptor) {
   struct stat file {};
-  return fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0 && lseek(descriptor, 0, SEEK_CUR) == 0;
+  return fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0 &&
+         lseek(descriptor, 0, SEEK_CUR) == 0;
 }
 
 bool reads_its_input(const Runner& runner) {
@@ -77,7 +78,8 @@ bool StandardInput::is_pipe_wanted(const std::vector<Workload>& workloads) {
   std::set<std::string> programs;
   return std::ranges::any_of(workloads, [&](const Workload& workload) {
     const std::shared_ptr<Runner>& head = workload.runners.back();
-    return head && head->benchmark().input.empty() && programs.insert(workload.benchmark.name).second && reads_its_input(*head);
+    return head && head->benchmark().input.empty() && programs.insert(workload.benchmark.name).second &&
+           reads_its_input(*head);
   });
 }
 

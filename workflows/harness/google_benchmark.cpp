@@ -111,7 +111,8 @@ class GoogleBenchmark : public Harness {
     command.environment["BENCHMARK_MIN_TIME"] = "0.000001";
     const launch::Outcome outcome = launch::run(command);
     if (!outcome.ok() && flags.front() != "--help") {
-      throw Failure(fmt::format("{} {}\n{}", shell_line(command.words), outcome.describe(), last_lines(command.output, 3) + last_lines(command.errors)),
+      throw Failure(fmt::format("{} {}\n{}", shell_line(command.words), outcome.describe(),
+                                last_lines(command.output, 3) + last_lines(command.errors)),
                     ExitStatus::benchmark_failed);
     }
     return read_file(command.output);
@@ -128,8 +129,9 @@ class GoogleBenchmark : public Harness {
     launch::Command command = invocation.command;
     std::vector<std::string>& words = command.words;
     // From release 1.9.3 on it would give all runs of a side one layout, and a lucky one could pass for a change.
-    command.keep_address_randomization =
-        takes_iterations_ && std::ranges::none_of(words, [](const std::string& word) { return word.ends_with("setarch"); });
+    command.keep_address_randomization = takes_iterations_ && std::ranges::none_of(words, [](const std::string& word) {
+                                           return word.ends_with("setarch");
+                                         });
     const auto pace = seconds_per_iteration_.find(invocation.selection.name);
     const auto shared = shared_names_.find(invocation.selection.name);
     const bool is_alone = shared == shared_names_.end();  // Or a fast one's count would hold for a slow one too.
@@ -210,7 +212,8 @@ class GoogleBenchmark : public Harness {
 bool is_google_benchmark(const launch::Command& command) {
   const std::string library = "benchmark";
   return program_holds(started_program(command).path,
-                       {fmt::format("lib{}.so", library), fmt::format("lib{}_main.so", library), fmt::format("[--{}_list_tests=", library)});
+                       {fmt::format("lib{}.so", library), fmt::format("lib{}_main.so", library),
+                        fmt::format("[--{}_list_tests=", library)});
 }
 
 std::unique_ptr<Harness> make_google_benchmark() { return std::make_unique<GoogleBenchmark>(); }

@@ -9,9 +9,9 @@ namespace whyslow::history {
 namespace {
 
 // Those that say what is measured, as opposed to where, for how long, or what becomes of the result.
-constexpr std::string_view kWorkloadOptions[] = {"--build",   "--name",    "--suite",   "--config",
-                                                 "--param",   "--overlay", "--setup",   "--check",
-                                                 "--cleanup", "--harness", "--timeout", "--threshold", "--metric", "--input", "--runs-per-setup"};
+constexpr std::string_view kWorkloadOptions[] = {
+    "--build",   "--name",    "--suite",   "--config",    "--param",  "--overlay", "--setup",         "--check",
+    "--cleanup", "--harness", "--timeout", "--threshold", "--metric", "--input",   "--runs-per-setup"};
 
 }  // namespace
 

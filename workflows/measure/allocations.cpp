@@ -21,8 +21,10 @@ Counts allocations_in(const Captures& captures, double operations) {
   if (capture == captures.end() || !capture->second.quality.unavailable.empty() || operations <= 0) return {};
   Counts counts;
   const Profile& profile = capture->second.profile;
-  if (const auto type = profile.find_type(sample_type::alloc_count.name)) counts["allocations"] = profile.total(*type) / operations;
-  if (const auto type = profile.find_type(sample_type::alloc_bytes.name)) counts["allocated_bytes"] = profile.total(*type) / operations;
+  if (const auto type = profile.find_type(sample_type::alloc_count.name))
+    counts["allocations"] = profile.total(*type) / operations;
+  if (const auto type = profile.find_type(sample_type::alloc_bytes.name))
+    counts["allocated_bytes"] = profile.total(*type) / operations;
   return counts;
 }
 
@@ -75,7 +77,8 @@ void count_allocations(Run& run, const std::vector<CaseSource>& sources, bool of
     progress::stage("counting the allocations of " + case_title(entry));
     const SideRuns base = counted_runs(*source.base), head = counted_runs(*source.head);
     if (base.usage.empty() || head.usage.empty()) {
-      add_once(run.result.warnings, fmt::format("The allocations of {} could not be counted, so they trip no gate.", case_title(entry)));
+      add_once(run.result.warnings,
+               fmt::format("The allocations of {} could not be counted, so they trip no gate.", case_title(entry)));
       continue;
     }
     for (const auto& [name, counts] : base.usage) entry.base->usage[name] = stats::median(counts);

@@ -25,7 +25,8 @@ bool seems_to_run_for_fixed_time(const SideRuns& runs) {
 std::optional<MemoryChange> changed_usage(const std::string& name, const SideRuns& base, const SideRuns& head,
                                           double least, double error_rate) {
   if (!base.usage.contains(name) || !head.usage.contains(name)) return std::nullopt;
-  const Case usage = stats::judge(base.usage.at(name), head.usage.at(name), Better::lower, {kLeastUsageChange, error_rate});
+  const Case usage =
+      stats::judge(base.usage.at(name), head.usage.at(name), Better::lower, {kLeastUsageChange, error_rate});
   if (!has_changed(usage) || std::abs(usage.head->median - usage.base->median) < least) return std::nullopt;
   return MemoryChange{name, usage.base->median, usage.head->median, *usage.interval};
 }
@@ -76,12 +77,15 @@ void doubt_rare_slowdown(Case& entry, double threshold) {
   if (entry.verdict != Verdict::unchanged || entry.better != Better::lower || !entry.base->outliers.empty()) return;
   const std::vector<double>& head = entry.head->samples;
   const double worst_of_base = std::ranges::max(entry.base->samples);
-  const auto slow_runs = std::ranges::count_if(entry.head->outliers, [&](int run) { return head[run] > worst_of_base; });
+  const auto slow_runs =
+      std::ranges::count_if(entry.head->outliers, [&](int run) { return head[run] > worst_of_base; });
   const double mean_change = stats::mean(head) / stats::mean(entry.base->samples) - 1;
   if (slow_runs < kFewestSlowRuns || !(mean_change > threshold)) return;
   entry.verdict = Verdict::inconclusive;
-  entry.notes.push_back(fmt::format("The usual run is unchanged, but {} of the head's {} runs were far slower, and none of "
-                                    "the base's. The mean is {:.0f}% higher.", slow_runs, head.size(), 100 * mean_change));
+  entry.notes.push_back(
+      fmt::format("The usual run is unchanged, but {} of the head's {} runs were far slower, and none of "
+                  "the base's. The mean is {:.0f}% higher.",
+                  slow_runs, head.size(), 100 * mean_change));
 }
 
 void note_same_work(Case& entry) {
@@ -115,11 +119,15 @@ void note_usage(Case& entry, const SideRuns& base, const SideRuns& head, double 
   constexpr double kLeastNs = 1e7;
   if (!entry.interval) return;
   add_memory_changes(entry, base, head, error_rate);
-  const auto operations = [](const SideRuns& runs) { return runs.usage.contains("operations") ? stats::median(runs.usage.at("operations")) : NAN; };
+  const auto operations = [](const SideRuns& runs) {
+    return runs.usage.contains("operations") ? stats::median(runs.usage.at("operations")) : NAN;
+  };
   if (has_changed(entry) || operations(base) != operations(head)) return;
-  for (const auto& [name, subject] : {std::pair{"cpu_time", "CPU time"}, {"server_cpu_time", "The server's CPU time"}}) {
+  for (const auto& [name, subject] :
+       {std::pair{"cpu_time", "CPU time"}, {"server_cpu_time", "The server's CPU time"}}) {
     if (const auto time = changed_usage(name, base, head, kLeastNs, error_rate))
-      entry.notes.push_back(fmt::format("{} went from {} to {}.", subject, format_duration(time->base), format_duration(time->head)));
+      entry.notes.push_back(
+          fmt::format("{} went from {} to {}.", subject, format_duration(time->base), format_duration(time->head)));
   }
 }
 

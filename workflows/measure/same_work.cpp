@@ -37,7 +37,8 @@ std::optional<std::string> loaded_part_of(const fs::path& path) {
   for (const Elf64_Phdr& segment : segments) {
     if (segment.p_type != PT_LOAD) continue;
     std::string bytes(std::min(segment.p_filesz, kLargestSegment), '\0');
-    if (segment.p_filesz > kLargestSegment || !read_at(segment.p_offset, bytes.data(), bytes.size())) return std::nullopt;
+    if (segment.p_filesz > kLargestSegment || !read_at(segment.p_offset, bytes.data(), bytes.size()))
+      return std::nullopt;
     for (const auto& [offset, size] : ignored) {
       const std::uint64_t start = offset - segment.p_offset;
       if (start < bytes.size()) std::fill_n(bytes.begin() + start, std::min(size, bytes.size() - start), '\0');
@@ -129,8 +130,9 @@ bool SameWork::is_same_use(const fs::path& relative, const launch::Footprint::Us
 
 bool SameWork::is_same(const fs::path& relative, Depth depth) {
   std::error_code missing;
-  const auto [known, is_new] = compared_.try_emplace({relative, depth, fs::last_write_time(roots_[0] / relative, missing),
-                                                      fs::last_write_time(roots_[1] / relative, missing)});
+  const auto [known, is_new] =
+      compared_.try_emplace({relative, depth, fs::last_write_time(roots_[0] / relative, missing),
+                             fs::last_write_time(roots_[1] / relative, missing)});
   if (is_new) known->second = compare(relative, depth);
   return known->second;
 }
@@ -173,7 +175,9 @@ bool SameWork::names_no_changed_file(const fs::path& relative, Depth depth) {
   if (is_new) {
     std::optional<std::string> text = depth == Depth::loaded_part ? loaded_part_of(file) : std::nullopt;
     if (!text) text = fs::file_size(file) <= kLongestScript ? try_read_file(file).value_or("") : "";
-    const auto is_of_name = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '.' || letter == '_' || letter == '-'; };
+    const auto is_of_name = [](unsigned char letter) {
+      return std::isalnum(letter) != 0 || letter == '.' || letter == '_' || letter == '-';
+    };
     for (auto start = text->cbegin(); (start = std::find_if(start, text->cend(), is_of_name)) != text->cend();) {
       const auto end = std::find_if_not(start, text->cend(), is_of_name);
       const auto [first, last] = files_by_name_->equal_range(std::string_view(start, end));

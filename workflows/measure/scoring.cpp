@@ -79,7 +79,8 @@ Scoring choose_scoring(const Spreads& spreads, bool knows_timed_part, bool toget
   if (!knows_timed_part) return by_clock > kClearlySteadier * without_waits ? Scoring::without_waits : Scoring::clock;
   // Sides that run together have steady clocks, each the sum of both. In turn, work that is not fixed shows sooner, in
   // its CPU time.
-  const bool work_varies = !together && spreads.by_cpu_time.is_known() && spreads.by_cpu_time.value() > by_clock + kLeastAddedNoise;
+  const bool work_varies =
+      !together && spreads.by_cpu_time.is_known() && spreads.by_cpu_time.value() > by_clock + kLeastAddedNoise;
   const double tolerance = work_varies ? 1 : together ? 2 * kClearlySteadier : kClearlySteadier;
   return without_waits > tolerance * by_clock + kLeastAddedNoise ? Scoring::clock : Scoring::without_waits;
 }

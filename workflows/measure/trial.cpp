@@ -206,7 +206,8 @@ Trial::Limits Trial::limits() const {
                         : sides == 1    ? Limits{kFewestRunsAlone, kMostRunsAlone}
                                         : Limits{1, kRunsWithoutRival};
   // A total budget stands in for the default of one case.
-  const Seconds budget = benchmark.budget == Benchmark().budget ? options_->total_budget.value_or(benchmark.budget) : benchmark.budget;
+  const Seconds budget =
+      benchmark.budget == Benchmark().budget ? options_->total_budget.value_or(benchmark.budget) : benchmark.budget;
   const double affordable = earlier_rounds_ + budget / std::max(round_time(), Seconds(1e-6));
   int most = std::clamp<double>(affordable, wanted.fewest, wanted.most);
   most = std::max(most, rounds_);

@@ -29,10 +29,12 @@ ListedProgram list_program(const Benchmark& filled, const Contender& side, bool 
     program.cases = Runner(program.benchmark, side, program.harness, {}, log_folder / side.name).list_cases();
   } catch (const Failure& failure) {
     if (!filled.harness.empty() || failure.status() != ExitStatus::benchmark_failed) throw;
-    throw Failure(fmt::format("the {} does not list its cases as its harness should: {}\nIf it is broken, mend it. Otherwise "
-                              "say --harness program to run it as it is and read the results that it prints, or --harness "
-                              "time to time the whole process.", side.name, trim(failure.what())),
-                  ExitStatus::benchmark_failed);
+    throw Failure(
+        fmt::format("the {} does not list its cases as its harness should: {}\nIf it is broken, mend it. Otherwise "
+                    "say --harness program to run it as it is and read the results that it prints, or --harness "
+                    "time to time the whole process.",
+                    side.name, trim(failure.what())),
+        ExitStatus::benchmark_failed);
   }
   return program;
 }

@@ -15,7 +15,6 @@ bool is_head() { return std::getenv("SLOW") != nullptr; }
 
 void spin(benchmark::State& state) {
   for ([[maybe_unused]] auto iteration : state) timed_work(is_head() ? 200 : 10);
-  state.counters["count"] = static_cast<double>(state.iterations());
 }
 
 void with_fixture(benchmark::State& state) {
@@ -31,6 +30,11 @@ void steps(benchmark::State& state, int count) {
   }
 }
 
+void counted(benchmark::State& state) {
+  steps(state, is_head() ? 20'000 : 10'000);
+  state.counters["count"] = static_cast<double>(state.iterations());
+}
+
 void fails(benchmark::State& state) {
   if (is_head()) state.SkipWithError("wrong checksum");
   for ([[maybe_unused]] auto iteration : state) timed_work(10);
@@ -42,6 +46,7 @@ int main(int count, char** words) {
   std::puts("loading the test data");
   benchmark::RegisterBenchmark("BM_spin<f(int*)[2]{}>", spin)->Arg(8)->UseRealTime();
   benchmark::RegisterBenchmark("BM_fixture", with_fixture);
+  benchmark::RegisterBenchmark("BM_counted", counted);
   benchmark::RegisterBenchmark("BM_fails", fails);
   benchmark::RegisterBenchmark("BM_steps", steps, is_head() ? 11'000 : 10'000);
   benchmark::RegisterBenchmark("BM_twin", steps, is_head() ? 2000 : 100);
