@@ -24,6 +24,12 @@ inputs:
     description: Some of cpu,wall,lock,alloc. It defaults to all four.
   shard:
     description: I/N, this job's part of the cases.
+  input:
+    description: A file for the benchmark's standard input.
+  metric:
+    description: What is scored; time, wall, cpu or instructions. It defaults to time.
+  total-budget:
+    description: The time for measuring all cases, such as 10m.
   build-timeout:
     description: The limit for each build, such as 20m.
   confirm-budget:
@@ -33,6 +39,8 @@ inputs:
   fail-on-regression:
     description: Whether a clear regression fails the job.
     default: "false"
+  gate:
+    description: What counts for fail-on-regression, of time,memory,allocations,inconclusive. It defaults to time.
   upload-logs:
     description: Whether the artifact includes what the build and the benchmark printed.
     default: "false"
@@ -104,10 +112,14 @@ runs:
         INPUT_BENCHMARK: ${{ inputs.benchmark }}
         INPUT_PROFILERS: ${{ inputs.profilers }}
         INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_INPUT: ${{ inputs.input }}
+        INPUT_METRIC: ${{ inputs.metric }}
+        INPUT_TOTAL_BUDGET: ${{ inputs.total-budget }}
         INPUT_BUILD_TIMEOUT: ${{ inputs.build-timeout }}
         INPUT_CONFIRM_BUDGET: ${{ inputs.confirm-budget }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_FAIL_ON_REGRESSION: ${{ inputs.fail-on-regression }}
+        INPUT_GATE: ${{ inputs.gate }}
 
     - id: publish
       if: always() && steps.run.outputs.folder != ''

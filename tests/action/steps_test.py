@@ -122,6 +122,13 @@ class ActionSteps(unittest.TestCase):
         self.assertEqual(job.status, 0, job.log)
         self.assertEqual((self.folder / ".gitconfig").read_text(), settings)
 
+    def test_the_measuring_inputs_reach_whyslow(self) -> None:
+        options = {"input": "cost", "metric": "cpu", "total-budget": "2s", "gate": "inconclusive"}
+        job = self.job({"subcommand": "compare", "command": "cat", **options})
+        invocation = json.loads((job.artifacts["whyslow"] / "result.json").read_text())["invocation"]
+        for name, value in options.items():
+            self.assertIn(f"--{name}={value}", invocation)
+
     def test_a_build_has_a_time_limit(self) -> None:
         job = self.job({"build": "sleep 100", "build-timeout": "100ms", "command": "./bench"})
         self.assertEqual(job.status, 3, job.log)
