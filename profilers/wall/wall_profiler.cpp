@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "profilers/recording/clock.h"
+#include "profilers/recording/combine.h"
 
 namespace whyslow::profilers {
 
@@ -80,6 +81,9 @@ double WallProfiler::poll(std::map<pid_t, Task>& tasks, const Partners& partners
 double WallProfiler::share_out(const Partners& partners) {
   if (main_thread_ == kServers) {
     shares_ = share_instant_of_servers(now_);
+    awaited_ = partners.waiting;
+    is_at_work_ = false;
+    for (size_t at = 0; at < now_.size(); ++at) is_at_work_ |= shares_[at] > 0 && !now_[at].in_background;
     for (double& share : shares_) share *= partners.waiting;
     return std::max(0.0, partners.waiting - std::reduce(shares_.begin(), shares_.end()));
   }
@@ -93,6 +97,8 @@ void WallProfiler::charge_until(std::uint64_t time) {
   if (time <= charged_until_) return;
   const auto length = static_cast<double>(time - charged_until_), from = static_cast<double>(charged_until_ - start_);
   charged_until_ = time;
+  awaited_ns_ += length * awaited_;
+  at_work_ns_ += is_at_work_ ? length : 0;
   const std::string_view phase = builder_.target.phases.at(time);
   for (size_t at = 0; at < now_.size(); ++at) {
     const pid_t tid = now_[at].tid;
@@ -149,6 +155,10 @@ Capture WallProfiler::finish(std::uint64_t end) {
     const double rest = ledger_.add_brief_threads(builder_.profile, type, never_sampled_[type]);
     if (rest > 0) builder_.profile.add(running_sample_of(0), type, rest);
   }
+  // A server can finish a brief request between the look at its client and the look at itself. So the instants give
+  // the proportions, and the total is the client's wait, as far as the servers were at work for that long.
+  if (const double due = std::min(awaited_ns_, at_work_ns_); due > builder_.profile.total(1))
+    scale_elapsed_to(builder_.profile, due);
   auto named = builder_.name(builder_.profile);
   std::vector<ThreadTimeline> timeline = timeline_.take();
   for (ThreadTimeline& thread : timeline) {

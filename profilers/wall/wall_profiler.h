@@ -59,6 +59,10 @@ class WallProfiler {
   std::vector<double> shares_;  // Of each of those.
   Peers peers_;
   double unseen_ns_ = 0;
+  // Of servers: whether their client waits and whether they work for it, at the last look and summed over time.
+  double awaited_ = 0, awaited_ns_ = 0;
+  bool is_at_work_ = false;
+  double at_work_ns_ = 0;
   ThreadLedger ledger_;
   Times never_sampled_{};
   TimelineBuilder timeline_;

@@ -108,6 +108,14 @@ TEST_F(WithServer, AClientsWaitGoesToTheHandlerAndNotToBackgroundThreads) {
   }
 }
 
+TEST_F(WithServer, TheWaitForRequestsThatAreBrieferThanALookGoesToItToo) {
+  compile_server("F void start(void) {} F void handle(void) { for (volatile int i = 0; i < 50000; i++); }");
+  set_up({ProfileKind::wall});
+  const Profile wall = run_client("exec ./program 8000").at(ProfileKind::wall).profile;
+  EXPECT_LT(total_under(wall, sample_type::elapsed, "ask", "[socket]"),
+            0.25 * total_under(wall, sample_type::elapsed, "[server"));
+}
+
 TEST_F(WithServer, AStaticServerHasTimeProfilesAndIsSaidToLackTheOthers) {
   compile_server("F void start(void) {} F void handle(void) { work(clock() + 20000); asm(\"\"); }", "-static");
   set_up({ProfileKind::cpu, ProfileKind::alloc});
