@@ -13,7 +13,7 @@ from common import WHYSLOW, Timing, argument_parser, interleaved, print_table, t
 
 TARGET = 1.10
 
-# Each makes small calls and small objects, at a depth like a test framework's, and prints the time of that work.
+# Each makes small calls and small objects, at a depth like a test framework's, and prints that work's time and CPU time.
 PYTHON = """import sys, time
 def checksum(word):
     total = 7
@@ -22,9 +22,9 @@ def checksum(word):
 def work(depth):
     if depth: return work(depth - 1)
     return sum(checksum(f"word{i}") for i in range(int(sys.argv[1]) * 100000))
-start = time.perf_counter()
+start, cpu = time.perf_counter(), time.process_time()
 work(30)
-print("workload", time.perf_counter() - start)
+print("workload", time.perf_counter() - start, time.process_time() - cpu)
 """
 NODE = """function checksum(word) {
   let total = 7;
@@ -37,21 +37,27 @@ function work(depth) {
   for (let i = 0; i < process.argv[2] * 500000; i++) total += checksum(`word${i}`);
   return total;
 }
-const start = performance.now();
+const start = performance.now(), before = process.cpuUsage();
 work(30);
-console.log("workload", (performance.now() - start) / 1000);
+const { user, system } = process.cpuUsage(before);
+console.log("workload", (performance.now() - start) / 1000, (user + system) / 1e6);
 """
 GO = """package work
-import ("fmt"; "strconv"; "testing"; "time")
+import ("fmt"; "strconv"; "syscall"; "testing"; "time")
 var sink int
 func checksum(word string) (total int) {
     for at := range word { total = (total*31 + int(word[at])) % 1000003 }
     return
 }
+func cpu() float64 {
+    var used syscall.Rusage
+    syscall.Getrusage(0, &used)
+    return float64(used.Utime.Nano()+used.Stime.Nano()) / 1e9
+}
 func BenchmarkWork(b *testing.B) {
-    start := time.Now()
+    start, before := time.Now(), cpu()
     for i := 0; i < b.N; i++ { sink += checksum("word" + strconv.Itoa(i)) }
-    fmt.Println("workload", time.Since(start).Seconds())
+    fmt.Println("workload", time.Since(start).Seconds(), cpu()-before)
 }
 """
 
@@ -78,8 +84,11 @@ def contenders_by_language(folder: Path, size: int) -> dict[str, dict[str, str]]
     return languages
 
 
-def own_seconds(timing: Timing) -> float:
-    return float(re.findall(r"workload (\S+)", timing.output)[-1])
+def ratio(profiled: list[Timing], alone: list[Timing], field: int) -> float:
+    def own(timing: Timing) -> float:
+        return float(re.findall(r"workload (\S+) (\S+)", timing.output)[-1][field])
+
+    return statistics.median(own(first) / own(second) for first, second in zip(profiled, alone))
 
 
 def main() -> None:
@@ -87,15 +96,16 @@ def main() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for language, contenders in contenders_by_language(folder, 4 if quick else 10).items():
+        for language, contenders in contenders_by_language(folder, 3 if quick else 10).items():
             runs = {name: partial(timed, line, folder) for name, line in contenders.items()}
             timings = interleaved(runs, 5 if quick else 11)
             alone = timings.pop("alone")
             for profiler, profiled in timings.items():
-                slowdown = statistics.median(own_seconds(a) / own_seconds(b) for a, b in zip(profiled, alone))
+                slowdown = ratio(profiled, alone, 0)
                 verdict = ("met" if slowdown <= TARGET else "missed") if profiler.startswith("whyslow") else ""
-                rows.append([language, profiler, f"{slowdown:.2f}", verdict])
-    print_table("Profiling other languages", ["Language", "Profiler", "Slowdown", f"At most {TARGET:.2f}"], rows)
+                rows.append([language, profiler, f"{slowdown:.2f}", f"{ratio(profiled, alone, 1):.2f}", verdict])
+    header = ["Language", "Profiler", "Time", "CPU time", f"Time at most {TARGET:.2f}"]
+    print_table("Slowdown under a profiler, in other languages", header, rows)
 
 
 if __name__ == "__main__":
