@@ -109,6 +109,7 @@ def judge_program(kind: str, more: float, threshold: float, trials: int, folder:
         timings.append(timing)
         if seconds == RUN_SECONDS:  # As many runs as whyslow's time allowed, its warm-ups included.
             theirs.append(with_hyperfine(base, head, round(timing.cpu_seconds / seconds / 2), threshold, folder))
+        print(f"{head}: {ours[-1]} {estimates[-1]:+.2%}, {timing.seconds:.1f} s, {timing.cpu_seconds:.1f} s of CPU", *theirs[-1:], file=sys.stderr)
     wrong = {"improved", "regressed", "unchanged"} - {right}
     return [
         f"{kind}, {seconds:g} s",
