@@ -62,7 +62,7 @@ TEST_F(GoogleBenchmarkCases, ThatCannotBeListedStopTheRunAtOnce) {
     EXPECT_EQ(status, 3);
     EXPECT_THAT(ran.errors,
                 ::testing::AllOf(HasSubstr(message), HasSubstr("--harness program"), Not(HasSubstr("warming"))));
-    EXPECT_THAT(result.error, HasSubstr(message));
+    EXPECT_THAT(result.error, HasSubstr("does not list its cases"));
   }
 }
 

@@ -85,8 +85,8 @@ void Session::prepare() {
   } catch (const Failure& failure) {
     throw_if_interrupted();
     if (failure.status() != ExitStatus::benchmark_failed) throw;
-    // Or the results of an older run would stand for this one.
-    run.result.error = failure.what();
+    // Or the results of an older run would stand for this one. They get shared, so the lines from a log stay out.
+    run.result.error = split(failure.what(), "\n").at(0);
     publish(folder, run);
     throw;
   }
