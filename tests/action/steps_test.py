@@ -67,7 +67,7 @@ class ActionSteps(unittest.TestCase):
     def test_a_failed_build_is_said_and_cannot_issue_workflow_commands(self) -> None:
         job = self.job({"build": "echo ::error::forged; false", "command": "./bench"})
         self.assertEqual(job.status, 3)
-        self.assertIn("stopped before", job.summary)
+        self.assertIn("The run failed", job.summary)
         self.assertRegex(job.log, r"(?s)^::stop-commands::(\w+)\n.*forged.*\n::\1::\n$")
         self.assertEqual(list(job.artifacts["whyslow"].rglob("*.log")), [])
 

@@ -52,6 +52,16 @@ void take_out_waits(const results::Score& reported, ScoredRun& run) {
   }
 }
 
+// The library ends its search for a count at any attempt that takes five times the minimum by the clock. After one long
+// wait for a processor, that can be an attempt too short to time.
+bool was_cut_short(const ScoredRun& run) {
+  constexpr double kLeastOwnShare = 0.25;  // Of the usual loop.
+  if (!run.operations || !run.scores.front().without_waits) return false;
+  const Score& main = run.scores.front();
+  return main.value * *run.operations > kScoredSeconds * 1e9 &&
+         *main.without_waits * *run.operations < kLeastOwnShare * kScoredSeconds * 1e9;
+}
+
 class GoogleBenchmark : public Harness {
  public:
   std::vector<Selection> list_cases(const Invocation& invocation) override {
@@ -72,7 +82,11 @@ class GoogleBenchmark : public Harness {
   }
 
   ScoredRun score(const Invocation& invocation) override {
-    return score_of(launch::run(command_for(invocation, kScoredSeconds)), invocation);
+    constexpr int kMostAttempts = 3;
+    for (int attempt = 1;; ++attempt) {
+      ScoredRun run = score_of(launch::run(command_for(invocation, kScoredSeconds)), invocation);
+      if (attempt == kMostAttempts || !was_cut_short(run)) return run;
+    }
   }
 
   bool counts_iterations() const override { return true; }
@@ -188,7 +202,7 @@ class GoogleBenchmark : public Harness {
     const double each_ns =
         stops_by_real_time || !run.usage.contains("cpu_time") ? run.scores.front().value : run.usage["cpu_time"];
     // Where the library adds up the time of several threads, the pace of one is not known.
-    if (threads == 1 && each_ns > 0) seconds_per_iteration_[invocation.selection.name] = each_ns / 1e9;
+    if (threads == 1 && each_ns > 0 && !was_cut_short(run)) seconds_per_iteration_[invocation.selection.name] = each_ns / 1e9;
 
     // The search for a count takes up to twice as long as the loop. Any more is set-up, which a longer loop repays.
     const double timed_ns = std::max(1.0, each_ns * score.operations);

@@ -14,17 +14,19 @@ constexpr std::size_t kFewestPairs = 14;
 constexpr std::size_t kMostPairs = 1000;
 
 std::optional<Shift> overall_shift(const TwoSamples& samples, Pairing pairing, double error_rate) {
-  // Runs that were made together share most of their noise, so they are always judged in pairs.
-  const auto main_shift = [&](double rate) {
-    const auto pooled = rank_shift({samples}, rate);
-    return pairing == Pairing::together && pooled ? paired_normal_shift(samples, rate) : pooled;
-  };
-  if (pairing != Pairing::none && samples.base.size() >= kFewestPairs && samples.base.size() <= kMostPairs) {
-    const auto by_signed_ranks = paired_shift(samples, error_rate / 2);
-    const auto main = main_shift(error_rate / 2);
-    if (by_signed_ranks && main) return by_signed_ranks->width() < main->width() ? by_signed_ranks : main;
+  const std::size_t runs = samples.base.size();
+  if (pairing != Pairing::none && runs >= kFewestPairs && runs <= kMostPairs) {
+    const double error_rate_each = error_rate / (pairing == Pairing::together ? 3 : 2);
+    const auto in_pairs = paired_shift(samples, error_rate_each);
+    const auto pooled = rank_shift({samples}, error_rate_each);
+    if (in_pairs && pooled) {
+      const Shift normal = pairing == Pairing::together ? paired_normal_shift(samples, error_rate_each) : *pooled;
+      return std::ranges::min({*pooled, *in_pairs, normal}, {}, &Shift::width);
+    }
   }
-  return main_shift(error_rate);
+  // Runs that were made together share most of their noise, which only pairs remove.
+  const auto pooled = rank_shift({samples}, error_rate);
+  return pairing == Pairing::together && pooled ? paired_normal_shift(samples, error_rate) : pooled;
 }
 
 struct SplitModes {
