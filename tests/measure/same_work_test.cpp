@@ -90,7 +90,8 @@ TEST_F(EditedRepository, SaysInItsResultThatTheBuildFailed) {
   ASSERT_TRUE(run_whyslow({"compare", "--base", "HEAD", "--", "true"}).outcome.ok());
   ran = run_whyslow({"compare", "--base", "HEAD", "--build", "expr 6 \\* 7 \\* 1000; false", "--", "true"});
   EXPECT_EQ(ran.outcome.code, 3);
-  EXPECT_THAT(read_result(folder / "whyslow-out").error, ::testing::AllOf(HasSubstr("the build of"), Not(HasSubstr("42000"))));
+  EXPECT_THAT(read_result(folder / "whyslow-out").error,
+              ::testing::AllOf(HasSubstr("the build of"), Not(HasSubstr("42000"))));
   EXPECT_THAT(ran.errors, HasSubstr("42000"));
   EXPECT_EQ(read_result(folder / "whyslow-out/previous-run").cases.size(), 1U);
 }

@@ -202,7 +202,8 @@ class GoogleBenchmark : public Harness {
     const double each_ns =
         stops_by_real_time || !run.usage.contains("cpu_time") ? run.scores.front().value : run.usage["cpu_time"];
     // Where the library adds up the time of several threads, the pace of one is not known.
-    if (threads == 1 && each_ns > 0 && !was_cut_short(run)) seconds_per_iteration_[invocation.selection.name] = each_ns / 1e9;
+    if (threads == 1 && each_ns > 0 && !was_cut_short(run))
+      seconds_per_iteration_[invocation.selection.name] = each_ns / 1e9;
 
     // The search for a count takes up to twice as long as the loop. Any more is set-up, which a longer loop repays.
     const double timed_ns = std::max(1.0, each_ns * score.operations);

@@ -12,8 +12,8 @@
 namespace whyslow {
 namespace {
 
-// About three times the noise of one run of a program that allocates. Larger changes are soon clear in turn.
-constexpr double kLargestRatio = 1.2;
+// About three times the noise of one memory-bound run on a busy machine. Larger changes are soon clear in turn.
+constexpr double kLargestRatio = 1.35;
 
 bool are_close(double left, double right) {
   return std::abs(left - right) <= (kLargestRatio - 1) * std::min(std::abs(left), std::abs(right));
