@@ -38,6 +38,7 @@ class Model : public Laboratory {
     return {is_cause ? Proof::Outcome::confirmed : Proof::Outcome::cleared, restored, restored < 1 - kLeastCause};
   }
   std::vector<std::size_t> related(const HunkSet&, const HunkSet&) override { return {}; }
+  bool is_gain() const override { return head_is_better; }
   bool acts_alone(const HunkSet&) override { return profiles_vouch; }
 
   std::vector<HunkSet> causes() {
@@ -56,6 +57,7 @@ class Model : public Laboratory {
   std::vector<Tie> needed_to_build;
   std::vector<Tie> needed_to_run;
   bool profiles_vouch = false;
+  bool head_is_better = false;
   std::size_t most_builds = 1000;
   std::set<HunkSet> built;
   std::vector<std::size_t> open;
@@ -112,6 +114,18 @@ TEST(Search, WidensAnUnusableVariantByNoMoreThanItNeeds) {
     crashing.needed_to_run = {{hunks[0], hunks[1]}};
     EXPECT_THAT(crashing.causes(), ElementsAre(HunkSet{hunks[0], hunks[1]})) << trial;
   }
+}
+
+TEST(Search, AHunkWhoseLossOnlyBreaksAnOptimisationIsNotItsCause) {
+  // Hunk 0 tidies up after hunk 5, which made the gain.
+  const auto restored = [](const HunkSet& undone) { return undone.contains(5) ? 1 : undone.contains(0) ? 0.7 : 0; };
+  Model model(8, restored);
+  model.head_is_better = true;
+  EXPECT_THAT(model.causes(), ElementsAre(HunkSet{0, 5}));
+  Model tangled(8, restored);
+  tangled.head_is_better = true;
+  tangled.needed_to_run = {{1, 5}, {2, 5}, {3, 5}, {4, 5}};
+  EXPECT_THAT(tangled.causes(), IsEmpty());
 }
 
 TEST(Search, AChangeSpreadOverAllEditsHasNoCause) {

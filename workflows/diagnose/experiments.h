@@ -24,6 +24,7 @@ class Experiments : public Laboratory {
   std::vector<std::size_t> related(const HunkSet& chosen, const HunkSet& undone) override {
     return edits_.vocabulary.related(chosen, undone);
   }
+  bool is_gain() const override { return contest.costs[1] < contest.costs[0]; }
   bool acts_alone(const HunkSet& core) override;
 
   // Probes any tree, once, and records it as `variant`.

@@ -151,29 +151,37 @@ std::optional<HunkSet> Search::find_core() {
   return without(undone, undone_);
 }
 
-// Undoing either of two hunks that are slow only together restores the speed. The base with one of them tells.
-void Search::find_partner(FoundCause& cause) {
-  const double enough = restored_ / 2;
+// The hunks that the base lacks in a variant that has only the cause. No answer where that variant is unusable, or has
+// this part of the change, so that the cause needs nothing else.
+std::optional<Search::Bracket> Search::missing_from_base(const HunkSet& cause, double part) {
   Bracket bracket;
   for (int round = 0; round <= kMostWidenings; ++round) {
-    const std::vector<size_t> others = without(order_, ties_.kept_with(cause.hunks));
-    if (others == bracket.open || without(others, cosmetic_).empty()) return;
+    const std::vector<size_t> others = without(order_, ties_.kept_with(cause));
+    if (others == bracket.open || without(others, cosmetic_).empty()) break;
     bracket.open = others;
-    const Probe probe = laboratory_.probe(with({}, others), 1 - enough);
+    const Probe probe = laboratory_.probe(with({}, others), 1 - part);
     ties_.add(probe.ties);
     if (!probe.restored) continue;
-    if (*probe.restored < 1 - enough) return;
-    bracket.at_high = *probe.restored;
-    narrow(bracket, {});
-    const HunkSet partner = with({}, bracket.open);
-    if (!is_one_edit(partner) || try_undoing(partner, enough, cause.core) < enough) return;
-    const Proof alone = laboratory_.prove({}, ties_.undone_with(partner), partner);
-    if (alone.outcome != Proof::Outcome::confirmed || alone.restored < enough) return;
-    const HunkSet core = with(cause.core, partner);
-    const HunkSet both = ties_.undone_with(core);
-    if (laboratory_.prove({}, both, core).outcome == Proof::Outcome::confirmed) cause = {core, both, partner};
-    return;
+    bracket.at_high = std::min(*probe.restored, 1.0);
+    if (bracket.at_high < 1 - part) break;
+    return bracket;
   }
+  return std::nullopt;
+}
+
+// Undoing either of two hunks that act only together takes the change away. Makes the two one cause.
+std::optional<Proof> Search::add_partner(FoundCause& cause, Bracket others, double enough) {
+  narrow(others, {});
+  const HunkSet partner = with({}, others.open);
+  if (!is_one_edit(partner) || try_undoing(partner, enough, {}) < enough) return std::nullopt;
+  const HunkSet core = with(cause.core, partner);
+  const HunkSet both = ties_.undone_with(core);
+  const bool stands_alone = ties_.undone_with(partner) != both;
+  if (stands_alone && laboratory_.prove({}, ties_.undone_with(partner), partner).restored < enough) return std::nullopt;
+  const Proof proof = laboratory_.prove({}, both, core);
+  if (proof.outcome != Proof::Outcome::confirmed) return std::nullopt;
+  cause = {core, both, stands_alone ? partner : HunkSet()};
+  return proof;
 }
 
 bool Search::first_suspect_holds() {
@@ -191,15 +199,29 @@ void Search::run() {
     const HunkSet& core = *found;
     const HunkSet undone = ties_.undone_with(with(undone_, core));
     if (undone.size() > undone_.size() + kMostHunksInAnEdit) return;
-    const Proof proof = core.empty() ? Proof{Proof::Outcome::cleared} : laboratory_.prove(undone_, undone, core);
+    Proof proof = core.empty() ? Proof{Proof::Outcome::cleared} : laboratory_.prove(undone_, undone, core);
     if (proof.outcome != Proof::Outcome::unclear) open_.clear();
     if (proof.outcome != Proof::Outcome::confirmed) return;
-    causes_.push_back({core, ties_.undone_with(core)});
-    undone_ = undone;
+
+    // Half an optimisation can be slow because it is broken, so a gain must also show when the base gets its edit.
+    FoundCause cause{core, ties_.undone_with(core)};
+    const bool is_gain = laboratory_.is_gain();
+    const bool is_first = causes_.empty();
+    if (!is_gain) causes_.push_back(cause);
+    if (is_gain) open_ = without(order_, undone_);
+    const double enough = (proof.restored - restored_) / 2;
+    const bool is_in_doubt = (is_gain || (is_first && !proof.has_rest)) && !laboratory_.acts_alone(core);
+    if (const auto others = is_in_doubt ? missing_from_base(cause.hunks, enough) : std::nullopt) {
+      const auto of_both = is_first ? add_partner(cause, *others, enough) : std::nullopt;
+      if (!of_both && is_gain) return;
+      proof = of_both.value_or(proof);
+    }
+    (is_gain ? causes_.emplace_back() : causes_.back()) = cause;
+    open_.clear();
+    undone_ = with(undone, cause.hunks);
     restored_ = proof.restored;
     has_rest = proof.has_rest;
   }
-  if (causes_.size() == 1 && !laboratory_.acts_alone(causes_.front().core)) find_partner(causes_.front());
 }
 
 }  // namespace whyslow::diagnose

@@ -36,6 +36,7 @@ class Laboratory {
   virtual Proof prove(const HunkSet& before, const HunkSet& after, const HunkSet& core) = 0;
   // Hunks outside `undone` that the chosen ones may need in order to run, the likeliest first.
   virtual std::vector<std::size_t> related(const HunkSet& chosen, const HunkSet& undone) = 0;
+  virtual bool is_gain() const = 0;  // The head is the better side.
   // Whether the profiles show that these hunks do the extra work by themselves.
   virtual bool acts_alone(const HunkSet& core) = 0;
 };
@@ -83,7 +84,8 @@ class Search {
   void drop_needless(HunkSet& undone, std::span<const std::size_t> hunks, double enough);
   bool is_one_edit(const HunkSet& hunks) const;
   std::optional<HunkSet> find_core();
-  void find_partner(FoundCause& cause);
+  std::optional<Bracket> missing_from_base(const HunkSet& cause, double part);
+  std::optional<Proof> add_partner(FoundCause& cause, Bracket others, double enough);
 
   Laboratory& laboratory_;
   Ties& ties_;

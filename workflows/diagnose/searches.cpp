@@ -102,8 +102,7 @@ const Searches::Attempt& Searches::Progress::best() const {
 }
 
 void Searches::write_undo_patch(const Attempt& attempt, Explanation& explanation) {
-  const std::array<double, 2> costs = attempt.experiments.contest.costs;
-  if (attempt.search.causes().empty() || costs[1] < costs[0]) return;
+  if (attempt.search.causes().empty() || attempt.experiments.is_gain()) return;
   // A cause of the memory comes beside that of the time.
   const std::string earlier =
       attempt.edits.diff.tree_with_patch(variants_.head.tree, explanation.undo_patch).value_or(variants_.head.tree);

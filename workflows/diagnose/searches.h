@@ -27,7 +27,7 @@ class Searches {
         : edits(searched),
           experiments(target, edits, variants, settings, record),
           search(experiments, edits.ties, experiments.order, std::move(first), edits.cosmetic) {}
-    bool is_proved() const { return !experiments.effects.empty(); }
+    bool is_proved() const { return !search.causes().empty() || experiments.layout_core; }
 
     Edits& edits;
     Experiments experiments;
