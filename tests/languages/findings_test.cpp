@@ -139,6 +139,10 @@ TEST_P(Findings, NameEachEditItsFunctionAndItsMechanism) {
   launch::Command command =
       command_in_folder({whyslow_program(), "diagnose", "--base", "main", "--confirm-budget", "0", "-o", home / "out"});
   command.environment["PATH"] = home.path().string() + ':' + environment_value("PATH");
+  // On a busy machine, most of Go's time is its threads' wait for each other to get a processor.
+  command.environment["GOMAXPROCS"] = "1";
+  command.environment["GOGC"] = "400";
+  if (GetParam().language == "Go") command.words.insert(command.words.end(), {"--metric", "cpu"});
   const launch::Captured ran = launch::capture(command);
   ASSERT_TRUE(ran.outcome.ok()) << ran.errors;
   const std::vector<Finding> findings = read_result(home / "out").cases.at(0).explanation.findings;

@@ -41,9 +41,12 @@ class GoBenchmark : public SingleCaseHarness {
   // Go has its own allocator and locks, and its own profiles of them.
   ProfiledRun profile(const Invocation& invocation, profilers::Request request) override {
     const ListedCase* listed = listed_case(invocation);
-    if (listed == nullptr || request.kinds.contains(ProfileKind::cpu) || request.kinds.contains(ProfileKind::wall))
-      return SingleCaseHarness::profile(invocation, std::move(request));
-    launch::Command command = command_for(*listed, invocation, Purpose::profile);
+    if (listed == nullptr || request.kinds.contains(ProfileKind::cpu) || request.kinds.contains(ProfileKind::wall)) {
+      ProfiledRun timed = SingleCaseHarness::profile(invocation, std::move(request));
+      go::pass_collections_to_allocators(timed.captures, invocation.scratch);
+      return timed;
+    }
+    launch::Command command = command_for(*listed, invocation, Purpose::score);  // With a count, so without a search.
     std::ranges::copy(go::profile_flags(request.kinds, invocation.scratch), std::back_inserter(command.words));
     ProfiledRun run{profilers::run_beside_servers(request, command)};
     const ScoredRun scored = score_of(run.outcome, *listed, invocation);
@@ -120,12 +123,13 @@ class GoBenchmark : public SingleCaseHarness {
     std::vector<std::string> flags{"-test.bench=" + pattern, "-test.benchmem"};
     if (const auto count = listed.selection.params.find("cpu"); count != listed.selection.params.end())
       flags.push_back("-test.cpu=" + count->second);
+    if (purpose == Purpose::profile) flags.push_back(go::coarse_heap_flag(invocation.scratch));
     const bool user_set_time = go_flag(programs_[listed.program].words, "test.benchtime").has_value();
-    const double stretch = purpose == Purpose::profile && !user_set_time ? kProfiledNs / kScoredNs : 1;
-    if (invocation.iterations) {
-      flags.push_back(fmt::format("-test.benchtime={:.0f}x", static_cast<double>(*invocation.iterations) * stretch));
+    // The count suits the slower side, and may leave the faster too little time for a profile.
+    if (invocation.iterations && (purpose == Purpose::score || user_set_time)) {
+      flags.push_back(fmt::format("-test.benchtime={}x", *invocation.iterations));
     } else if (!user_set_time) {
-      flags.push_back(fmt::format("-test.benchtime={:.0f}ns", kScoredNs * stretch));
+      flags.push_back(fmt::format("-test.benchtime={:.0f}ns", purpose == Purpose::score ? kScoredNs : kProfiledNs));
     }
     return command_with(listed.program, invocation, flags);
   }
@@ -137,7 +141,7 @@ class GoBenchmark : public SingleCaseHarness {
 
   // A goroutine that waits is on no thread's stack, so the loop is found by its time.
   TimedLoop timed_loop(const ListedCase& /*listed*/, const Invocation& /*invocation*/) override {
-    return {.outside = "runtime.main"};
+    return {{"testing.(*B).launch"}, "runtime.main"};
   }
   bool ends_with_loop() const override { return true; }
 

@@ -44,6 +44,7 @@ std::set<std::uint64_t> slices_of_loop(const Profile& wall, const TimedLoop& loo
   }
   slices.erase(0);
   if (loop.last_ns <= 0) return slices;
+  if (!slices.empty()) end = *slices.rbegin();
   slices.clear();
   while (static_cast<double>(slices.size() * kSliceNs) < loop.last_ns) slices.insert(end - slices.size());
   return slices;

@@ -13,7 +13,7 @@ namespace whyslow::harness {
 struct TimedLoop {
   std::vector<std::string_view> loop;  // Parts of the names of the functions that run it.
   std::string_view outside;            // Likewise, of one that is on all the stacks of the harness's own thread.
-  double last_ns = 0;                  // If set, the loop is instead the last part of the run, of this length.
+  double last_ns = 0;                  // If set, only this much was timed, up to the loop's last sample.
   std::function<bool()> is_running;    // If set, asked while the program runs.
 };
 
