@@ -84,7 +84,7 @@ func Index(word string) int {
 )"}},
      "words.go",
      {"1", "9"},
-     {"word == \"if\"", "strings.Repeat(word, 100) == \"if\""}},
+     {"word == \"if\"", R"(strings.Join(strings.Split(strings.Repeat(word, 3), ""), word) == "if")"}},
     {"Rust",
      "cargo -V",
      {{"Cargo.toml", "[package]\nname = \"words\"\nversion = \"0.1.0\"\nedition = \"2021\"\n"},
@@ -139,10 +139,12 @@ TEST_P(Findings, NameEachEditItsFunctionAndItsMechanism) {
   launch::Command command =
       command_in_folder({whyslow_program(), "diagnose", "--base", "main", "--confirm-budget", "0", "-o", home / "out"});
   command.environment["PATH"] = home.path().string() + ':' + environment_value("PATH");
-  // On a busy machine, most of Go's time is its threads' wait for each other to get a processor.
+  // On a busy machine, most of Go's time is its threads' wait for each other to get a processor, and Go
+  // then also chooses too few iterations.
   command.environment["GOMAXPROCS"] = "1";
-  command.environment["GOGC"] = "400";
-  if (GetParam().language == "Go") command.words.insert(command.words.end(), {"--metric", "cpu"});
+  if (GetParam().language == "Go")
+    command.words.insert(command.words.end(),
+                         {"--metric", "cpu", "--", "go", "test", "-bench=.", "-benchtime=300000x"});
   const launch::Captured ran = launch::capture(command);
   ASSERT_TRUE(ran.outcome.ok()) << ran.errors;
   const std::vector<Finding> findings = read_result(home / "out").cases.at(0).explanation.findings;
