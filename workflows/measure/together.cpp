@@ -15,8 +15,11 @@ namespace {
 // About three times the noise of one memory-bound run on a busy machine. Larger changes are soon clear in turn.
 constexpr double kLargestRatio = 1.35;
 
-bool are_close(double left, double right) {
-  return std::abs(left - right) <= (kLargestRatio - 1) * std::min(std::abs(left), std::abs(right));
+// Sides that share the caches, with each other and with neighbours, are slower alike by up to this much.
+constexpr double kLargestSlowdown = 2;
+
+bool are_close(double left, double right, double ratio = kLargestRatio) {
+  return std::abs(left - right) <= (ratio - 1) * std::min(std::abs(left), std::abs(right));
 }
 
 // The tracing of a warm-up stops the clock's time but hardly adds CPU time.
@@ -74,7 +77,9 @@ bool agrees_with_warm_up(const Round& together, const Round& warm_up) {
   return std::ranges::all_of(together.runs, [&](const Round::Run& run) {
     const auto alone = std::ranges::find(warm_up.runs, run.side, &Round::Run::side);
     return std::ranges::equal(run.scored.scores, alone->scored.scores, [](const auto& now, const auto& before) {
-      return are_close(now.without_waits.value_or(now.value), value_alone(before));
+      const double own = now.without_waits.value_or(now.value);
+      if (!are_close(own, value_alone(before), kLargestSlowdown)) return false;
+      return !now.by_cpu_time || (are_close(own, *now.by_cpu_time) && own * kLargestRatio >= value_alone(before));
     });
   });
 }
