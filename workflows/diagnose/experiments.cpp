@@ -177,7 +177,9 @@ Proof Experiments::prove(const HunkSet& before, const HunkSet& after, const Hunk
   if (proof.outcome == Proof::Outcome::layout) layout_core = core;
   if (proof.outcome == Proof::Outcome::confirmed || proof.outcome == Proof::Outcome::layout) {
     effects[core] = effect;
-    base_cost = base;
+    // Past the base by no more than noise, the variant is as good a measure of it, and no share exceeds the whole.
+    const bool is_past_by_noise = direction * compared->rest.estimate < 0 && !compared->rest.excludes_zero();
+    base_cost = is_past_by_noise ? cost.estimate : base;
   }
   proved_costs_[after] = cost.estimate;
   return proof;

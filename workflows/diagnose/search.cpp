@@ -209,7 +209,7 @@ void Search::run() {
     const bool is_first = causes_.empty();
     if (!is_gain) causes_.push_back(cause);
     if (is_gain) open_ = without(order_, undone_);
-    const double enough = (proof.restored - restored_) / 2;
+    const double enough = (std::min(proof.restored, 1.0) - restored_) / 2;
     const bool is_in_doubt = (is_gain || (is_first && !proof.has_rest)) && !laboratory_.acts_alone(core);
     if (const auto others = is_in_doubt ? missing_from_base(cause.hunks, enough) : std::nullopt) {
       const auto of_both = is_first ? add_partner(cause, *others, enough) : std::nullopt;
