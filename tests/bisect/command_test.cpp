@@ -66,6 +66,7 @@ TEST_F(BisectCommand, FindsTwoStepsOneOfThemInsideAMergedBranch) {
 }
 
 TEST_F(BisectCommand, WarnsOfAnEditedBenchmarkOnlyWhereTheCulpritEditedIt) {
+  build = "test ! -e bench.c || cat bench.c";
   commits("touch library.c bench.c; commit sources; echo 60 > cost-b; commit slow");
   EXPECT_THAT(culprits(), ElementsAre("slow"));
   EXPECT_THAT(log, HasSubstr("bench.c differs"));

@@ -127,9 +127,8 @@ void Session::measure() {
                          .on_progress = [&](const Measurement& so_far) { save_unfinished(so_far); }};
   if (workloads.size() > 1) options.on_settled = tell_verdicts;
   std::map<std::size_t, SameWork> same_work;
-  // To diagnose a revision against itself is to ask why its runs differ.
-  const bool asks_for_noise = run.result.subcommand == "diagnose" && sides.front().tree == sides.back().tree;
-  if (sides.front().repository && !asks_for_noise) {
+  // To compare a revision with itself is to ask for its scores, as for a history, or for its noise.
+  if (sides.front().repository && sides.front().tree != sides.back().tree) {
     options.is_same_work = [&](const launch::Footprint& of_base, const launch::Footprint& of_head, std::size_t head) {
       return same_work.try_emplace(head, sides.front().root, sides[head].root).first->second.holds(of_base, of_head);
     };
