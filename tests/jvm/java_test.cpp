@@ -171,7 +171,7 @@ TEST_F(Java, DiagnosesAChangeInsideALambda) {
   const launch::Captured run = run_whyslow(
       {"diagnose", "--base", "HEAD", "--build", javac + " -d out Main.java", "--", WHYSLOW_JAVA, "-cp", "out", "Main"});
   ASSERT_TRUE(run.outcome.ok()) << run.errors;
-  EXPECT_THAT(run.output, ::testing::ContainsRegex("% +Main.task +Main.java:[0-9] +changed"));
+  EXPECT_THAT(run.output, ::testing::ContainsRegex("% +Main.task +Main.java:4 +confirmed"));
   EXPECT_THAT(run.output, ::testing::HasSubstr("blocked"));
   EXPECT_NE(sh("find whyslow-out -name '*.jfr'"), "");
 }
