@@ -267,6 +267,7 @@ TEST(Findings, OneCauseOfManyCasesIsToldOnce) {
 TEST(Terminal, KeepsToANarrowScreenAndDropsControlCharacters) {
   Result result = diagnosis();
   result.cases.push_back(changed_by(0, -0.01, 0.01));
+  result.cases[0].explanation.undo_patch.clear();  // A path is never broken.
   result.cases.back().name = std::string(90, 'x') + "\x1b[2J\x1b]0;title\a/1024";
   for (const int columns : {50, 60, 80}) {
     const std::string text = on_screen({result}, columns);

@@ -15,7 +15,10 @@ TEST(Looks, SpendNoMoreThanTheirErrorRate) {
     const LookPlan plan = plan_looks(kErrorBudget / cases);
     double spent = plan.last_error_rate;
     for (const Look& look : plan.looks) spent += look.error_rate;
-    EXPECT_NEAR(spent * cases, kErrorBudget, 1e-12);
+    for (int resumption = 1; resumption <= 1000; ++resumption)
+      spent += plan_looks(kErrorBudget / cases, resumption).last_error_rate;
+    EXPECT_LE(spent * cases, kErrorBudget);
+    EXPECT_NEAR(spent * cases, kErrorBudget, 1e-6);
   }
   EXPECT_EQ(plan_looks(kErrorBudget).looks.front().runs, 6);
   EXPECT_EQ(plan_looks(kErrorBudget / 20).looks.front().runs, 8);

@@ -127,7 +127,7 @@ class Conclusions {
   Finding confirmed(const FoundCause& cause, const HunkSet& earlier) const {
     Finding finding = sized(cause.core, cause.core);
     std::vector<std::size_t> hunks = experiments_.in_order(cause.hunks);
-    std::ranges::stable_partition(hunks, [&](std::size_t hunk) { return cause.core.contains(hunk); });
+    std::stable_partition(hunks.begin(), hunks.end(), [&](std::size_t hunk) { return cause.core.contains(hunk); });
     const std::size_t first = hunks.front();
     hunks.resize(std::min(hunks.size(), kMostHunksShown));
     finding.tied = edits_.causes_of(hunks);

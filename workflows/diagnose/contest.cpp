@@ -175,7 +175,7 @@ Contest::Reading Contest::probe(const std::string& tree, double boundary) {
     const double error = std::max(noise_, stats::robust_deviation(ratios)) / std::sqrt(pairs.count());
     is_clear = std::abs(ratio - std::log(boundary / costs[cheaper])) > kErrorsToDecide * error;
   }
-  const Reading reading{costs[cheaper] * std::exp(ratio), {}, {}, pairs.count()};
+  Reading reading{costs[cheaper] * std::exp(ratio), {}, {}, pairs.count()};
   // Equal output does not vouch for the work: it may be one word.
   const bool may_skip_work =
       cheaper == 0 ? reading.cost < costs[1] - kLeastCause * (costs[1] - costs[0]) : ratio < -kOvershoot;

@@ -137,7 +137,7 @@ std::vector<changes::Lines> Diff::places_without(const HunkSet& undone) const {
 
 std::string Diff::patch_to(const std::string& tree) const {
   const std::vector<std::string> arguments{"--binary", head_tree_, tree};
-  const std::string patch = diff_trees(repository_, kLargestText, arguments).output;
+  std::string patch = diff_trees(repository_, kLargestText, arguments).output;
   // JSON holds only UTF-8, and a binary patch is ASCII.
   if (valid_utf8(patch) == patch) return patch;
   const TemporaryFolder folder;

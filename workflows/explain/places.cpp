@@ -74,8 +74,8 @@ std::vector<Place> changed_places(const Breakdown& breakdown) {
   }
   std::ranges::stable_sort(places, std::greater(), [](const Place& place) { return std::abs(place.change.delta()); });
   places.erase(places.begin() + std::min(places.size(), kMostPlaces), places.end());
-  std::ranges::stable_partition(places,
-                                [&](const Place& place) { return place.change.delta() * breakdown.change > 0; });
+  std::stable_partition(places.begin(), places.end(),
+                        [&](const Place& place) { return place.change.delta() * breakdown.change > 0; });
   return places;
 }
 
