@@ -19,7 +19,7 @@ TEST_F(Servers, TheExamplesSlowdownIsFoundInItsServer) {
   fs::copy(testing::source_path("examples/key-value"), folder.path());
   sh("git init -q && git add . && git commit -qm 'Add a store' && git apply short-hash.patch");
   // The CPU time of client and server stays steady on a busy machine, where a request mostly waits for a processor.
-  const Case lookups = run_case({"diagnose", "--base", "HEAD", "--confirm-budget", "0", "--metric", "cpu"});
+  const Case lookups = run_case({"diagnose", "--base", "HEAD", "--metric", "cpu"});
   ASSERT_EQ(lookups.verdict, Verdict::regressed);
   EXPECT_THAT(lookups.explanation.findings.at(0).function, ::testing::AnyOf("store_get", "bucket_of"));
   EXPECT_GT(lookups.head->usage.at("server_cpu_time"), 2 * lookups.base->usage.at("server_cpu_time"));

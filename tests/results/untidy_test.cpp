@@ -51,8 +51,8 @@ TEST(SharedNames, AreTwoBenchmarksInEveryFormat) {
   for (const std::string& text : std::vector<std::string>{
            R"({"benchmarks":[)" + gbench_json_row(1, 0, 4000) + "," + gbench_json_row(0, 0, 40) + "]}",
            kGbenchHeader + "a   40 ns   40 ns   9\na   4000 ns   4000 ns   9\n",
-           "Benchmark  Time  CPU  Iterations  x\na  40 ns  4 ns  9  1\nBenchmark  Time  CPU  Iterations  y\na  4 us  4 "
-           "ns  9  1\n",
+           std::string("Benchmark  Time  CPU  Iterations  x\na  40 ns  4 ns  9  1\n") +
+               "Benchmark  Time  CPU  Iterations  y\na  4 us  4 ns  9  1\n",
            kCsvHeader + "a,9,40,40,ns\na,9,4,4,us\n",
            "Benchmark,Mode,Threads,Samples,Score,Unit\na,avgt,1,5,40,ns/op\na,avgt,1,5,4,us/op\n",
            kPytestHeader + "a   40.0\na   4,000.0\n-----\n",

@@ -192,7 +192,7 @@ CostTables::CostTables(const BothSides<Observed>& sides, std::map<std::string, s
     : tree(std::move(renames)) {
   cpu = table_of(tree, sides, ProfileKind::cpu, "");
   thread_time = table_of(tree, sides, ProfileKind::wall, "");
-  time = table_of(tree, sides, ProfileKind::wall, sample_type::elapsed.name);
+  if (sides[kHead].waits_count) time = table_of(tree, sides, ProfileKind::wall, sample_type::elapsed.name);
   lock_wait = table_of(tree, sides, ProfileKind::lock, "");
   lock_waits = table_of(tree, sides, ProfileKind::lock, sample_type::lock_waits.name);
   lock_held = table_of(tree, sides, ProfileKind::lock, sample_type::lock_held.name);

@@ -17,6 +17,7 @@ struct Observed {
   std::map<ProfileKind, std::vector<double>> operations;  // Of each pooled run; one where not given.
   // Only these runs of the cpu and wall profiles. The other kinds come from other processes, and are then left out.
   std::optional<std::vector<size_t>> only_runs;
+  bool waits_count = true;  // False where the score is CPU time or instructions.
 };
 
 // One sample of one run, per operation.

@@ -28,6 +28,8 @@ std::unique_ptr<Matched> match(const Profiled& profiled) {
 
 Observed observed_on(const Profiled& profiled, std::string_view side) {
   Observed observed{side == "base" ? &profiled.captures.base : &profiled.captures.head};
+  const std::optional<Scoring> scoring = profiled.measured.scoring;
+  observed.waits_count = scoring != Scoring::cpu_time && scoring != Scoring::instructions;
   for (const ProfileSummary& summary : profiled.measured.profiles) {
     if (summary.side == side) observed.operations[summary.kind] = summary.operations;
   }
