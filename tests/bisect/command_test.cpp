@@ -17,6 +17,7 @@ class BisectCommand : public testing::FolderTest {
   void SetUp() override {
     write_file(folder / "bench", R"(#!/bin/sh
 test -e hang && exec sleep 100
+test -e bench.sh && . ./bench.sh
 total=0
 for file in cost-*; do read cost < $file; total=$((total + cost)); done
 echo "BenchmarkWork 1 $((total * 1000 + $$ % 50)) ns/op $total B/op"
@@ -66,11 +67,10 @@ TEST_F(BisectCommand, FindsTwoStepsOneOfThemInsideAMergedBranch) {
 }
 
 TEST_F(BisectCommand, WarnsOfAnEditedBenchmarkOnlyWhereTheCulpritEditedIt) {
-  build = "test ! -e bench.c || cat bench.c";
-  commits("touch library.c bench.c; commit sources; echo 60 > cost-b; commit slow");
+  commits("touch library.c bench.sh; commit sources; echo 60 > cost-b; commit slow");
   EXPECT_THAT(culprits(), ElementsAre("slow"));
-  EXPECT_THAT(log, HasSubstr("bench.c differs"));
-  EXPECT_THAT(result.warnings, ::testing::Not(Contains(HasSubstr("bench.c differs"))));
+  EXPECT_THAT(log, HasSubstr("bench.sh differs"));
+  EXPECT_THAT(result.warnings, ::testing::Not(Contains(HasSubstr("bench.sh differs"))));
 }
 
 TEST_F(BisectCommand, BlamesNothingWhereNothingChanged) {
