@@ -47,6 +47,7 @@ EditProfile profile_of_edit(const Profiled& profiled, Quantity quantity, std::op
   const Breakdown breakdown(matched->tables, table, matched->functions, change == 0 ? 1 : change);
   const FunctionId edited = edit ? function_of_edit(breakdown, *edit) : FunctionId::none;
   std::vector<FunctionId> others;
+  others.reserve(other_causes.size());
   for (const size_t other : other_causes) others.push_back(function_of_edit(breakdown, other));
   const auto is_below = [&](const Site& site, const std::vector<FunctionId>& functions) {
     const std::vector<FunctionId> path = breakdown.tree().path_to(site.heaviest);

@@ -21,7 +21,7 @@ std::optional<Shift> overall_shift(const TwoSamples& samples, Pairing pairing, d
     const auto pooled = rank_shift({samples}, error_rate_each);
     if (in_pairs && pooled) {
       const Shift normal = pairing == Pairing::together ? paired_normal_shift(samples, error_rate_each) : *pooled;
-      return std::ranges::min({*pooled, *in_pairs, normal}, {}, &Shift::width);
+      return std::ranges::min(std::ranges::min(*pooled, *in_pairs, {}, &Shift::width), normal, {}, &Shift::width);
     }
   }
   // Runs that were made together share most of their noise, which only pairs remove.
