@@ -122,6 +122,10 @@ TEST(Search, AHunkWhoseLossOnlyBreaksAnOptimisationIsNotItsCause) {
   Model model(8, restored);
   model.head_is_better = true;
   EXPECT_THAT(model.causes(), ElementsAre(HunkSet{0, 5}));
+  Model dependent(8, restored);
+  dependent.head_is_better = true;
+  dependent.needed_to_build = {{5, 0}};
+  EXPECT_THAT(dependent.causes(), ElementsAre(HunkSet{0, 5}));
   Model tangled(8, restored);
   tangled.head_is_better = true;
   tangled.needed_to_run = {{1, 5}, {2, 5}, {3, 5}, {4, 5}};

@@ -215,6 +215,13 @@ void Search::run() {
       const auto of_both = is_first ? add_partner(cause, *others, enough) : std::nullopt;
       if (!of_both && is_gain) return;
       proof = of_both.value_or(proof);
+    } else if (const HunkSet needed = without(ties_.kept_with(cause.hunks), undone_);
+               is_gain && is_in_doubt && !holds_all(cause.hunks, needed)) {
+      // The base cannot have these hunks without those that they need, so the gain is known only of them all.
+      cause = {needed, ties_.undone_with(needed)};
+      if (!is_one_edit(needed)) return;
+      proof = laboratory_.prove(undone_, with(undone, cause.hunks), needed);
+      if (proof.outcome != Proof::Outcome::confirmed) return;
     }
     (is_gain ? causes_.emplace_back() : causes_.back()) = cause;
     open_.clear();
