@@ -1,4 +1,4 @@
-# Every folder is one target, so a dependency in the wrong direction does not link.
+# Every folder is one target. scripts/layers.py checks which way they depend on each other.
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 

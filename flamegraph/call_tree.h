@@ -6,15 +6,14 @@
 #include <string_view>
 #include <vector>
 
-#include "flamegraph/names.h"
-#include "flamegraph/source.h"
+#include "flamegraph/graph_input.h"
+#include "flamegraph/labels.h"
+#include "model/side.h"
 
 namespace whyslow::flamegraph {
 
-// The base and the head. A profile that stands alone is the head.
-inline constexpr std::size_t kBase = 0;
-inline constexpr std::size_t kHead = 1;
-using Sources = std::array<Source, 2>;
+// A profile that stands alone is the head.
+using Sources = BothSides<Source>;
 
 struct Function {
   std::string_view name;

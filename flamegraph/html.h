@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "collectors/profile/capture.h"
-#include "flamegraph/source.h"
+#include "flamegraph/graph_input.h"
 
 // The browser viewer, as one file that needs no network.
 namespace whyslow::flamegraph {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "flamegraph/source.h"
+#include "flamegraph/graph_input.h"
 
 namespace whyslow::flamegraph {
 

@@ -45,12 +45,12 @@ class Pruner {
     children_.clear();
     const auto on_each_side = [&](auto fits) { return std::ranges::all_of(sides_, fits); };
     // A frame that is wide on one side is there for both, or it would seem new or gone.
-    return on_each_side([&](const Side& side) { return add_wide_frames(side, least_share); }) &&
-           on_each_side([&](const Side& side) { return place_samples(side); });
+    return on_each_side([&](const PrunedSide& side) { return add_wide_frames(side, least_share); }) &&
+           on_each_side([&](const PrunedSide& side) { return place_samples(side); });
   }
 
  private:
-  struct Side {
+  struct PrunedSide {
     const Profile& profile;
     const std::vector<std::uint32_t>& frame_functions;
     std::vector<std::uint32_t>& nodes;  // Of each stack.
@@ -62,7 +62,7 @@ class Pruner {
 
   void add_side(size_t number, const std::vector<std::uint32_t>& frame_functions) {
     const Profile& profile = *tree_.sources[number].profile;
-    Side side{profile, frame_functions, tree_.stack_nodes[number], std::vector<float>(profile.stack_count())};
+    PrunedSide side{profile, frame_functions, tree_.stack_nodes[number], std::vector<float>(profile.stack_count())};
     side.nodes.resize(profile.stack_count());
     const std::vector<float> shares = shares_of_samples(tree_.sources[number]);
     for (size_t sample = 0; sample < shares.size(); ++sample) {
@@ -86,7 +86,7 @@ class Pruner {
 
   bool fits() const { return tree_.nodes.size() <= most_nodes_; }
 
-  bool add_wide_frames(const Side& side, float least_share) {
+  bool add_wide_frames(const PrunedSide& side, float least_share) {
     for (size_t stack = 1; stack < side.nodes.size() && fits(); ++stack) {
       if (side.shares[stack] <= least_share) continue;
       side.nodes[stack] = child_of(side.nodes[index(side.stack(stack).parent)], side.function(stack));
@@ -94,7 +94,7 @@ class Pruner {
     return fits();
   }
 
-  bool place_samples(const Side& side) {
+  bool place_samples(const PrunedSide& side) {
     // Each stack goes as far as the wide frames lead.
     std::vector<bool> is_cut(side.nodes.size());
     for (size_t stack = 1; stack < side.nodes.size(); ++stack) {
@@ -119,7 +119,7 @@ class Pruner {
   CallTree& tree_;
   const size_t most_nodes_;
   const std::uint32_t marker_;
-  std::vector<Side> sides_;
+  std::vector<PrunedSide> sides_;
   std::vector<float> self_shares_;  // Of each function.
   float least_self_share_ = 0;
   absl::flat_hash_map<std::uint64_t, std::uint32_t> children_;

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "flamegraph/source.h"
+#include "flamegraph/graph_input.h"
 
 // Flame graphs that read as plain images, and zoom and search in a browser. They show the default sample type.
 namespace whyslow::flamegraph {

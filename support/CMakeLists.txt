@@ -1,7 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(whyslow_support STATIC ${sources})
-target_include_directories(whyslow_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(whyslow_support PUBLIC fmt::fmt ${abseil_LINK_LIBRARIES} Threads::Threads)
+target_link_libraries(whyslow_support PUBLIC whyslow_model fmt::fmt ${abseil_LINK_LIBRARIES} Threads::Threads)
 if(WHYSLOW_SANITIZE)
   # Set here and not globally: the agent and the test subjects must stay plain.
   target_compile_options(whyslow_support PUBLIC -fsanitize=${WHYSLOW_SANITIZE} -fno-sanitize-recover=all -O1 -g1)

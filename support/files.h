@@ -27,4 +27,9 @@ std::string last_lines(const fs::path& log, int count = 12);
 // Removes a tree even where a build made parts of it read-only. Never throws.
 void remove_tree(const fs::path& root) noexcept;
 
+// By the text alone: no link is followed. A folder is not inside itself, and nothing is inside "".
+inline bool is_inside(const fs::path& path, const fs::path& folder) {
+  return !folder.empty() && path.native().starts_with(folder.native() + '/');
+}
+
 }  // namespace whyslow

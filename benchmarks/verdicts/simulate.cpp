@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include "support/text.h"
-#include "tests/stats/simulation.h"
-#include "workflows/stats/summary.h"
+#include "tests/workflows/measure/stats/simulation.h"
+#include "workflows/measure/stats/summary.h"
 
 namespace {
 

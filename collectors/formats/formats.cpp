@@ -6,9 +6,9 @@
 #include <array>
 #include <cmath>
 
-#include "collectors/formats/filter.h"
 #include "collectors/formats/jfr.h"
 #include "collectors/formats/reader.h"
+#include "collectors/formats/sample_filter.h"
 #include "support/failure.h"
 #include "support/text.h"
 

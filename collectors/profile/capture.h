@@ -9,16 +9,10 @@
 #include <vector>
 
 #include "collectors/profile/profile.h"
+#include "model/profile_summary.h"
 
 // What whyslow's own profilers yield, whichever backend ran.
 namespace whyslow {
-
-enum class ProfileKind { cpu, wall, lock, alloc };
-inline constexpr std::array kProfileKinds{ProfileKind::cpu, ProfileKind::wall, ProfileKind::lock, ProfileKind::alloc};
-
-constexpr std::string_view name_of(ProfileKind kind) {
-  return std::array<std::string_view, 4>{"cpu", "wall", "lock", "alloc"}[index(kind)];
-}
 
 // Sample types by kind, the default first. A backend leaves out those that it cannot see.
 namespace sample_type {
@@ -54,23 +48,6 @@ inline constexpr std::string_view kKernelFrame = "[kernel]";
 inline constexpr std::string_view kTruncatedFrame = "[truncated]";  // The root of a stack that was cut.
 inline constexpr std::string_view kGcFrame = "[gc]";  // A collector's pauses, below the stacks that allocated.
 inline constexpr std::string_view kUnsampledFrame = "[unsampled]";  // Time that was used and that no sample saw.
-
-struct CaptureQuality {
-  std::string backend;  // "perf", "timer", "agent", "gperftools", "jfr"
-  std::uint64_t samples = 0;
-  std::uint64_t lost_samples = 0;
-  std::uint64_t cut_stacks = 0;
-  std::string unavailable;  // Why the profiler cannot see this program. The profile is then empty, not zero.
-  std::vector<std::string> notes;
-};
-
-struct LockSummary {
-  std::string name;  // The variable's symbol, or else where it was first waited for.
-  std::string type;  // "mutex", "rwlock", "spinlock", "semaphore", "futex", "monitor"
-  double waits = 0;
-  double total_wait_ns = 0;
-  double longest_wait_ns = 0;
-};
 
 // A bounded outline of one run: spans get coarser as the run gets longer.
 struct ThreadTimeline {

@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/index.h"
+
 namespace whyslow {
 
 // Indices into one Profile's tables. They are dense, so `index(id)` can address a plain vector.
@@ -18,11 +20,6 @@ enum class StringId : std::uint32_t { empty = 0 };
 enum class FrameId : std::uint32_t {};
 enum class StackId : std::uint32_t { root = 0 };
 enum class LabelsId : std::uint32_t { none = 0 };
-
-template <typename Id>
-constexpr std::size_t index(Id id) requires std::is_enum_v<Id> {
-  return static_cast<std::size_t>(id);
-}
 
 // One place in one function. A name in brackets, such as "[kernel]", is not a function.
 struct Frame {

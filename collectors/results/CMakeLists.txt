@@ -1,1 +1,1 @@
-whyslow_library(results nlohmann_json::nlohmann_json PkgConfig::pugixml PkgConfig::re2)
+whyslow_library(results whyslow_json PkgConfig::pugixml PkgConfig::re2)

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "collectors/results/input.h"
+#include "collectors/results/clean_text.h"
 
 namespace whyslow::results {
 

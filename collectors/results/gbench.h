@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "collectors/results/builder.h"
+#include "collectors/results/report_builder.h"
 
 // What Google Benchmark's three reporters share.
 namespace whyslow::results::gbench {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "collectors/results/input.h"
+#include "collectors/results/clean_text.h"
 #include "support/text.h"
 
 namespace whyslow::results {

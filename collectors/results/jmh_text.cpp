@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "collectors/results/jmh.h"
+#include "collectors/results/jmh_results.h"
 #include "collectors/results/quantity.h"
 #include "collectors/results/readers.h"
 #include "support/text.h"

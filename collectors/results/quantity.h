@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "collectors/results/input.h"
+#include "collectors/results/clean_text.h"
 #include "collectors/results/results.h"
 
 // Numbers and units, as harnesses print them.

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "collectors/results/builder.h"
-#include "collectors/results/input.h"
-#include "collectors/results/json_input.h"
+#include "collectors/results/clean_text.h"
+#include "collectors/results/report_builder.h"
+#include "support/json/json_input.h"
 
 // One reader for each format. It returns whether the input is in its format, and throws if it is but is damaged.
 namespace whyslow::results {

@@ -10,7 +10,7 @@
 
 #include "support/descriptor.h"
 #include "support/failure.h"
-#include "support/own_files.h"
+#include "support/install_paths.h"
 
 namespace whyslow::symbols {
 namespace {

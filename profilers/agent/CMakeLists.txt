@@ -1,6 +1,6 @@
 # Two libraries, so that a run for cpu or wall time pays nothing at locks and allocations.
-set(time_sources agent.cpp contention.cpp emit.cpp not_for_musl.cpp processes.cpp python.cpp signals.cpp threads.cpp
-                 timed_loop.cpp timer.cpp wakers.cpp)
+set(time_sources agent.cpp contention.cpp emit.cpp not_for_musl.cpp processes.cpp python_tracebacks.cpp signals.cpp threads.cpp
+                 harness_timer.cpp timer.cpp wakers.cpp)
 add_library(whyslow_agent_time MODULE ${time_sources})
 add_library(whyslow_agent_full MODULE ${time_sources} allocations.cpp allocator_entries.cpp live_blocks.cpp locks.cpp
                                       memory_maps.cpp)

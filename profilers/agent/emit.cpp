@@ -10,7 +10,7 @@
 #include <cstring>
 
 #include "profilers/agent/agent.h"
-#include "profilers/agent/python.h"
+#include "profilers/agent/python_tracebacks.h"
 
 namespace whyslow::agent {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "profilers/agent/agent.h"
 #include "profilers/agent/emit.h"
-#include "profilers/agent/python.h"
+#include "profilers/agent/python_tracebacks.h"
 
 namespace whyslow::agent {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "profilers/agent/agent.h"
 #include "profilers/agent/contention.h"
-#include "profilers/agent/python.h"
+#include "profilers/agent/python_tracebacks.h"
 
 namespace whyslow::agent {
 namespace {

@@ -11,7 +11,7 @@
 #include "profilers/recording/clock.h"
 #include "profilers/recording/servers.h"
 #include "support/failure.h"
-#include "support/own_files.h"
+#include "support/install_paths.h"
 #include "support/temporary_folder.h"
 
 namespace whyslow::profilers {

@@ -6,7 +6,7 @@
 #include "profilers/jvm/capture_writer.h"
 #include "profilers/jvm/holdup.h"
 #include "profilers/jvm/hot_code.h"
-#include "profilers/jvm/threads.h"
+#include "profilers/jvm/thread_lives.h"
 #include "support/interrupt.h"
 
 namespace whyslow::jvm {

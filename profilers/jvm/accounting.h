@@ -5,8 +5,8 @@
 
 #include "collectors/profile/capture.h"
 #include "profilers/jvm/decisions.h"
-#include "profilers/jvm/sources.h"
-#include "profilers/jvm/trace.h"
+#include "profilers/jvm/source_finder.h"
+#include "profilers/jvm/thread_trace.h"
 
 namespace whyslow::jvm {
 

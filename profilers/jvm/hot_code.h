@@ -3,7 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "profilers/jvm/decisions.h"
-#include "profilers/jvm/trace.h"
+#include "profilers/jvm/thread_trace.h"
 
 namespace whyslow::jvm {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "profilers/jvm/threads.h"
+#include "profilers/jvm/thread_lives.h"
 
 namespace whyslow::jvm {
 namespace {

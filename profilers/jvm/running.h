@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "profilers/jvm/trace.h"
+#include "profilers/jvm/thread_trace.h"
 
 // Shares the time that threads ran among stacks. The sampler alone cannot: it drops the samples that fall into the
 // JVM's own code, which may be nearly all of a program that copies arrays.

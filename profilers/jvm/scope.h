@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "profilers/jvm/sources.h"
-#include "profilers/jvm/trace.h"
+#include "profilers/jvm/source_finder.h"
+#include "profilers/jvm/thread_trace.h"
 
 namespace whyslow::jvm {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "profilers/launch/activity.h"
-#include "profilers/launch/keeper/protocol.h"
+#include "profilers/launch/keeper/keeper_protocol.h"
 
 namespace whyslow::launch {
 

@@ -16,11 +16,11 @@
 #include "profilers/launch/activity_watch.h"
 #include "profilers/launch/counters.h"
 #include "profilers/launch/footprint.h"
-#include "profilers/launch/keeper/protocol.h"
+#include "profilers/launch/keeper/keeper_protocol.h"
 #include "profilers/launch/process_tree.h"
 #include "support/failure.h"
+#include "support/install_paths.h"
 #include "support/interrupt.h"
-#include "support/own_files.h"
 #include "support/text.h"
 
 namespace whyslow::launch {

@@ -13,7 +13,7 @@
 #include "collectors/profile/languages.h"
 #include "profilers/launch/variables.h"
 #include "profilers/runtimes/runtime.h"
-#include "support/own_files.h"
+#include "support/install_paths.h"
 #include "support/temporary_folder.h"
 #include "support/text.h"
 

@@ -9,7 +9,7 @@
 #include "profilers/jvm/live_recording.h"
 #include "profilers/launch/process_tree.h"
 #include "profilers/recording/clock.h"
-#include "profilers/select/session.h"
+#include "profilers/select/profiling_session.h"
 #include "support/failure.h"
 #include "support/interrupt.h"
 #include "support/progress.h"

@@ -6,7 +6,7 @@
 #include "profilers/jvm/live_recording.h"
 #include "profilers/launch/process_tree.h"
 #include "profilers/recording/servers.h"
-#include "profilers/select/session.h"
+#include "profilers/select/profiling_session.h"
 
 namespace whyslow::profilers {
 

@@ -2,7 +2,7 @@
 
 #include "profilers/gperftools/gperftools.h"
 #include "profilers/recording/servers.h"
-#include "profilers/select/session.h"
+#include "profilers/select/profiling_session.h"
 
 namespace whyslow::profilers {
 

@@ -6,7 +6,7 @@
 #include <pugixml.hpp>
 
 #include "flamegraph/escape.h"
-#include "flamegraph/names.h"
+#include "flamegraph/labels.h"
 #include "support/failure.h"
 #include "tests/flamegraph/profiles.h"
 

@@ -1,6 +1,6 @@
 #include "support/files.h"
 
-#include "support/own_files.h"
+#include "support/install_paths.h"
 #include "support/temporary_folder.h"
 #include "tests/support/testing.h"
 

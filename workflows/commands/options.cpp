@@ -6,10 +6,10 @@
 #include <boost/program_options/value_semantic.hpp>
 
 #include "support/text.h"
-#include "workflows/config/command_line.h"
-#include "workflows/config/filter.h"
-#include "workflows/config/suite.h"
-#include "workflows/harness/harness.h"
+#include "workflows/measure/harness/harness.h"
+#include "workflows/measure/settings/case_filter.h"
+#include "workflows/measure/settings/command_line.h"
+#include "workflows/measure/settings/suite.h"
 
 namespace whyslow::commands {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "workflows/commands/command.h"
-#include "workflows/config/settings.h"
+#include "workflows/measure/settings/settings.h"
 
 // The options that several subcommands share.
 namespace whyslow::commands {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "workflows/run_folder/run.h"
+#include "workflows/store/run_folder/run.h"
 
 namespace whyslow::commands {
 

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "support/fingerprint.h"
+#include "support/machine.h"
 #include "support/text.h"
 #include "support/words.h"
-#include "workflows/config/command_line.h"
-#include "workflows/config/suite.h"
-#include "workflows/run_folder/fingerprint.h"
-#include "workflows/run_folder/machine.h"
-#include "workflows/run_folder/run.h"
+#include "workflows/measure/settings/command_line.h"
+#include "workflows/measure/settings/suite.h"
+#include "workflows/store/run_folder/run.h"
 
 namespace whyslow::commands {
 namespace {
@@ -50,7 +50,7 @@ std::string fingerprint_behind_links(const fs::path& file) {
 
 }  // namespace
 
-std::string repeatable_call(const CallWords& typed, const std::vector<revisions::Side>& sides) {
+std::string repeatable_call(const CallWords& typed, const std::vector<revisions::BuiltSide>& sides) {
   CallWords call = typed;
   take_option(call, "resume");
   CallWords elsewhere = call;
@@ -61,7 +61,7 @@ std::string repeatable_call(const CallWords& typed, const std::vector<revisions:
   CallWords revisions;
   take_option(call, "base");
   take_option(call, "head");
-  for (const revisions::Side& side : sides) {
+  for (const revisions::BuiltSide& side : sides) {
     if (!side.description.uncommitted)
       revisions.insert(revisions.end(), {&side == &sides.front() ? "--base" : "--head", side.description.commit});
   }
@@ -99,13 +99,13 @@ CallWords resumed_call(const Arguments& arguments) {
   return call;
 }
 
-Journal::Identity identity_of_run(const Settings& settings, const std::vector<revisions::Side>& sides,
+Journal::Identity identity_of_run(const Settings& settings, const std::vector<revisions::BuiltSide>& sides,
                                   const std::vector<Workload>& workloads, const std::vector<fs::path>& loaded_code) {
   Journal::Identity identity{
       {"the build command", settings.build},
       {"the processor", describe_machine()["cpu"]},
       {"the number of sides or shards", fmt::format("{} {}", sides.size(), settings.shard.count)}};
-  for (const revisions::Side& side : sides)
+  for (const revisions::BuiltSide& side : sides)
     identity[fmt::format("the {}'s sources", side.description.name)] = side.tree;
   std::set<fs::path> files;
   for (const Workload& workload : workloads) {

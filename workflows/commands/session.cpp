@@ -8,15 +8,15 @@
 #include "support/lists.h"
 #include "support/progress.h"
 #include "support/text.h"
-#include "workflows/measure/allocations.h"
+#include "workflows/build/same_code.h"
+#include "workflows/diagnose/profiles/allocation_counts.h"
 #include "workflows/measure/gate.h"
 #include "workflows/measure/same_work.h"
 #include "workflows/measure/sides.h"
+#include "workflows/measure/stats/verdict.h"
 #include "workflows/report/change_wording.h"
 #include "workflows/report/publish.h"
-#include "workflows/revisions/same_code.h"
-#include "workflows/run_folder/result_json.h"
-#include "workflows/stats/verdict.h"
+#include "workflows/store/run_folder/result_json.h"
 
 namespace whyslow::commands {
 namespace {
@@ -98,7 +98,7 @@ void Session::build_and_plan() {
   std::vector<Contender> contenders(sides.size());
   std::ranges::transform(sides, contenders.begin(), contender_of);
   run.result.invocation = repeatable_call(as_typed_, sides);
-  for (const revisions::Side& side : sides) run.result.sides.push_back(side.description);
+  for (const revisions::BuiltSide& side : sides) run.result.sides.push_back(side.description);
   workloads = plan_workloads(settings, contenders, folder.logs());
   pipe_was_silent_ = !text_waits_in_pipe();
   if (StandardInput::is_pipe_wanted(workloads)) input.give_pipe_to(workloads);

@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
+#include "workflows/build/builder.h"
 #include "workflows/commands/options.h"
 #include "workflows/commands/resume.h"
 #include "workflows/commands/standard_input.h"
 #include "workflows/measure/measure.h"
-#include "workflows/revisions/sides.h"
-#include "workflows/run_folder/run.h"
+#include "workflows/store/run_folder/run.h"
 
 namespace whyslow::commands {
 
@@ -34,7 +34,7 @@ struct Session {
   EarlierRun earlier;  // With --resume. Opening the folder clears it from there.
   RunFolderWriter folder;
   Run run;
-  std::vector<revisions::Side> sides;  // The base, then each head. With nothing to compare, only the head.
+  std::vector<revisions::BuiltSide> sides;  // The base, then each head. With nothing to compare, only the head.
   std::vector<Workload> workloads;
   std::vector<std::string> unreadable;  // What profiles will lack, such as debug information.
   std::vector<CaseSource> sources;      // One for each case.

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "support/temporary_folder.h"
-#include "workflows/config/settings.h"
+#include "workflows/measure/settings/settings.h"
 #include "workflows/measure/workloads.h"
 
 namespace whyslow::commands {

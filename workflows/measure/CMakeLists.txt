@@ -1,1 +1,1 @@
-whyslow_library(measure whyslow_config whyslow_harness whyslow_revisions whyslow_stats)
+whyslow_library(measure whyslow_settings whyslow_harness whyslow_build whyslow_stats)

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "model/result.h"
 #include "support/failure.h"
-#include "workflows/run_folder/result.h"
 
 namespace whyslow {
 

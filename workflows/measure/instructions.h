@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workflows/harness/harness.h"
+#include "workflows/measure/harness/harness.h"
 
 namespace whyslow {
 

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include "support/failure.h"
+#include "support/json/json_fields.h"
 #include "support/text.h"
-#include "workflows/run_folder/json_fields.h"
 
 namespace whyslow {
 namespace harness {

@@ -8,7 +8,7 @@
 
 #include "support/progress.h"
 #include "support/text.h"
-#include "workflows/measure/trial.h"
+#include "workflows/measure/workload_runs.h"
 
 namespace whyslow {
 namespace {

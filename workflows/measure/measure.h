@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "model/result.h"
 #include "support/failure.h"
 #include "workflows/measure/workloads.h"
-#include "workflows/run_folder/result.h"
 
 namespace whyslow {
 

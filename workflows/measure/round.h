@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "workflows/harness/harness.h"
+#include "workflows/measure/harness/harness.h"
 
 namespace whyslow {
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "workflows/config/settings.h"
-#include "workflows/harness/harness.h"
 #include "workflows/measure/fixture.h"
+#include "workflows/measure/harness/harness.h"
+#include "workflows/measure/settings/settings.h"
 
 namespace whyslow {
 

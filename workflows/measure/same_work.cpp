@@ -8,7 +8,6 @@
 
 #include "support/text.h"
 #include "support/words.h"
-#include "workflows/run_folder/own_files.h"
 
 namespace whyslow {
 namespace {
@@ -95,16 +94,16 @@ std::optional<std::set<fs::path>> SameWork::shared_files(const launch::Footprint
   if (!footprint.is_complete) return std::nullopt;
   const fs::path& root = roots_[side];
   for (const fs::path& named : footprint.paths_as_named) {
-    if (is_under(named, root) && !resolves_alike(named.native().substr(root.native().size() + 1))) return std::nullopt;
+    if (is_inside(named, root) && !resolves_alike(named.native().substr(root.native().size() + 1))) return std::nullopt;
   }
   std::set<fs::path> shared;
   for (const auto& [path, use] : footprint.files) {
     // Every JVM lists the others there, and adds itself.
     if (use.created || path.native().starts_with("/tmp/hsperfdata_")) continue;
-    if (carries_state(use) || is_under(path, roots_[1 - side])) return std::nullopt;
-    if (path == root || is_under(path, root)) {
+    if (carries_state(use) || is_inside(path, roots_[1 - side])) return std::nullopt;
+    if (path == root || is_inside(path, root)) {
       if (!is_same_use(path.lexically_relative(root), use)) return std::nullopt;
-    } else if (!is_under(root, path) && fs::exists(path)) {  // Tools look for files in all the folders above.
+    } else if (!is_inside(root, path) && fs::exists(path)) {  // Tools look for files in all the folders above.
       shared.insert(path);
     }
   }

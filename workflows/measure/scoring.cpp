@@ -7,7 +7,7 @@
 #include "profilers/launch/usage_names.h"
 #include "support/failure.h"
 #include "workflows/measure/instructions.h"
-#include "workflows/stats/summary.h"
+#include "workflows/measure/stats/summary.h"
 
 namespace whyslow {
 namespace {

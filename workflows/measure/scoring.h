@@ -3,8 +3,8 @@
 #include <span>
 #include <string_view>
 
-#include "workflows/config/settings.h"
-#include "workflows/harness/harness.h"
+#include "workflows/measure/harness/harness.h"
+#include "workflows/measure/settings/settings.h"
 
 // From one process to its scores by the chosen metric, and which of two ways of timing a case keeps.
 namespace whyslow {

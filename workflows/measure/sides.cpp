@@ -6,13 +6,13 @@
 
 #include "support/lists.h"
 #include "support/text.h"
-#include "workflows/config/command_line.h"
+#include "workflows/measure/settings/command_line.h"
 
 namespace whyslow {
 namespace {
 
-std::vector<revisions::Side> prebuilt_sides(const Settings& settings) {
-  std::vector<revisions::Side> sides;
+std::vector<revisions::BuiltSide> prebuilt_sides(const Settings& settings) {
+  std::vector<revisions::BuiltSide> sides;
   if (!settings.benchmarks.front().base_command.empty()) sides.push_back({.description = {.name = "base"}});
   sides.push_back({.description = {.name = "head"}});
   return sides;
@@ -59,7 +59,7 @@ BuiltSides build_sides(const Settings& settings, const fs::path& log_folder) {
   const bool uses_git =
       !settings.base.empty() || !settings.heads.empty() || !settings.revert.empty() || !settings.build.empty();
   BuiltSides built = uses_git ? revision_sides(settings, log_folder) : BuiltSides{prebuilt_sides(settings), {}};
-  for (revisions::Side& side : built.sides) {
+  for (revisions::BuiltSide& side : built.sides) {
     for (const Benchmark& benchmark : settings.benchmarks) {
       std::string& line = side.description.command;
       line += (line.empty() ? "" : "; ") + shell_line(command_of(benchmark, side.description.name == "base"));
@@ -68,7 +68,7 @@ BuiltSides build_sides(const Settings& settings, const fs::path& log_folder) {
   return built;
 }
 
-Contender contender_of(const revisions::Side& side) {
+Contender contender_of(const revisions::BuiltSide& side) {
   Contender contender{side.description.name, side.root, side.description.commit};
   if (!side.repository) return contender;
   contender.unset = revisions::repository_variables();

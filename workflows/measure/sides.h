@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "workflows/config/settings.h"
+#include "workflows/build/builder.h"
 #include "workflows/measure/runner.h"
-#include "workflows/revisions/sides.h"
+#include "workflows/measure/settings/settings.h"
 
 // From settings to built sides, and from those to something to run.
 namespace whyslow {
@@ -12,12 +12,12 @@ namespace whyslow {
 revisions::Recipe recipe_for(const Settings& settings, const fs::path& log_folder);
 
 struct BuiltSides {
-  std::vector<revisions::Side> sides;  // The base, then each head. With nothing to compare, only the head.
+  std::vector<revisions::BuiltSide> sides;  // The base, then each head. With nothing to compare, only the head.
   std::vector<std::string> warnings;
 };
 // Builds the revisions, or describes the commands that the user built.
 BuiltSides build_sides(const Settings& settings, const fs::path& log_folder);
 
-Contender contender_of(const revisions::Side& side);
+Contender contender_of(const revisions::BuiltSide& side);
 
 }  // namespace whyslow

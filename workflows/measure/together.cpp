@@ -7,7 +7,6 @@
 #include <future>
 
 #include "profilers/launch/capacity.h"
-#include "workflows/run_folder/own_files.h"
 
 namespace whyslow {
 namespace {
@@ -29,7 +28,7 @@ double value_alone(const harness::Score& score) {
 
 bool writes_only_its_own(const launch::Footprint& footprint, const fs::path& root) {
   return std::ranges::none_of(footprint.files, [&](const auto& file) {
-    return file.second.written && (root.empty() || !is_under(file.first, root));
+    return file.second.written && (root.empty() || !is_inside(file.first, root));
   });
 }
 

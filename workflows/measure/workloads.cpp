@@ -6,9 +6,9 @@
 
 #include "support/failure.h"
 #include "support/text.h"
-#include "workflows/config/command_line.h"
-#include "workflows/config/filter.h"
-#include "workflows/stats/verdict.h"
+#include "workflows/measure/settings/case_filter.h"
+#include "workflows/measure/settings/command_line.h"
+#include "workflows/measure/stats/verdict.h"
 
 namespace whyslow {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "workflows/config/settings.h"
 #include "workflows/measure/runner.h"
+#include "workflows/measure/settings/settings.h"
 
 namespace whyslow {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "workflows/run_folder/result.h"
+#include "model/result.h"
 
 // A case's change, interval and verdict in words. Nothing here is escaped.
 namespace whyslow {

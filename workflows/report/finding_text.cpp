@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "flamegraph/names.h"
+#include "flamegraph/labels.h"
 #include "support/phrases.h"
 #include "workflows/report/ranking.h"
 #include "workflows/report/wording.h"

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/result.h"
 #include "support/files.h"
-#include "workflows/run_folder/result.h"
 
 // Findings in words, for the terminal, the summary and the annotations. Only a confirmed edit is called the cause.
 namespace whyslow {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "flamegraph/names.h"
+#include "flamegraph/labels.h"
 #include "support/phrases.h"
 #include "support/text.h"
 #include "support/words.h"

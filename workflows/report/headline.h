@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "workflows/run_folder/run.h"
+#include "workflows/store/run_folder/run.h"
 
 namespace whyslow {
 

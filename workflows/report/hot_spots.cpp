@@ -75,7 +75,7 @@ std::vector<HotSpots> hot_spots(const Run& run, std::size_t case_index) {
 std::vector<std::string> describe_locks(const Case& entry) {
   std::vector<LockSummary> locks;
   for (const ProfileSummary& profile : entry.profiles) {
-    if (profile.side != "base") locks.insert(locks.end(), profile.locks.begin(), profile.locks.end());
+    if (profile.side != kBase) locks.insert(locks.end(), profile.locks.begin(), profile.locks.end());
   }
   std::ranges::stable_sort(locks, std::greater(), &LockSummary::total_wait_ns);
   locks.resize(std::min(locks.size(), kMostSpots));

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "workflows/run_folder/run.h"
+#include "workflows/store/run_folder/run.h"
 
 namespace whyslow {
 

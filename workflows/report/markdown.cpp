@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "flamegraph/escape.h"
-#include "flamegraph/names.h"
+#include "flamegraph/labels.h"
 #include "support/phrases.h"
 #include "support/text.h"
 #include "workflows/report/finding_text.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "flamegraph/names.h"
+#include "flamegraph/labels.h"
 #include "support/phrases.h"
 #include "workflows/report/change_wording.h"
 #include "workflows/report/finding_text.h"

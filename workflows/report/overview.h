@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "workflows/run_folder/result.h"
+#include "model/result.h"
 
 namespace whyslow {
 

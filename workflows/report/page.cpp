@@ -6,7 +6,7 @@
 #include <deque>
 
 #include "flamegraph/escape.h"
-#include "flamegraph/names.h"
+#include "flamegraph/labels.h"
 #include "support/text.h"
 #include "workflows/report/change_wording.h"
 #include "workflows/report/finding_text.h"
@@ -16,7 +16,7 @@
 #include "workflows/report/ranking.h"
 #include "workflows/report/table.h"
 #include "workflows/report/wording.h"
-#include "workflows/run_folder/result_json.h"
+#include "workflows/store/run_folder/result_json.h"
 
 // The page gets result.json as it is, and beside it the words that the other reports use. The types are in
 // flamegraph/viewer/src/model/report.ts.
@@ -92,10 +92,10 @@ std::vector<flamegraph::Graph> with_mode_graphs(const Result& result, std::span<
   for (const flamegraph::Graph& graph : graphs) {
     const Case& entry = result.cases[graph.case_index];
     const auto& [fast, slow] = entry.explanation.mode_runs;
-    const bool in_base = entry.explanation.mode_side == "base";
+    const bool in_base = entry.explanation.mode_side == kBase;
     const Profile* pooled = (in_base ? graph.base : graph.head).source.profile;
     const auto summary = std::ranges::find_if(entry.profiles, [&](const ProfileSummary& one) {
-      return name_of(one.kind) == graph.kind && (one.side == "base") == in_base;
+      return name_of(one.kind) == graph.kind && (one.side == kBase) == in_base;
     });
     // Locks and allocations are profiled in runs of their own.
     const bool is_of_time = graph.kind == "cpu" || graph.kind == "wall";

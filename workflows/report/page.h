@@ -4,7 +4,7 @@
 #include <string>
 
 #include "flamegraph/html.h"
-#include "workflows/run_folder/run.h"
+#include "workflows/store/run_folder/run.h"
 
 namespace whyslow {
 

@@ -11,7 +11,7 @@
 #include "workflows/report/finding_text.h"
 #include "workflows/report/page.h"
 #include "workflows/report/wording.h"
-#include "workflows/run_folder/run.h"
+#include "workflows/store/run_folder/run.h"
 
 namespace whyslow {
 namespace {
@@ -26,7 +26,7 @@ GraphSide graph_side(const Case& entry, const Captures& captures, ProfileKind ki
   GraphSide side{{.profile = &capture.profile, .samples = capture.quality.samples}, capture.timeline};
   if (is_base) side.source.renames = &entry.explanation.renames;
   for (const ProfileSummary& summary : entry.profiles) {
-    if (summary.kind != kind || (summary.side == "base") != is_base) continue;
+    if (summary.kind != kind || (summary.side == kBase) != is_base) continue;
     const double operations = std::accumulate(summary.operations.begin(), summary.operations.end(), 0.0);
     if (operations > 0) side.source.scale = summary.operations.size() / operations;
   }
@@ -51,20 +51,20 @@ void write_graph_files(const RunFolderWriter& writer, const Result& result, cons
                                                      {"alloc", "Allocated memory"}};
   const std::string title = fmt::format("{} per {}", what.at(graph.kind), graph.per);
   const std::string subject = case_title(result.cases[graph.case_index]);
-  for (const size_t side : {flamegraph::kBase, flamegraph::kHead}) {
+  for (const Side side : kSides) {
     const flamegraph::Source& source = graph.tree->sources[side];
     if (source.profile == nullptr) continue;
     // On its own, the base keeps its own names.
     const bool renamed = source.renames != nullptr && !source.renames->empty();
-    const std::string name = side == flamegraph::kBase ? "base" : "head";
-    const std::string_view subfolder = side_folder(result, name);
+    const std::string_view subfolder = side_folder(result, side);
     const fs::path path = folder / subfolder / graph.kind;
-    write_both_ways(writer, path,
-                    {.title = subfolder.empty() ? title : fmt::format("{} in {}", title, name), .subtitle = subject},
-                    [&](const auto& options) {
-                      return renamed ? flamegraph::to_svg({source.profile, source.scale}, options)
-                                     : flamegraph::to_svg(*graph.tree, side, options);
-                    });
+    write_both_ways(
+        writer, path,
+        {.title = subfolder.empty() ? title : fmt::format("{} in {}", title, name_of(side)), .subtitle = subject},
+        [&](const auto& options) {
+          return renamed ? flamegraph::to_svg({source.profile, source.scale}, options)
+                         : flamegraph::to_svg(*graph.tree, side, options);
+        });
   }
   if (graph.base.source.profile == nullptr || graph.head.source.profile == nullptr) return;
   write_both_ways(writer, folder / (graph.kind + ".diff"),

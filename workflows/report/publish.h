@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "workflows/run_folder/result.h"
+#include "model/result.h"
 
 namespace whyslow {
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "workflows/run_folder/result.h"
+#include "model/result.h"
 
 // The order in which every report lists cases.
 namespace whyslow {

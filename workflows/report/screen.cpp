@@ -8,7 +8,7 @@
 #include <limits>
 #include <numeric>
 
-#include "flamegraph/names.h"
+#include "flamegraph/labels.h"
 #include "support/environment.h"
 #include "support/text.h"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "workflows/run_folder/result.h"
+#include "model/result.h"
 
 // The content of the tables that the terminal, the summary and the page all show.
 namespace whyslow {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "flamegraph/names.h"
+#include "flamegraph/labels.h"
 #include "support/phrases.h"
 #include "support/text.h"
 #include "workflows/report/change_wording.h"

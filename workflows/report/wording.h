@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "workflows/run_folder/result.h"
+#include "model/result.h"
 
 // The words and figures that the terminal, the summary and the page share. Nothing here is escaped.
 namespace whyslow {

@@ -20,7 +20,7 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "profilers/launch/keeper/protocol.h"
+#include "profilers/launch/keeper/keeper_protocol.h"
 #include "profilers/launch/keeper/trace_filter.h"
 
 namespace whyslow::keeper {

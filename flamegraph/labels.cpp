@@ -1,0 +1,122 @@
+#include "flamegraph/labels.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <clocale>
+#include <cmath>
+#include <cwchar>
+
+#include "collectors/profile/capture.h"
+#include "collectors/profile/languages.h"
+#include "support/text.h"
+#include "support/words.h"
+
+namespace whyslow::flamegraph {
+namespace {
+
+struct Extent {
+  size_t bytes = 0;
+  size_t columns = 0;
+};
+
+// What is invalid or cannot be printed is shown as one replacement character.
+Extent first_character(std::string_view text) {
+  if (static_cast<unsigned char>(text.front()) < 0x80) return {1, 1};
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t before = uselocale(utf8);
+  std::mbstate_t state{};
+  wchar_t character = 0;
+  const size_t bytes = std::mbrtowc(&character, text.data(), text.size(), &state);
+  const int columns = bytes <= text.size() ? wcwidth(character) : -1;
+  uselocale(before);
+  return {bytes <= text.size() ? bytes : 1, columns < 0 ? 1 : static_cast<size_t>(columns)};
+}
+
+Extent longest_start(std::string_view text, size_t most_columns) {
+  Extent start;
+  while (start.bytes < text.size()) {
+    const Extent next = first_character(text.substr(start.bytes));
+    if (start.columns + next.columns > most_columns) break;
+    start = {start.bytes + next.bytes, start.columns + next.columns};
+  }
+  return start;
+}
+
+// A short unit, such as "ms", is no plural.
+std::string_view singular(std::string_view unit) {
+  if (unit.size() <= 3 || !unit.ends_with('s') || contains(unit, "/")) return unit;
+  return unit.substr(0, unit.size() - (unit.ends_with("sses") || unit.ends_with("ches") ? 2 : 1));
+}
+
+std::string with_thousands(double value) {
+  if (value != std::round(value) && std::abs(value) < 100) return fmt::format("{:.3g}", value);
+  std::string digits = std::abs(value) < 1e18 ? std::to_string(std::llrint(value)) : fmt::format("{:.0f}", value);
+  for (auto at = std::ssize(digits) - 3; at > (value < 0 ? 1 : 0); at -= 3) digits.insert(at, ",");
+  return digits;
+}
+
+}  // namespace
+
+Origin origin_of(const Profile& profile, const Frame& frame) {
+  const std::string_view name = profile.text(frame.function);
+  const std::string_view file = profile.text(frame.file);
+  const std::string_view module = profile.text(frame.module);
+  if (name == kKernelFrame || module.starts_with("[kernel") || name.ends_with("_[k]")) return Origin::kernel;
+  if (name.starts_with('[') && name.ends_with(']')) return contains(name, ".so") ? Origin::library : Origin::marker;
+  const bool installed = starts_with_any(module, {"/usr/lib", "/lib/", "/lib64/", "[vdso"}) ||
+                         starts_with_any(file, {"/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/bin/../"}) ||
+                         languages::is_runtime(file, module) || languages::is_dependency(file) ||
+                         languages::is_dependency(module);
+  const bool runtime =
+      name == "_start" || starts_with_any(name, {"std::", "__gnu_cxx::", "__libc_", "core::", "java.", "java/", "jdk.",
+                                                 "jdk/", "sun.", "sun/", "runtime.", "org.openjdk.jmh."});
+  return installed || runtime ? Origin::library : Origin::own;
+}
+
+std::string short_name(std::string_view function) {
+  std::string shortened;
+  size_t copied = 0;
+  int depth = 0;
+  for (size_t at = function.find('<'); at < function.size(); ++at) {
+    const char c = function[at];
+    if (c != '<' && c != '>') continue;
+    const std::string_view before = function.substr(0, at);
+    if (before.ends_with("operator") || before.ends_with("operator<") || before.ends_with("operator>") ||
+        before.ends_with("operator<=") || before.ends_with('-')) {
+      continue;
+    }
+    // "<init>" in Java and "<module>" in Python are names, not arguments.
+    const bool follows_name = at > 0 && before.back() != '.' && before.back() != ':';
+    if (c == '<' && (follows_name || depth > 0) && depth++ == 0) shortened.append(before.substr(copied)).append("<…>");
+    if (c == '>' && depth > 0 && --depth == 0) copied = at + 1;
+  }
+  shortened += function.substr(copied);
+  if (depth > 0 || shortened.size() >= function.size()) shortened = function;
+  return shortened;
+}
+
+std::size_t count_columns(std::string_view text) { return longest_start(text, SIZE_MAX).columns; }
+
+std::string shorten_to(std::string_view text, std::size_t limit) {
+  if (text.size() <= limit || longest_start(text, limit).bytes == text.size()) return std::string(text);
+  return std::string(text.substr(0, longest_start(text, std::max<size_t>(limit, 1) - 1).bytes)) + "…";
+}
+
+std::string unit_of(const SampleType& type) {
+  if (type.unit != "count" && !type.unit.empty()) return type.unit;
+  return type == sample_type::alloc_count ? "allocations" : type.name;
+}
+
+std::string format_value(double value, std::string_view unit) {
+  if (unit == "nanoseconds") return format_duration(value);
+  if (unit == "bytes") return format_bytes(value);
+  const std::string figure = with_thousands(value);
+  return fmt::format("{} {}", figure, figure == "1" ? singular(unit) : unit);
+}
+
+std::string format_delta(double value, std::string_view unit) {
+  return (value < 0 ? "-" : value > 0 ? "+" : "") + format_value(std::abs(value), unit);
+}
+
+}  // namespace whyslow::flamegraph

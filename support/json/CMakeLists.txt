@@ -1,0 +1,1 @@
+whyslow_library(json nlohmann_json::nlohmann_json)

@@ -1,2 +1,0 @@
-whyslow_test(diagnosis whyslow_diagnosis)
-add_dependencies(diagnosis_test whyslow)

@@ -1,1 +1,0 @@
-whyslow_test(revisions whyslow_revisions)

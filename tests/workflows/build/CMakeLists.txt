@@ -1,0 +1,1 @@
+whyslow_test(build whyslow_build)

@@ -1,0 +1,2 @@
+whyslow_test(profiles whyslow_profiles)
+add_dependencies(profiles_test whyslow)

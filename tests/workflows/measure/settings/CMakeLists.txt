@@ -1,0 +1,2 @@
+whyslow_test(settings whyslow_settings)
+add_dependencies(settings_test whyslow)

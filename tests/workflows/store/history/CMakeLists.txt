@@ -1,0 +1,2 @@
+whyslow_test(history whyslow_history_views)
+add_dependencies(history_test whyslow)

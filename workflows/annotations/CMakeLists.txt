@@ -1,1 +1,0 @@
-whyslow_library(annotations whyslow_report)

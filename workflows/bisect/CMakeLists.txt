@@ -1,1 +1,0 @@
-whyslow_library(bisect whyslow_diagnose whyslow_measure whyslow_revisions whyslow_stats)

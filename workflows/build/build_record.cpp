@@ -1,0 +1,162 @@
+#include "workflows/build/build_record.h"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "support/words.h"
+#include "workflows/build/fields.h"
+#include "workflows/build/relocation.h"
+#include "workflows/build/shim/shim_protocol.h"
+
+namespace whyslow::revisions {
+namespace {
+
+bool has_extension(const fs::path& file, std::string_view list) { return is_one_of(file.extension().native(), list); }
+
+bool is_document(const fs::path& file) { return has_extension(file, " .md .rst .adoc .html .png .svg "); }
+
+// Whoever reads one of these makes all of its output anew.
+bool is_source(const fs::path& file) { return is_c_family(file) || file.extension() == ".rs"; }
+
+void add_stamps(FieldWriter& fields, const Stamps& stamps) {
+  fields.add_number(stamps.size());
+  for (const auto& [path, stamp] : stamps) {
+    fields.add(path);
+    fields.add_number(static_cast<std::uint64_t>(stamp));
+  }
+}
+
+Stamps next_stamps(FieldReader& fields) {
+  size_t count = fields.number();
+  Stamps stamps(count);
+  for (; count > 0; --count) {
+    std::string path(fields.next());
+    stamps.emplace(std::move(path), Stamp{fields.number()});
+  }
+  return stamps;
+}
+
+bool would_have_noticed(const BuildRecord& build, const std::string& added) {
+  const auto matches = [&](const std::string& pattern) { return fnmatch(pattern.c_str(), added.c_str(), 0) == 0; };
+  return build.missed.contains(added) || build.readers.contains(fs::path(added).parent_path()) ||
+         std::ranges::any_of(build.wildcards, matches);
+}
+
+bool repeats_readers(const BuildRecord& update, const std::set<std::string>& all_jobs, const std::string& path,
+                     const std::set<std::string>& readers) {
+  const auto again = update.readers.find(path);
+  return std::ranges::all_of(readers, [&](const std::string& job) {
+    // A script may start again, find its output there and leave its source unread. git skips only what it knows.
+    const bool must_read_again = is_source(path) && job[0] != WHYSLOW_GIT_JOB;
+    return must_read_again ? again != update.readers.end() && again->second.contains(job) : all_jobs.contains(job);
+  });
+}
+
+}  // namespace
+
+bool is_c_family(const fs::path& file) {
+  return has_extension(file, " .c .cc .cpp .cxx .c++ .C .h .hh .hpp .hxx .h++ .inc .inl .ipp .tcc .s .S ");
+}
+
+void write_record(const fs::path& file, const BuildRecord& record) {
+  FieldWriter fields;
+  add_stamps(fields, record.files);
+  add_stamps(fields, record.outside);
+  for (const bool flag : {record.finished, record.untraced}) fields.add_number(flag);
+  for (const auto* text : {&record.compiler, &record.git_answers, &record.downloaded_by}) fields.add(*text);
+  for (const auto* paths : {&record.built, &record.missed, &record.wildcards, &record.lenders}) fields.add_list(*paths);
+  for (const auto& [path, jobs] : record.readers) {
+    fields.add(path);
+    fields.add_list(jobs);
+  }
+  write_file(file, std::move(fields).finish());
+}
+
+BuildRecord read_record(const fs::path& file) {
+  const std::string bytes = try_read_file(file).value_or("");
+  FieldReader fields(bytes);
+  BuildRecord record;
+  record.files = next_stamps(fields);
+  record.outside = next_stamps(fields);
+  for (bool* flag : {&record.finished, &record.untraced}) *flag = fields.number() != 0;
+  for (auto* text : {&record.compiler, &record.git_answers, &record.downloaded_by}) *text = fields.next();
+  for (auto* paths : {&record.built, &record.missed, &record.wildcards, &record.lenders})
+    *paths = fields.list<PathSet>();
+  while (!fields.at_end()) {
+    const std::string path(fields.next());
+    record.readers[path] = fields.list<std::set<std::string>>();
+  }
+  return record;
+}
+
+const std::string& this_process() {
+  static const std::string name = new_slot_name();
+  return name;
+}
+
+PathSet differences(const Stamps& before, const Stamps& after) {
+  PathSet paths;
+  for (const auto& [one, other] : {std::pair(&before, &after), std::pair(&after, &before)}) {
+    for (const auto& [path, stamp] : *one) {
+      if (stamp_in(*other, path) != stamp) paths.insert(path);
+    }
+  }
+  return paths;
+}
+
+std::optional<std::string> outside_change(const BuildRecord& record) {
+  if (!record.downloaded_by.empty() && record.downloaded_by != this_process()) return "it used the network";
+  for (const auto& [path, stamp] : record.outside) {
+    if (stamp_of(path) == stamp) continue;
+    return stamp == Stamp::absent ? fmt::format("it looked for {}, which is there now", path)
+                                  : fmt::format("it read {}, which has changed", path);
+  }
+  return std::nullopt;
+}
+
+bool may_build_on(const BuildRecord& earlier, const PathSet& edits, const Stamps& files) {
+  return std::ranges::all_of(edits, [&](const std::string& path) {
+    const bool was_read = earlier.readers.contains(path);
+    if (earlier.built.contains(path)) return false;
+    if (!files.contains(path)) return !earlier.files.contains(path) || (is_document(path) && !was_read);
+    return earlier.files.contains(path) ? is_source(path) || !was_read : !would_have_noticed(earlier, path);
+  });
+}
+
+bool is_complete_update(const BuildRecord& earlier, const PathSet& edits, const BuildRecord& update) {
+  // Such as a GNUmakefile, which make finds without asking for it.
+  const auto is_new_build_file = [&](const std::string& path) {
+    return !is_source(path) && update.readers.contains(path) && stamp_in(update.files, path) != Stamp::folder;
+  };
+  if (update.untraced || std::ranges::any_of(edits, is_new_build_file)) return false;
+  std::set<std::string> all_jobs;
+  for (const auto& [path, jobs] : update.readers) all_jobs.insert(jobs.begin(), jobs.end());
+  return std::ranges::all_of(earlier.readers, [&](const auto& read) {
+    const auto& [path, jobs] = read;
+    const Stamp before = stamp_in(earlier.files, path);
+    const Stamp after = stamp_in(update.files, path);
+    // CMake sets the permissions of every header that it configures, each time.
+    const bool kept_content = earlier.built.contains(path) && !update.written.contains(path) &&
+                              before > Stamp::unsettled && differ_only_in_change_time(before, after);
+    return before == after || kept_content || repeats_readers(update, all_jobs, path, jobs);
+  });
+}
+
+BuildRecord merge_records(BuildRecord earlier, BuildRecord update) {
+  // A build with little to do starts only some of its tools.
+  for (const auto text : {&BuildRecord::compiler, &BuildRecord::git_answers, &BuildRecord::downloaded_by}) {
+    if (!(earlier.*text).empty()) update.*text = earlier.*text;
+  }
+  for (const auto paths : {&BuildRecord::built, &BuildRecord::missed, &BuildRecord::wildcards, &BuildRecord::lenders}) {
+    (update.*paths).merge(earlier.*paths);
+  }
+  update.outside.merge(earlier.outside);
+  for (auto& [path, jobs] : earlier.readers) {
+    if (path.empty() || update.files.contains(path)) update.readers[path].merge(jobs);
+  }
+  return update;
+}
+
+}  // namespace whyslow::revisions

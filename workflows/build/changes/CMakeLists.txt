@@ -1,0 +1,2 @@
+whyslow_library(changes whyslow_profile whyslow_build whyslow_symbols)
+target_link_libraries(whyslow_changes PRIVATE nlohmann_json::nlohmann_json PkgConfig::capstone)

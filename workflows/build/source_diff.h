@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "workflows/build/builder.h"
+
+// How the sources of two sides differ. Both sides need a `repository`; paths are relative to their roots.
+namespace whyslow::revisions {
+
+// Git's unified diff, with renames found and the prefixes a/ and b/. It covers submodules and uncommitted and new
+// files, and ignores the user's diff settings. Git quotes only names with control characters, '"' or '\'.
+std::string source_diff(const BuiltSide& base, const BuiltSide& head, int context_lines);
+
+std::vector<std::string> changed_files(const BuiltSide& base, const BuiltSide& head);
+
+}  // namespace whyslow::revisions

@@ -1,0 +1,99 @@
+#include "workflows/build/update.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "support/progress.h"
+
+namespace whyslow::revisions {
+
+Update::Update(Slot& slot, const Repository& repository, const Source& source, const std::vector<std::string>& loose,
+               BuildOrder order)
+    : slot_(slot),
+      repository_(repository),
+      source_(source),
+      loose_(loose),
+      order_(std::move(order)),
+      git_(describe_to_git(repository, source, slot.root())),
+      present_(slot.remove_strays()),
+      spoiled_(differences(slot.record.files, present_)),
+      dropped_loose_(drop_outdated_copies(repository, loose, slot.folder() / "overlay", slot.root())) {
+  const BuildRecord& record = slot.record;
+  // After a failed update, no benchmark has run.
+  is_sound_ = record.finished && !record.untraced && (spoiled_.empty() || !record.pending_edits.empty()) &&
+              (record.git_answers.empty() || record.git_answers == git_.digest);
+  if (const auto change = is_sound_ ? outside_change(record) : std::nullopt) {
+    if (!order_.is_variant) progress::note("the cached build cannot be used: " + *change);
+    is_sound_ = false;
+  }
+}
+
+bool Update::is_needless() const {
+  const auto is_there = [&](const std::string& path) { return present_.contains(path); };
+  return is_sound_ && !dropped_loose_ && std::ranges::all_of(loose_, is_there);
+}
+
+BuildAttempt Update::run() {
+  std::optional<BuildAttempt> attempt = is_sound_ ? build_on_earlier() : std::nullopt;
+  return attempt ? std::move(*attempt) : build_clean();
+}
+
+void Update::write_sources() const {
+  check_out(repository_, source_, slot_.root());
+  copy_missing(repository_, loose_, slot_.folder() / "overlay", slot_.root());
+}
+
+BuildOrder Update::remaining_order() const {
+  BuildOrder order = order_;
+  if (order.timeout) *order.timeout -= spent_;
+  return order;
+}
+
+std::optional<BuildAttempt> Update::build_on_earlier() {
+  BuildRecord& earlier = slot_.record;
+  // Whatever a failed update did with these is done again, where it can be checked against the last whole build.
+  for (const std::string& path : earlier.pending_edits) {
+    utimensat(AT_FDCWD, (slot_.root() / path).c_str(), nullptr, AT_SYMLINK_NOFOLLOW);
+  }
+  write_sources();
+  const Stamps before = std::exchange(present_, stamps_below(slot_.root()));
+  const PathSet edits = differences(before, present_);
+  // Jobs are known to have read the target of a link, and not the link.
+  const auto is_link = [&](const std::string& path) { return fs::is_symlink(slot_.root() / path); };
+  earlier.pending_edits.insert(edits.begin(), edits.end());
+  if (!may_build_on(earlier, earlier.pending_edits, present_) || std::ranges::any_of(edits, is_link))
+    return std::nullopt;
+
+  BuildAttempt attempt = run_build(slot_, order_, git_, present_, earlier);
+  spent_ = std::chrono::duration<double, std::nano>(attempt.outcome.elapsed_ns);
+  const bool is_complete = is_complete_update(earlier, earlier.pending_edits, attempt.record);
+  if (attempt.outcome.ok() && is_complete) {
+    earlier = merge_records(std::move(earlier), std::move(attempt.record));
+    return attempt;
+  }
+  earlier.built.merge(attempt.record.built);
+  if (attempt.outcome.end == launch::Outcome::End::timed_out) {
+    earlier.finished = false;  // A tool that was killed may leave half of its output.
+    return attempt;
+  }
+  // Other failures may come from a stale object. A side's always gets the second try, since it ends the run.
+  if (!attempt.outcome.ok() && order_.is_variant && (attempt.has_compile_error || is_complete)) return attempt;
+  return std::nullopt;
+}
+
+BuildAttempt Update::build_clean() {
+  const BuildRecord& earlier = slot_.record;
+  for (const auto& [path, stamp] : stamps_below(slot_.root())) {
+    if (earlier.built.contains(path) || spoiled_.contains(path) || stamp_in(present_, path) != stamp) {
+      remove_tree(slot_.root() / path);
+    }
+  }
+  write_sources();
+  BuildAttempt attempt = run_build(slot_, remaining_order(), git_, stamps_below(slot_.root()), {});
+  slot_.record = std::move(attempt.record);
+  return attempt;
+}
+
+}  // namespace whyslow::revisions

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "workflows/build/build.h"
+
+namespace whyslow::revisions {
+
+// Brings a slot to a build of `source`: on top of its last build where the trace shows that to be sound, and otherwise
+// from clean sources, with the object cache.
+class Update {
+ public:
+  // `loose` are the user's files to put beside the tree.
+  Update(Slot& slot, const Repository& repository, const Source& source, const std::vector<std::string>& loose,
+         BuildOrder order);
+
+  // Given that the slot's last build was of this tree.
+  bool is_needless() const;
+  // The attempt's record goes to the slot.
+  BuildAttempt run();
+
+ private:
+  void write_sources() const;
+  BuildOrder remaining_order() const;
+  std::optional<BuildAttempt> build_on_earlier();
+  BuildAttempt build_clean();
+
+  Slot& slot_;
+  const Repository& repository_;
+  const Source& source_;
+  const std::vector<std::string>& loose_;
+  BuildOrder order_;
+  std::chrono::duration<double> spent_{};
+  GitView git_;
+  Stamps present_;
+  PathSet spoiled_;        // What differs from the record, and not by a checkout.
+  bool is_sound_ = false;  // The earlier build is whole, and nothing but its sources can have changed.
+  bool dropped_loose_ = false;
+};
+
+}  // namespace whyslow::revisions

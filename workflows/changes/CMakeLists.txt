@@ -1,2 +1,0 @@
-whyslow_library(changes whyslow_profile whyslow_revisions whyslow_symbols)
-target_link_libraries(whyslow_changes PRIVATE nlohmann_json::nlohmann_json PkgConfig::capstone)

@@ -1,0 +1,38 @@
+#include "support/interrupt.h"
+#include "support/progress.h"
+#include "workflows/commands/command.h"
+#include "workflows/commands/session.h"
+#include "workflows/diagnose/experiments/causes.h"
+#include "workflows/diagnose/growth/growth.h"
+
+namespace whyslow::commands {
+namespace {
+
+ExitStatus run_diagnose(const Arguments& arguments) {
+  Session session(arguments, settings_from(arguments, SideCount::one_or_two));
+  session.prepare();
+  for (const std::string& lack : session.unreadable) progress::note(lack);
+  session.measure();
+  diagnose::diagnose(session.run, session.sources, session.workloads, session.sides, session.settings, session.folder);
+  if (interrupting_signal() == 0) session.count_allocations();
+  const DeferredInterrupt deferred;
+  session.run.result.growth = growth::fit_growth(session.run);
+  return session.finish();
+}
+
+const Registration diagnose_command({
+    .name = "diagnose",
+    .position = 1,
+    .summary = "measure two revisions, profile them, and find the edit behind the change",
+    .usage = {"diagnose --base REV [--head REV] [--build 'SHELL'] [OPTIONS] -- COMMAND...",
+              "diagnose --base-cmd 'COMMAND' --head-cmd 'COMMAND' [OPTIONS]", "diagnose [OPTIONS] -- COMMAND..."},
+    .examples = {"whyslow diagnose --base main --build 'make bench' -- ./bench",
+                 "whyslow diagnose --base v1.2 --head v1.3 --build make --param size=1000,2000,4000 -- ./bench {size}",
+                 "whyslow diagnose --base-cmd old/bench --head-cmd new/bench",
+                 "whyslow diagnose --runs 20 -- ./bench    # why is it sometimes slow?"},
+    .declare = declare_diagnosing_options,
+    .run = run_diagnose,
+});
+
+}  // namespace
+}  // namespace whyslow::commands

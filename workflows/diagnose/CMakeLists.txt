@@ -1,2 +1,0 @@
-whyslow_library(diagnose whyslow_diagnosis whyslow_flamegraph)
-target_link_libraries(whyslow_diagnose PRIVATE PkgConfig::re2)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "workflows/diagnose/experiments/experiments.h"
+
+namespace whyslow::diagnose {
+
+// Replaces what the profiles suggested by what the search showed, as far as it got.
+void conclude(const Search& search, const Experiments& experiments, const Edits& edits, Explanation& explanation);
+
+}  // namespace whyslow::diagnose

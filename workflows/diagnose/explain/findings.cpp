@@ -1,0 +1,134 @@
+#include "workflows/diagnose/explain/findings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "support/text.h"
+#include "workflows/diagnose/explain/amounts.h"
+#include "workflows/diagnose/explain/suspects.h"
+
+namespace whyslow::explain {
+namespace {
+
+constexpr size_t kMostHotLines = 5;
+constexpr size_t kMostSitesTold = 3;
+constexpr double kSiteWorthTelling = 0.2;  // Of the finding, so that three sites can hold most of it.
+
+std::vector<HotLine> hot_lines(const Breakdown::LineCosts& costs, const changes::SourceLines& sources) {
+  std::vector<HotLine> lines;
+  for (const auto& [place, cost] : costs) {
+    if (place.second > 0) lines.push_back({std::string(place.first), place.second, "", cost});
+  }
+  std::ranges::stable_sort(lines, std::greater(), &HotLine::cost);
+  lines.resize(std::min(lines.size(), kMostHotLines));
+  for (HotLine& line : lines) {
+    const auto file = sources.find(line.file);
+    if (file != sources.end() && file->second.contains(line.line)) line.text = file->second.at(line.line);
+  }
+  return lines;
+}
+
+// "measure_font (80 ms more) and draw_line (20 ms less)": the functions other than the named one that hold the cost.
+std::string sites_of_cost(const Breakdown& breakdown, const Place& place) {
+  std::map<FunctionId, double> by_function;
+  for (size_t site = 0; site < place.covers.size(); ++site) {
+    if (place.covers[site]) by_function[breakdown.sites[site].function] += breakdown.sites[site].delta;
+  }
+  by_function.erase(place.function);
+  std::vector<std::pair<FunctionId, double>> sites(by_function.begin(), by_function.end());
+  std::ranges::stable_sort(sites, std::greater(), [](const auto& site) { return std::abs(site.second); });
+  std::vector<std::string> told;
+  for (const auto& [function, delta] : sites) {
+    const double part = delta / place.change.delta();
+    if (told.size() == kMostSitesTold || std::abs(part) < kSiteWorthTelling) break;
+    // A change against the finding's own means something only beside the larger one that it offsets.
+    if (told.empty() && part < 0) continue;
+    told.push_back(
+        fmt::format("{} ({})", breakdown.tree().function(function).name, more_or_less(delta, breakdown.table.unit)));
+  }
+  return listed(told);
+}
+
+Cause cause_of(const changes::Edit& edit) {
+  return {edit.head.file.empty() ? edit.base.file : edit.head.file, edit.line, edit.commit, edit.subject, edit.hunk};
+}
+
+// Its edits did not make the other process slower.
+bool waits_for_unseen_process(const Finding& finding) { return contains(finding.evidence.at(0), kUnseenProcess); }
+
+void name_suspect(const Breakdown& breakdown, const Place& place, const std::vector<Suspect>& suspects,
+                  Finding& finding) {
+  const changes::Changes& changes = breakdown.functions.changes();
+  const FunctionChange& change = breakdown.functions.of(place.function);
+  const std::vector<size_t>& edits = change.edits.empty() ? change.uses : change.edits;
+  if (edits.empty() || change.code_is_same) return;
+  const changes::Edit& edit =
+      changes.edits[std::ranges::max(edits, {}, [&](size_t at) { return suspects[at].weight(); })];
+  finding.certainty = Certainty::suspected;
+  finding.cause = cause_of(edit);
+  for (const size_t other : edits) {
+    // Both halves of a move.
+    const changes::Edit& half = changes.edits[other];
+    if (&half != &edit && !edit.identifiers.empty() && half.identifiers == edit.identifiers)
+      finding.tied.push_back(cause_of(half));
+  }
+}
+
+}  // namespace
+
+Finding describe_place(const Breakdown& breakdown, const Place& place, const Usage& usage) {
+  const Function& function = breakdown.tree().function(place.function);
+  const double delta = place.change.delta();
+  Finding finding{
+      .function = function.name,
+      .file = function.files.empty() ? "" : function.files.front(),
+      .line = function.line,
+      .changed = breakdown.functions.changed(place.function),
+      .unit = &breakdown.table == &breakdown.tables.peak_bytes ? "bytes" : unit_per_operation(breakdown.table.unit),
+      .delta = delta,
+      .interval = {delta - place.margin, delta + place.margin}};
+  const changes::Definition* definition = breakdown.functions.of(place.function).definition;
+  if (definition != nullptr && definition->first_line > 0) {
+    finding.file = definition->file;
+    finding.line = definition->first_line;
+  }
+  if (delta == 0) return finding;
+
+  // The path to where the cost lies, cut at the named function where that is on it.
+  for (const FunctionId frame : breakdown.tree().path_to(place.heaviest.heaviest)) {
+    finding.stack.push_back(breakdown.tree().function(frame).name);
+    if (frame == place.function) break;
+  }
+  const bool is_on_stack = !finding.stack.empty() && finding.stack.back() == finding.function;
+  const auto lines =
+      breakdown.line_costs(is_on_stack ? place.function : place.heaviest.function, place.nodes(breakdown));
+  finding.base_lines = hot_lines(lines[kBase], breakdown.functions.changes().base_lines);
+  finding.head_lines = hot_lines(lines[kHead], breakdown.functions.changes().head_lines);
+
+  Description description = describe_mechanism(breakdown, place, usage, is_on_stack);
+  finding.kind = description.kind;
+  finding.evidence = std::move(description.sentences);
+  if (const std::string sites = sites_of_cost(breakdown, place); !sites.empty())
+    finding.evidence.push_back("the cost shows in " + sites);
+  return finding;
+}
+
+std::vector<Finding> write_findings(const Breakdown& breakdown, const std::vector<Place>& places, double whole_change,
+                                    const Usage& usage) {
+  const std::vector<Suspect> suspects = weigh_suspects(breakdown);
+  std::vector<Finding> findings;
+  for (const Place& place : places) {
+    Finding& finding = findings.emplace_back(describe_place(breakdown, place, usage));
+    finding.share = whole_change == 0 ? 0 : finding.delta / whole_change;
+    if (!waits_for_unseen_process(finding)) name_suspect(breakdown, place, suspects, finding);
+    const FunctionChange& change = breakdown.functions.of(place.function);
+    if (!change.code_is_same || finding.kind != Mechanism::cpu) continue;
+    finding.evidence.push_back(fmt::format("its machine code is identical{}: it may get more calls or other data{}",
+                                           change.moved ? ", at another address" : "",
+                                           change.moved ? ", or code layout may matter" : ""));
+  }
+  return findings;
+}
+
+}  // namespace whyslow::explain

@@ -1,0 +1,100 @@
+#include "workflows/diagnose/explain/user_calls.h"
+
+#include <algorithm>
+
+#include "collectors/profile/capture.h"
+#include "workflows/diagnose/explain/user_code.h"
+
+namespace whyslow::explain {
+
+CallTree::CallTree(std::map<std::string, std::string> renames)
+    : renames_(std::move(renames)), functions_{{.name = "[outside the program's code]", .seen = {true, true}}} {}
+
+FunctionId CallTree::function_named(const std::string& plain) {
+  const auto [entry, is_new] = function_ids_.try_emplace(plain, static_cast<FunctionId>(functions_.size()));
+  if (is_new) functions_.push_back({.name = plain});
+  return entry->second;
+}
+
+FunctionId CallTree::identify(const Profile& profile, const Frame& frame, size_t side, FunctionId known) {
+  if (known == FunctionId::none) {
+    const std::string name = plain_name(profile.text(frame.function));
+    const auto renamed = side == kBase ? renames_.find(name) : renames_.end();
+    known = function_named(renamed == renames_.end() ? name : renamed->second);
+  }
+  Function& function = functions_[index(known)];
+  const std::string_view file = profile.text(frame.file);
+  if (!file.empty() && std::ranges::find(function.files, file) == function.files.end())
+    function.files.emplace_back(file);
+  // The head is placed first, and a lambda starts below the function that it is named after.
+  const int line = static_cast<int>(frame.start_line);
+  const bool place_is_open = side == kHead || !function.seen[kHead];
+  if (place_is_open && line > 0 && !file.empty() && file == function.files.front()) {
+    function.line = function.line == 0 ? line : std::min(function.line, line);
+  }
+  if (function.module.empty()) function.module = profile.text(frame.module);
+  function.inlined |= frame.inlined;
+  function.seen[side] = true;
+  return known;
+}
+
+NodeId CallTree::child(NodeId parent, FunctionId function) {
+  if (node(parent).function == function) return parent;
+  return static_cast<NodeId>(nodes_.push(static_cast<StackId>(parent), static_cast<FrameId>(function)));
+}
+
+const Placement& CallTree::place(const Profile& profile, size_t side) {
+  Placement& placed = placements_[{&profile, side}];
+  if (placed.profile != nullptr) return placed;
+  placed.profile = &profile;
+
+  const std::vector<bool> is_user = user_frames(profile);
+  std::vector<FunctionId> function_of_name(profile.string_count());
+  std::vector<std::optional<Activity>> activity_of_name(profile.string_count());
+  for (size_t id = 0; id < profile.frame_count(); ++id) {
+    const Frame& frame = profile.frame(static_cast<FrameId>(id));
+    FunctionId& known = function_of_name[index(frame.function)];
+    if (is_user[id]) known = identify(profile, frame, side, known);
+    placed.function_of_frame.push_back(is_user[id] ? known : FunctionId::none);
+  }
+
+  placed.node_of_stack.resize(profile.stack_count());
+  placed.activity_of_stack.resize(profile.stack_count());
+  placed.is_on_main_thread.resize(profile.stack_count());
+  placed.is_left_out.resize(profile.stack_count());
+  for (size_t id = 1; id < profile.stack_count(); ++id) {
+    const auto [parent, frame] = profile.node(static_cast<StackId>(id));
+    const FunctionId function = placed.function_of_frame[index(frame)];
+    const NodeId above = placed.node_of_stack[index(parent)];
+    placed.node_of_stack[id] = function == FunctionId::none ? above : child(above, function);
+    const std::string_view name = profile.function(frame);
+    placed.is_left_out[id] = placed.is_left_out[index(parent)] || name.starts_with("whyslow_") ||
+                             (parent == StackId::root && name == kUnsampledFrame);
+    // A lambda in main shares its name, and may be where another thread starts.
+    const bool is_outermost = above == NodeId::root && function != FunctionId::none;
+    placed.is_on_main_thread[id] =
+        is_outermost ? is_entry(function) && name.ends_with("main") : placed.is_on_main_thread[index(parent)];
+
+    std::optional<Activity>& own = activity_of_name[index(profile.frame(frame).function)];
+    if (!own) own = activity_of_function(name);
+    Activity inherited = placed.activity_of_stack[index(parent)];
+    if (function != FunctionId::none && inherited != Activity::allocating) inherited = Activity::computing;
+    const bool from_user_code = parent != StackId::root && is_user[index(profile.node(parent).frame)];
+    placed.activity_of_stack[id] = activity_below(inherited, *own, from_user_code);
+  }
+  return placed;
+}
+
+bool CallTree::is_entry(FunctionId id) const {
+  const std::string& name = function(id).name;
+  return id == FunctionId::none || name == "main" || name.ends_with(".main") || name.ends_with("::main");
+}
+
+std::vector<FunctionId> CallTree::path_to(NodeId id) const {
+  std::vector<FunctionId> path;
+  for (; id != NodeId::root; id = node(id).parent) path.push_back(node(id).function);
+  std::ranges::reverse(path);
+  return path;
+}
+
+}  // namespace whyslow::explain

@@ -1,0 +1,58 @@
+#include "workflows/diagnose/growth/function_costs.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "workflows/diagnose/explain/user_code.h"
+
+namespace whyslow::growth {
+namespace {
+
+double operations_in(const Case& entry, Side side, ProfileKind kind) {
+  for (const ProfileSummary& summary : entry.profiles) {
+    if (summary.kind != kind || summary.side != side || summary.operations.empty()) continue;
+    return std::reduce(summary.operations.begin(), summary.operations.end()) / summary.operations.size();
+  }
+  return 0;
+}
+
+}  // namespace
+
+FunctionCosts function_costs(const Case& entry, const Captures& captures, Side side, ProfileKind kind) {
+  const auto wall = captures.find(ProfileKind::wall);
+  const bool has_elapsed = kind == ProfileKind::cpu && wall != captures.end() &&
+                           wall->second.quality.unavailable.empty() &&
+                           wall->second.profile.find_type(sample_type::elapsed.name);
+  const auto capture = has_elapsed ? wall : captures.find(kind);
+  if (capture == captures.end()) return {};
+  const Profile& profile = capture->second.profile;
+  const auto type = profile.find_type((has_elapsed                ? sample_type::elapsed
+                                       : kind == ProfileKind::cpu ? sample_type::cpu
+                                                                  : sample_type::alloc_bytes)
+                                          .name);
+  const double operations = operations_in(entry, side, capture->first);
+  if (!type || operations <= 0) return {};
+
+  FunctionCosts costs{.whole = profile.total(*type) / operations};
+  costs.resolution = costs.whole / std::max<double>(capture->second.quality.samples, 1);
+  const std::vector<bool> is_user = explain::user_frames(profile);
+  std::vector<FunctionCosts::Cost*> of_frame(is_user.size());
+  for (std::size_t id = 0; id < is_user.size(); ++id) {
+    if (is_user[id]) of_frame[id] = &costs.functions[explain::plain_name(profile.function(FrameId(id)))];
+  }
+  std::vector<const FunctionCosts::Cost*> counted;
+  for (std::size_t at = 0; at < profile.samples().size(); ++at) {
+    const double value = profile.value(at, *type) / operations;
+    counted.clear();
+    for (StackId stack = profile.samples()[at].stack; stack != StackId::root; stack = profile.node(stack).parent) {
+      FunctionCosts::Cost* cost = of_frame[index(profile.node(stack).frame)];
+      if (cost == nullptr || std::ranges::count(counted, cost) > 0) continue;
+      if (counted.empty()) cost->own += value;
+      cost->total += value;
+      counted.push_back(cost);
+    }
+  }
+  return costs;
+}
+
+}  // namespace whyslow::growth

@@ -1,0 +1,1 @@
+whyslow_library(profiles whyslow_changes whyslow_explain whyslow_jvm whyslow_measure whyslow_run_folder)

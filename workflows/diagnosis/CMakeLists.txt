@@ -1,1 +1,0 @@
-whyslow_library(diagnosis whyslow_changes whyslow_explain whyslow_jvm whyslow_measure whyslow_run_folder)

@@ -1,1 +1,0 @@
-whyslow_library(history whyslow_config whyslow_report whyslow_revisions whyslow_saved whyslow_stats)

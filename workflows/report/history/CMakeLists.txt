@@ -1,0 +1,1 @@
+whyslow_library(history_views whyslow_history whyslow_report)

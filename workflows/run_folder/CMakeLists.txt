@@ -1,1 +1,0 @@
-whyslow_library(run_folder whyslow_profile whyslow_formats whyslow_results ZLIB::ZLIB)

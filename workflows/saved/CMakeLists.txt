@@ -1,1 +1,0 @@
-whyslow_library(saved whyslow_config whyslow_results whyslow_run_folder whyslow_stats)

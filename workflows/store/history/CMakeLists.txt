@@ -1,0 +1,1 @@
+whyslow_library(history whyslow_settings whyslow_build whyslow_saved whyslow_stats)

@@ -1,0 +1,1 @@
+whyslow_library(saved whyslow_settings whyslow_results whyslow_run_folder whyslow_stats)
