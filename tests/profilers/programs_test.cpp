@@ -116,7 +116,8 @@ class Programs : public testing::FolderTest, public ::testing::WithParamInterfac
 
 TEST_P(Programs, AreUnharmedAndGetTheirShares) {
   build();
-  const ProfileKind kind = *std::ranges::find(kProfileKinds, header["kind"][0], whyslow::name_of);
+  const ProfileKind kind =
+      *std::ranges::find(kProfileKinds, header["kind"][0], [](ProfileKind one) { return name_of(one); });
   check(kind, Backend::automatic);
   if (kind == ProfileKind::cpu) check(kind, Backend::timer);
 }

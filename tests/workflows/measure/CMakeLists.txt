@@ -1,4 +1,4 @@
-whyslow_test(measure whyslow_measure)
+whyslow_test(measure whyslow_measure whyslow_run_folder)
 add_dependencies(measure_test whyslow)
 
 # Set benchmark_DIR to test against another release of Google Benchmark.

@@ -1,2 +1,2 @@
-whyslow_test(settings whyslow_settings)
+whyslow_test(settings whyslow_settings whyslow_run_folder)
 add_dependencies(settings_test whyslow)
