@@ -6,8 +6,8 @@
  *   whyslow_end(n);
  *
  * Outside whyslow the calls do nothing. Under it they append lines to the file named by WHYSLOW_MARKS, as described in
- * docs/marks.md. Any thread may call them. Each takes some microseconds, except whyslow_item_done and whyslow_latency,
- * which only count.
+ * docs/reference.md. Any thread may call them. Each takes some microseconds, except whyslow_item_done and
+ * whyslow_latency, which only count.
  */
 #ifndef WHYSLOW_H
 #define WHYSLOW_H

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cctype>
 #include <map>
 
 #include "support/text.h"
@@ -61,14 +62,36 @@ TEST_F(Docs, CommandsUseOptionsThatExist) {
   EXPECT_GT(checked, 30);
 }
 
-TEST_F(Docs, LinksLeadToFilesAndTheReadmeListsEveryPage) {
-  const std::string readme = read_file(testing::source_path("README.md"));
+// As GitHub makes them: in lower case, with hyphens for spaces and without other punctuation.
+std::vector<std::string> anchors_of(const fs::path& page) {
+  std::vector<std::string> anchors;
+  for (const std::string& heading : pieces_between(page, "## ", "\n")) {
+    std::string& anchor = anchors.emplace_back();
+    for (const unsigned char letter : heading) {
+      if (letter == ' ' || letter == '-') anchor += '-';
+      if (std::isalnum(letter) != 0) anchor += static_cast<char>(std::tolower(letter));
+    }
+  }
+  return anchors;
+}
+
+TEST_F(Docs, LinksLeadToFilesAndHeadings) {
   for (const fs::path& page : pages()) {
-    EXPECT_TRUE(page.filename() == "README.md" || contains(readme, page.filename().string())) << page;
     for (const std::string& link : pieces_between(page, "](", ")")) {
       if (link.starts_with("http")) continue;
-      EXPECT_TRUE(fs::exists(page.parent_path() / link.substr(0, link.find('#')))) << page << ": " << link;
+      const size_t hash = link.find('#');
+      const fs::path target = hash == 0 ? page : page.parent_path() / link.substr(0, hash);
+      ASSERT_TRUE(fs::exists(target)) << page << ": " << link;
+      if (hash == std::string::npos) continue;
+      EXPECT_THAT(anchors_of(target), ::testing::Contains(link.substr(hash + 1))) << page << ": " << link;
     }
+  }
+}
+
+TEST_F(Docs, TheReadmeLinksToEveryPage) {
+  const std::string readme = read_file(testing::source_path("README.md"));
+  for (const fs::path& page : pages()) {
+    EXPECT_TRUE(page.filename() == "README.md" || contains(readme, page.filename().string() + ")")) << page;
   }
 }
 

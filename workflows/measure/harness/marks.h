@@ -10,7 +10,7 @@
 #include "support/files.h"
 #include "workflows/measure/harness/harness.h"
 
-// What a program says of itself through whyslow.h. docs/marks.md has the protocol.
+// What a program says of itself through whyslow.h. docs/reference.md has the protocol.
 namespace whyslow::harness {
 
 inline constexpr const char* kMarksVariable = "WHYSLOW_MARKS";

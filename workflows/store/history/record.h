@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-// One file of a history: the scores of one revision from one run. docs/history.md describes the format.
+// One file of a history: the scores of one revision from one run. docs/reference.md describes the format.
 namespace whyslow::history {
 
 struct Entry {
