@@ -16,7 +16,7 @@ void declare_compare(po::options_description& options) {
   // clang-format off
   options.add_options()
       ("base-files", po::value<FileNames>()->multitoken()->value_name("FILE..."), "saved results of several runs of the base")
-      ("head-files", po::value<FileNames>()->multitoken()->value_name("FILE..."), "and of the head");
+      ("head-files", po::value<FileNames>()->multitoken()->value_name("FILE..."), "saved results of several runs of the head");
   // clang-format on
 }
 

@@ -28,7 +28,7 @@ ExitStatus run_doctor(const Arguments& arguments) {
 
 const Registration kDoctor({.name = "doctor",
                             .position = 120,
-                            .summary = "what this machine allows, how noisy it is, and what would improve it",
+                            .summary = "check which profilers work on this machine, and how noisy it is",
                             .usage = {"doctor [--runs N]"},
                             .examples = {"whyslow doctor", "whyslow doctor --runs 200"},
                             .declare = declare_doctor,

@@ -17,12 +17,12 @@ void declare_flamegraph(po::options_description& options) {
   add("output,o", text("FILE"), "OUT.svg or OUT.html (default: SVG on standard output)");
   add("title", text("TEXT"), "the heading");
   add("subtitle", text("TEXT"), "a second heading");
-  add("width", po::value<int>()->value_name("PIXELS"), "of the image (default: 1200)");
+  add("width", po::value<int>()->value_name("PIXELS"), "the width of the image (default: 1200)");
   add("minwidth", text("SIZE"), "leave out narrower frames: pixels, or a share such as 0.5% (default: 0.1)");
   add("countname", text("TEXT"), "the unit in tooltips (default: the profile's own)");
-  add("colors", text("PALETTE"), "one of flamegraph.pl's, such as hot, mem, io or java");
-  add("color", text("PALETTE"), "the same");
-  add("hash", "accepted for flamegraph.pl's sake: colours always follow names");
+  add("colors", text("PALETTE"), "a palette of flamegraph.pl, such as hot, mem, io or java");
+  add("color", text("PALETTE"), "another name for --colors");
+  add("hash", "has no effect: colours always follow names");
   add("reverse", "merge the stacks from their leaves");
   add("inverted", "put the root at the top");
   add("flamechart", "keep the samples in their order, and merge only neighbours");

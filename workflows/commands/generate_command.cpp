@@ -50,7 +50,7 @@ whyslow \- find out whether a benchmark changed between two revisions, and which
 .IP 0
 Done, whatever the verdict.
 .IP 1
-The gate of \-\-fail\-on\-regression tripped.
+\-\-fail\-on\-regression found a regression.
 .IP 2
 A wrong call or unreadable input.
 .IP 3

@@ -6,9 +6,13 @@
 
 namespace whyslow::commands {
 
-po::options_description options_of(const Subcommand& subcommand) {
+po::options_description option_group(const std::string& heading) {
   constexpr unsigned kLineLength = 100;
-  po::options_description options("Options", kLineLength, kLineLength / 2);
+  return {heading, kLineLength, kLineLength / 2};
+}
+
+po::options_description options_of(const Subcommand& subcommand) {
+  po::options_description options = option_group("Options");
   subcommand.declare(options);
   options.add_options()("help,h", "show this help");
   return options;
@@ -16,12 +20,13 @@ po::options_description options_of(const Subcommand& subcommand) {
 
 std::string overview() {
   std::string text =
-      "whyslow says whether a benchmark really changed, and which code did it.\n\n"
-      "  whyslow diagnose --base main --build 'make bench' -- ./bench\n\nCommands:\n";
+      "whyslow says whether a benchmark really changed, and which edit did it.\n\n"
+      "  whyslow diagnose --base main --build 'make bench' -- ./bench\n\n"
+      "That compares two sides: the base (main) and the head (your working tree).\n\nCommands:\n";
   for (const Subcommand& subcommand : subcommands()) {
     text += fmt::format("  {:<12}{}\n", subcommand.name, subcommand.summary);
   }
-  return text + "\n'whyslow COMMAND --help' shows options and examples; 'whyslow --version' the version.\n";
+  return text + "\n'whyslow COMMAND --help' shows options and examples. 'whyslow --version' shows the version.\n";
 }
 
 std::string help_for(const Subcommand& subcommand) {

@@ -76,7 +76,7 @@ ExitStatus run_history(const Arguments& arguments) {
 const Registration kHistory({
     .name = "history",
     .position = 100,
-    .summary = "keep results; show trends and change points",
+    .summary = "store results over time, and show where they changed",
     .usage = {"history add DIR|FILE... [--commit REV]", "history show [--json] [-o PAGE.html]",
               "history diff REV REV [-o DIR]"},
     .examples = {"whyslow history add whyslow-out", "whyslow history add jmh-result.json --commit v1.4",

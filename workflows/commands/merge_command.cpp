@@ -14,9 +14,9 @@ void declare_merge(po::options_description& options) {
   auto add = options.add_options();
   add("output,o", po::value<std::string>()->value_name("DIR")->default_value("whyslow-out", ""),
       "the folder for the joined report (default: whyslow-out)");
-  add("fail-on-regression", "exit with 1 when a case of any shard trips the gate");
+  add("fail-on-regression", "exit with 1 on a clear regression in any shard");
   add("gate", po::value<std::string>()->value_name("LIST"),
-      "what trips it, of time,memory,allocations,inconclusive (default: as in the shards)");
+      "what counts as a regression: time,memory,allocations,inconclusive (default: as in the shards)");
 }
 
 ExitStatus run_merge(const Arguments& arguments) {
@@ -34,7 +34,7 @@ ExitStatus run_merge(const Arguments& arguments) {
 const Registration kMerge({
     .name = "merge",
     .position = 110,
-    .summary = "join shards into one report",
+    .summary = "join the results of --shard runs into one report",
     .usage = {"merge DIR... [-o DIR]"},
     .examples = {"whyslow merge shard-*/ -o whyslow-out --fail-on-regression"},
     .declare = declare_merge,

@@ -6,6 +6,7 @@
 #include <boost/program_options/value_semantic.hpp>
 
 #include "support/text.h"
+#include "workflows/commands/help.h"
 #include "workflows/measure/harness/harness.h"
 #include "workflows/measure/settings/case_filter.h"
 #include "workflows/measure/settings/command_line.h"
@@ -113,57 +114,68 @@ void choose_revisions(const Arguments& arguments, SideCount needed, Settings& se
 
 void declare_measuring_options(po::options_description& options) {
   const std::string harnesses =
-      fmt::format("how to drive the benchmark: {} (default: recognised)", fmt::join(harness::harness_names(), ", "));
+      fmt::format("the kind of benchmark: {} (default: detected)", fmt::join(harness::harness_names(), ", "));
   // clang-format off
-  options.add_options()
-      ("base", one_value("REV"), "the revision to compare against; 'main...' is the merge base")
-      ("head", many_values("REV"), "the revision to judge; repeat it for several (default: the working tree)")
-      ("revert", one_value("COMMIT"), "take this commit out of the head")
-      ("build", one_value("SHELL"), "builds each side, at the root of its private copy")
-      ("build-timeout", one_value("TIME"), "of each build (default: none)")
-      ("overlay", many_values("PATH"), "working-tree files to put on both sides; may be repeated")
-      ("base-cmd", one_value("CMD"), "a program that is already built, in place of --base")
-      ("head-cmd", one_value("CMD"), "the program to judge against it")
-      ("suite", one_value("NAME"), "a suite of whyslow.toml")
-      ("config", one_value("FILE"), "the suite file (default: the nearest whyslow.toml)")
-      ("name", one_value("NAME"), "what to call the benchmark (default: its command)")
-      ("filter", one_value("REGEX"), "only the cases whose name matches")
-      ("param", many_values("NAME=A,B"), "fills {NAME}; each combination of values is a case")
-      ("shard", one_value("I/N"), "only the I-th of N parts of the cases")
-      ("input", one_value("FILE"), "standard input of each run; - is whyslow's own")
-      ("setup", one_value("SHELL"), "runs before each run, outside the measurement")
-      ("runs-per-setup", one_value("N"), "runs that one set-up serves; their median is one sample (default: 1)")
-      ("check", one_value("SHELL"), "must pass after each run, whose output is its input")
-      ("cleanup", one_value("SHELL"), "runs after each run")
-      ("harness", one_value("NAME"), harnesses.c_str())
-      ("metric", one_value("NAME"), "what is scored: time, wall, cpu or instructions (default: time)")
-      ("runs", one_value("N"), "runs a side (default: until the verdict is clear)")
-      ("budget", one_value("TIME"), "of measuring, for each case (default: 60s)")
-      ("total-budget", one_value("TIME"), "of measuring, for all cases; it is spent where verdicts are open")
-      ("resume", "go on with the run in the output folder, and add to its samples")
-      ("timeout", one_value("TIME"), "of each run (default: 10m)")
-      ("threshold", one_value("N%"), "the smallest change that matters (default: 2%)")
-      ("fail-on-regression", "exit with 1 when a whole interval is past the threshold, or the head fails")
-      ("gate", one_value("LIST"), "what trips it, of time,memory,allocations,inconclusive (default: time)")
-      ("format", one_value("NAME"), "of standard output: table, markdown, json or csv (default: table)")
-      ("output,o", one_value("DIR"), "the run folder (default: whyslow-out)");
+  po::options_description sides = option_group("What to compare");
+  sides.add_options()
+      ("base", one_value("REV"), "the old revision; 'main...' means the merge base with main")
+      ("head", many_values("REV"), "the new revision; may be repeated (default: the working tree)")
+      ("revert", one_value("COMMIT"), "measure the head without this commit")
+      ("build", one_value("SHELL"), "the build command; it runs in a private copy of each revision")
+      ("build-timeout", one_value("TIME"), "the time limit for each build (default: none)")
+      ("overlay", many_values("PATH"), "copy this from the working tree into both revisions; may be repeated")
+      ("base-cmd", one_value("CMD"), "the old program, already built, in place of --base")
+      ("head-cmd", one_value("CMD"), "the new program, already built");
+  po::options_description benchmark = option_group("What to run");
+  benchmark.add_options()
+      ("suite", one_value("NAME"), "run this suite of whyslow.toml")
+      ("config", one_value("FILE"), "the file with the suites (default: the nearest whyslow.toml)")
+      ("name", one_value("NAME"), "the benchmark's name, or a prefix for its cases (default: its command)")
+      ("filter", one_value("REGEX"), "run only the cases whose name matches")
+      ("param", many_values("NAME=A,B"), "values for {NAME} in the command; each combination is a case")
+      ("shard", one_value("I/N"), "split the cases into N parts, and run part I")
+      ("input", one_value("FILE"), "the standard input of each run; - means whyslow's own")
+      ("setup", one_value("SHELL"), "run this before each run, untimed; it may leave a server running")
+      ("runs-per-setup", one_value("N"), "set up once for N runs, whose median is one sample (default: 1)")
+      ("check", one_value("SHELL"), "run this on each run's output; it must succeed")
+      ("cleanup", one_value("SHELL"), "run this after each run, untimed")
+      ("harness", one_value("NAME"), harnesses.c_str());
+  po::options_description measuring = option_group("How to measure");
+  measuring.add_options()
+      ("metric", one_value("NAME"), "what to measure: time, wall, cpu or instructions (default: time)")
+      ("runs", one_value("N"), "run each side exactly N times (default: until the verdict is clear)")
+      ("budget", one_value("TIME"), "the time for measuring each case (default: 60s)")
+      ("total-budget", one_value("TIME"), "the time for measuring all cases; undecided ones get most of it")
+      ("resume", "continue the run in the output folder")
+      ("timeout", one_value("TIME"), "the time limit for each run (default: 10m)")
+      ("threshold", one_value("N%"), "the smallest change that matters (default: 2%)");
+  po::options_description result = option_group("The result");
+  result.add_options()
+      ("fail-on-regression", "exit with 1 on a clear regression, or when only the head fails")
+      ("gate", one_value("LIST"), "what counts as a regression: time,memory,allocations,inconclusive (default: time)")
+      ("format", one_value("NAME"), "what to print: table, markdown, json or csv (default: table)")
+      ("output,o", one_value("DIR"), "the folder for the report and its files (default: whyslow-out)");
   // clang-format on
+  options.add(sides).add(benchmark).add(measuring).add(result);
 }
 
 void declare_profiling_options(po::options_description& options) {
   // clang-format off
   options.add_options()
-      ("kind", one_value("LIST"), "the profiles to take, of cpu,wall,lock,alloc (default: all four)")
-      ("backend", one_value("NAME"), "auto, perf, timer or gperftools (default: auto)")
-      ("event", one_value("NAME"), "a perf event for the cpu profile, such as cache-misses");
+      ("kind", one_value("LIST"), "the profiles to take: cpu,wall,lock,alloc (default: all four)")
+      ("backend", one_value("NAME"), "how to sample: auto, perf, timer or gperftools (default: auto)")
+      ("event", one_value("NAME"), "sample this perf event in place of CPU time, such as cache-misses");
   // clang-format on
 }
 
 void declare_diagnosing_options(po::options_description& options) {
   declare_measuring_options(options);
-  declare_profiling_options(options);
-  options.add_options()("confirm-budget", one_value("TIME"),
-                        "for experiments, builds included; 0 makes none (default: 50 experiments, 3m to 30m)");
+  po::options_description cause = option_group("Finding the cause");
+  declare_profiling_options(cause);
+  cause.add_options()("confirm-budget", one_value("TIME"),
+                      "the time for testing edits by undoing them, builds included; 0 tests none "
+                      "(default: enough for about 50 tests, between 3m and 30m)");
+  options.add(cause);
 }
 
 void apply_profiling_options(const Arguments& arguments, Settings& settings) {

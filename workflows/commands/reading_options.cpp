@@ -30,13 +30,13 @@ bool has_any_value(const Profile& profile) {
 void declare_reading_options(po::options_description& options) {
   const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
-  add("sample-type", text("NAME"), "the values to use, such as alloc_space");
-  add("event", text("NAME"), "the same, for a perf event such as cycles");
-  add("thread", text("REGEX"), "only the threads of this name, or of this id");
-  add("focus", text("REGEX"), "only the stacks with such a function");
-  add("ignore", text("REGEX"), "leave out the stacks with such a function");
+  add("sample-type", text("NAME"), "which of the profile's values to use, such as alloc_space");
+  add("event", text("NAME"), "which perf event to use, such as cycles");
+  add("thread", text("REGEX"), "keep only the threads with this name or id");
+  add("focus", text("REGEX"), "keep only the stacks with a matching function");
+  add("ignore", text("REGEX"), "drop the stacks with a matching function");
   add("binary", po::value<std::vector<std::string>>()->value_name("PATH"),
-      "a program, library or folder of them that names the profile's addresses; may be repeated");
+      "take function names from this program, library or folder; may be repeated");
 }
 
 formats::ReadOptions reading_options(const Arguments& arguments) {

@@ -28,7 +28,7 @@ ExitStatus run_results(const Arguments& arguments) {
 const Registration kResults({
     .name = "results",
     .position = 80,
-    .summary = "print another harness's saved results as result.json",
+    .summary = "read another tool's benchmark results, and print them as JSON, CSV or a table",
     .usage = {"results FILE...", "results FOLDER"},
     .examples = {"whyslow results jmh-result.json", "go test -bench . | whyslow results - --format table"},
     .declare = declare_results,
