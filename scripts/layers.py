@@ -33,6 +33,7 @@ workflows/store/history
 workflows/diagnose/explain
 workflows/diagnose/profiles workflows/diagnose/growth
 workflows/diagnose/experiments
+workflows/diagnose
 workflows/diagnose/bisect
 workflows/report workflows/report/top
 workflows/report/history

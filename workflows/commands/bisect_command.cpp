@@ -8,9 +8,9 @@ namespace {
 ExitStatus run_bisect(const Arguments& arguments) {
   Session session(arguments, settings_from(arguments));
   catch_interrupts();
-  bisect::find_culprits(session.settings, session.run, session.folder);
+  Run run = bisect::find_culprits(session.settings, session.header, session.folder);
   const DeferredInterrupt deferred;
-  return session.finish();
+  return session.finish(std::move(run));
 }
 
 const Registration kBisect({.name = "bisect",

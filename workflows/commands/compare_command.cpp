@@ -4,6 +4,7 @@
 
 #include "workflows/commands/output_folder.h"
 #include "workflows/commands/session.h"
+#include "workflows/diagnose/diagnosis.h"
 #include "workflows/store/saved/saved_results.h"
 
 namespace whyslow::commands {
@@ -46,9 +47,8 @@ ExitStatus compare_files(const Arguments& arguments) {
   settings.output = output_apart_from(arguments, inputs);
   Result result = compare_saved(base, head, settings.benchmarks.front().threshold, settings.filter);
   Session session(arguments, std::move(settings));
-  result.invocation = session.run.result.invocation;
-  session.run.result = std::move(result);
-  return session.finish();
+  result.invocation = session.header.invocation;
+  return session.finish({std::move(result)});
 }
 
 ExitStatus run_compare(const Arguments& arguments) {
@@ -58,9 +58,9 @@ ExitStatus run_compare(const Arguments& arguments) {
   }
   Session session(arguments, settings_from(arguments));
   session.prepare();
-  session.measure();
-  session.count_allocations();
-  return session.finish();
+  const Measurement measurement = session.measure();
+  const AllocationCounts allocations = count_allocations(measurement, {}, session.settings);
+  return session.finish(assemble_run(session.header, measurement, {}, allocations));
 }
 
 const Registration kCompare({

@@ -2,7 +2,7 @@
 #include "support/progress.h"
 #include "workflows/commands/command.h"
 #include "workflows/commands/session.h"
-#include "workflows/diagnose/experiments/causes.h"
+#include "workflows/diagnose/diagnosis.h"
 #include "workflows/diagnose/growth/growth.h"
 
 namespace whyslow::commands {
@@ -12,12 +12,15 @@ ExitStatus run_diagnose(const Arguments& arguments) {
   Session session(arguments, settings_from(arguments, SideCount::one_or_two));
   session.prepare();
   for (const std::string& lack : session.unreadable) progress::note(lack);
-  session.measure();
-  diagnose::diagnose(session.run, session.sources, session.workloads, session.sides, session.settings, session.folder);
-  if (interrupting_signal() == 0) session.count_allocations();
+  const Measurement measurement = session.measure();
+  ProfiledCases diagnosed =
+      diagnose_cases(measurement, session.sides, session.settings, session.header.invocation, session.folder);
+  const AllocationCounts allocations =
+      interrupting_signal() == 0 ? count_allocations(measurement, diagnosed, session.settings) : AllocationCounts();
   const DeferredInterrupt deferred;
-  session.run.result.growth = growth::fit_growth(session.run);
-  return session.finish();
+  Run run = assemble_run(session.header, measurement, std::move(diagnosed), allocations);
+  run.result.growth = growth::fit_growth(run);
+  return session.finish(std::move(run));
 }
 
 const Registration diagnose_command({

@@ -51,12 +51,13 @@ ExitStatus run_diff(const Arguments& arguments) {
   }
   const double threshold = parse_threshold(arguments.get("threshold"));
   const fs::path output = output_apart_from(arguments, std::vector<fs::path>(operands.begin(), operands.end()));
-  Run run{start_result("diff", shell_line(arguments.as_typed))};
+  Result header = start_result("diff", shell_line(arguments.as_typed));
+  Run run;
   if (is_one_run) {
-    diagnosis::explain_again(run, operands[0]);
+    run = diagnosis::explain_again(header, operands[0]);
   } else {
-    Run base = read_diff_side(arguments, 0);
-    diagnosis::explain_saved(run, std::move(base), read_diff_side(arguments, 1), threshold);
+    Run base = read_diff_side(arguments, kBase);
+    run = diagnosis::explain_saved(std::move(header), std::move(base), read_diff_side(arguments, kHead), threshold);
   }
   RunFolderWriter writer(output);
   publish(writer, run);

@@ -24,7 +24,7 @@ ExitStatus run_merge(const Arguments& arguments) {
   if (folders.empty()) throw Failure("merge needs the shards' run folders. See 'whyslow merge --help'.");
   RunFolderWriter writer(output_apart_from(arguments, folders));
   Run run = merge_runs(folders);
-  if (arguments.has("gate")) apply_gate(run.result, parse_gate(arguments.get("gate")));
+  if (arguments.has("gate")) run.result = with_gate(std::move(run.result), parse_gate(arguments.get("gate")));
   publish(writer, run);
   print(terminal_report(run.result, writer.folder()));
   const ExitStatus status = exit_status_of(run.result.cases, arguments.has("fail-on-regression"));

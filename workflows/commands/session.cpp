@@ -9,7 +9,7 @@
 #include "support/progress.h"
 #include "support/text.h"
 #include "workflows/build/same_code.h"
-#include "workflows/diagnose/profiles/allocation_counts.h"
+#include "workflows/diagnose/diagnosis.h"
 #include "workflows/measure/gate.h"
 #include "workflows/measure/same_work.h"
 #include "workflows/measure/sides.h"
@@ -67,11 +67,11 @@ Session::Session(const Arguments& arguments, Settings chosen)
       input(settings),
       earlier(arguments.has("resume") ? earlier_run_in(settings.output) : EarlierRun()),
       folder(settings.output),
-      run{start_result(arguments.as_typed.at(1), repeatable_call(arguments.as_typed, {})), {}},
+      header(start_result(arguments.as_typed.at(1), repeatable_call(arguments.as_typed, {}))),
       as_typed_(arguments.as_typed) {
-  run.result.threshold = settings.benchmarks.front().threshold;
-  run.result.error_budget = stats::kErrorBudget / settings.shard.count;
-  if (settings.shard.count > 1) run.result.shard = settings.shard;
+  header.threshold = settings.benchmarks.front().threshold;
+  header.error_budget = stats::kErrorBudget / settings.shard.count;
+  if (settings.shard.count > 1) header.shard = settings.shard;
   // At once, so that a resumption that fails loses nothing.
   if (!earlier.unfinished_result.empty()) folder.write(kResultFile, earlier.unfinished_result);
   if (!earlier.journal.empty()) journal_.emplace(folder.logs() / kJournalFile, earlier.journal);
@@ -86,8 +86,9 @@ void Session::prepare() {
     throw_if_interrupted();
     if (failure.status() != ExitStatus::benchmark_failed) throw;
     // Or the results of an older run would stand for this one. They get shared, so the lines from a log stay out.
-    run.result.error = split(failure.what(), "\n").at(0);
-    publish(folder, run);
+    Run failed{header};
+    failed.result.error = split(failure.what(), "\n").at(0);
+    publish(folder, failed);
     throw;
   }
 }
@@ -95,11 +96,11 @@ void Session::prepare() {
 void Session::build_and_plan() {
   BuiltSides built = build_sides(settings, folder.logs());
   sides = std::move(built.sides);
-  std::vector<Contender> contenders(sides.size());
-  std::ranges::transform(sides, contenders.begin(), contender_of);
-  run.result.invocation = repeatable_call(as_typed_, sides);
-  for (const revisions::BuiltSide& side : sides) run.result.sides.push_back(side.description);
-  workloads = plan_workloads(settings, contenders, folder.logs());
+  std::vector<SideToRun> sides_to_run(sides.size());
+  std::ranges::transform(sides, sides_to_run.begin(), side_to_run);
+  header.invocation = repeatable_call(as_typed_, sides);
+  for (const revisions::BuiltSide& side : sides) header.sides.push_back(side.description);
+  workloads = plan_workloads(settings, sides_to_run, folder.logs());
   pipe_was_silent_ = !text_waits_in_pipe();
   if (StandardInput::is_pipe_wanted(workloads)) input.give_pipe_to(workloads);
 
@@ -110,15 +111,15 @@ void Session::build_and_plan() {
     add_each_once(loaded_code_, head_code);
     for (const std::string& warning : check.warnings) {
       const std::string subject = sides.size() > 2 ? sides[head].description.revision + " against the base: " : "";
-      add_once(run.result.warnings, subject + warning);
+      add_once(header.warnings, subject + warning);
     }
     add_each_once(unreadable, check.unreadable);
   }
   add_each_once(loaded_code_, base_code);
-  add_each_once(run.result.warnings, built.warnings);
+  add_each_once(header.warnings, built.warnings);
 }
 
-void Session::measure() {
+Measurement Session::measure() {
   if (!journal_) journal_.emplace(folder.logs() / kJournalFile, "");
   journal_->begin(identity_of_run(settings, sides, workloads, loaded_code_));
   MeasureOptions options{.for_gate = settings.fail_on_regression,
@@ -139,26 +140,17 @@ void Session::measure() {
         "the benchmark reads its standard input, and the piped text came only after its runs. Say --input - to wait "
         "for it.");
   save_unfinished(measurement);
-  run.result.cases = std::move(measurement.cases);
-  sources = std::move(measurement.sources);
-  add_each_once(run.result.warnings, measurement.warnings);
+  return measurement;
 }
 
 void Session::save_unfinished(const Measurement& measurement) const {
-  Result result = run.result;
+  Result result = assemble_run(header, measurement).result;
   result.unfinished = true;
-  result.cases = measurement.cases;
-  add_each_once(result.warnings, measurement.warnings);
-  apply_gate(result, settings.gate);
-  save_result(folder, result);
+  save_result(folder, with_gate(std::move(result), settings.gate));
 }
 
-void Session::count_allocations() {
-  whyslow::count_allocations(run, sources, std::ranges::count(settings.gate, Gate::allocations) > 0);
-}
-
-ExitStatus Session::finish() {
-  apply_gate(run.result, settings.gate);
+ExitStatus Session::finish(Run run) {
+  run.result = with_gate(std::move(run.result), settings.gate);
   publish(folder, run);
   print(printer(run, folder.folder()));
   return exit_status_of(run.result.cases, settings.fail_on_regression);

@@ -12,7 +12,7 @@
 
 namespace whyslow::commands {
 
-// The path that compare, diagnose and bisect share: construct, prepare(), measure(), add to `run`, finish().
+// The path that compare, diagnose and bisect share: construct, prepare(), measure(), finish().
 struct Session {
   // Opens the run folder, and builds nothing yet.
   Session(const Arguments& arguments, Settings chosen);
@@ -20,12 +20,10 @@ struct Session {
   // Builds the sides, lists their cases and checks that they run different code. A failed build is written to
   // the run folder before its Failure is thrown.
   void prepare();
-  // Fills run.result.cases and `sources`. From its first verdict on, unfinished-run/result.json has the cases so far.
-  void measure();
-  // Where the gate asks for them, or the profiles in `run` show more of them.
-  void count_allocations();
+  // From its first verdict on, unfinished-run/result.json has the cases so far.
+  Measurement measure();
   // Writes the run folder, prints the report and gives the exit status.
-  ExitStatus finish();
+  ExitStatus finish(Run run);
 
   using Printer = std::string (*)(const Run&, const fs::path& folder);
   Printer printer;  // Chosen by --format.
@@ -33,11 +31,10 @@ struct Session {
   StandardInput input;
   EarlierRun earlier;  // With --resume. Opening the folder clears it from there.
   RunFolderWriter folder;
-  Run run;
+  Result header;                            // Without cases.
   std::vector<revisions::BuiltSide> sides;  // The base, then each head. With nothing to compare, only the head.
   std::vector<Workload> workloads;
   std::vector<std::string> unreadable;  // What profiles will lack, such as debug information.
-  std::vector<CaseSource> sources;      // One for each case.
 
  private:
   void build_and_plan();

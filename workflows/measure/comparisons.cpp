@@ -40,14 +40,14 @@ double SideRuns::usual_ns() const {
   return elapsed_ns.empty() || status == Status::timeout ? latest_ns : stats::median(elapsed_ns);
 }
 
-Tally::Tally(const Workload& workload)
+Comparisons::Comparisons(const Workload& workload)
     : workload_(&workload), filter_(workload.filter), sides_(workload.runners.size()) {
   for (std::size_t side = 0; side < sides_.size(); ++side) {
     if (!workload.runners[side]) sides_[side].status = Status::missing;
   }
 }
 
-void Tally::add(std::size_t side, const harness::ScoredRun& run, std::optional<int> order) {
+void Comparisons::add(std::size_t side, const harness::ScoredRun& run, std::optional<int> order) {
   SideRuns& runs = sides_[side];
   const double without_waits_ns = run.outcome.elapsed_ns - processor_wait_of(run);
   const double own_ns = together_ ? without_waits_ns : run.outcome.elapsed_ns;  // As long as it takes alone.
@@ -88,7 +88,7 @@ void Tally::add(std::size_t side, const harness::ScoredRun& run, std::optional<i
   if (run.output_hash) runs.outputs.insert(*run.output_hash);
 }
 
-Tally::Series& Tally::series_of(const harness::Score& score) {
+Comparisons::Series& Comparisons::series_of(const harness::Score& score) {
   const auto [place, is_new] = case_places_.try_emplace({score.of.name, score.of.params}, cases_.size());
   std::vector<Series>& known = is_new ? cases_.emplace_back() : cases_[place->second];
   const auto series = std::ranges::find_if(known, [&](const Series& other) {
@@ -97,7 +97,7 @@ Tally::Series& Tally::series_of(const harness::Score& score) {
   return series != known.end() ? *series : known.emplace_back(Series{score, std::vector<SeriesSide>(sides_.size())});
 }
 
-Case Tally::case_of(const harness::Score& score) const {
+Case Comparisons::case_of(const harness::Score& score) const {
   Case entry{.name = workload_->name,
              .params = workload_->params,
              .metric = score.metric,
@@ -111,7 +111,7 @@ Case Tally::case_of(const harness::Score& score) const {
   return entry;
 }
 
-Scoring Tally::scoring_of(const Series& series) const {
+Scoring Comparisons::scoring_of(const Series& series) const {
   const Metric metric = workload_->benchmark.metric;
   if (series.first.metric == kCpuMetric && metric == Metric::cpu) return Scoring::cpu_time;
   if (series.first.metric == kInstructionsMetric && metric == Metric::instructions) return Scoring::instructions;
@@ -127,7 +127,7 @@ Scoring Tally::scoring_of(const Series& series) const {
   return choose_scoring(spreads, series.knows_timed_part, together_);
 }
 
-SideScores Tally::scores_of(const Series& series, std::size_t side, Scoring scoring) const {
+SideScores Comparisons::scores_of(const Series& series, std::size_t side, Scoring scoring) const {
   SideScores scores = series.sides[side].scores;
   if (scoring == Scoring::without_waits) scores.samples = series.sides[side].without_waits;
   const SideRuns& runs = sides_[side];
@@ -140,7 +140,7 @@ SideScores Tally::scores_of(const Series& series, std::size_t side, Scoring scor
   return scores;
 }
 
-Comparison Tally::comparison_of(const Series& series, std::size_t head) const {
+Comparison Comparisons::comparison_of(const Series& series, std::size_t head) const {
   Comparison comparison{case_of(series.first), head};
   Case& entry = comparison.entry;
   entry.scoring = scoring_of(series);
@@ -155,7 +155,7 @@ Comparison Tally::comparison_of(const Series& series, std::size_t head) const {
   return comparison;
 }
 
-std::vector<Comparison> Tally::comparisons() const {
+std::vector<Comparison> Comparisons::comparisons() const {
   std::vector<Comparison> all;
   for (std::size_t head = std::min<std::size_t>(1, sides_.size() - 1); head < sides_.size(); ++head) {
     for (const std::vector<Series>& metrics : cases_) {

@@ -33,9 +33,9 @@ struct Comparison {
 };
 
 // Gathers the runs of one workload into cases.
-class Tally {
+class Comparisons {
  public:
-  explicit Tally(const Workload& workload);
+  explicit Comparisons(const Workload& workload);
 
   // Says that the scored runs of each round were made at once.
   void set_together(bool together) { together_ = together; }

@@ -37,12 +37,13 @@ Gate gate_of_score(const Case& entry) {
   return entry.secondary && is_allocation ? Gate::allocations : Gate::time;
 }
 
-void apply_gate(Result& result, const std::vector<Gate>& chosen) {
+Result with_gate(Result result, const std::vector<Gate>& chosen) {
   result.gate = chosen;
   for (Case& entry : result.cases) {
     if (entry.would_trip.empty()) entry.would_trip = gates_tripped_by(entry);
     entry.trips_gate = std::ranges::find_first_of(entry.would_trip, chosen) != entry.would_trip.end();
   }
+  return result;
 }
 
 ExitStatus exit_status_of(const std::vector<Case>& cases, bool fail_on_regression) {

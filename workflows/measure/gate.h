@@ -8,7 +8,7 @@
 namespace whyslow {
 
 // Says what each judged case would trip, and keeps `trips_gate` where one of those is chosen. It can be applied again.
-void apply_gate(Result& result, const std::vector<Gate>& chosen);
+Result with_gate(Result result, const std::vector<Gate>& chosen);
 
 // Which kind of result a case's own score is.
 Gate gate_of_score(const Case& entry);

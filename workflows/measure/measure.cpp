@@ -25,12 +25,12 @@ bool is_larger(const Workload& workload, const Workload& than) {
          });
 }
 
-void skip_sizes_past_a_timeout(Trial& trial, std::span<const Trial> earlier) {
-  for (const Trial& smaller : earlier) {
-    for (std::size_t side = 0; side < trial.workload().runners.size(); ++side) {
-      if (smaller.status_of(side) == Status::timeout && trial.status_of(side) == Status::ok &&
-          is_larger(trial.workload(), smaller.workload())) {
-        trial.skip(side, case_title({smaller.workload().name, smaller.workload().params}) + " timed out");
+void skip_sizes_past_a_timeout(WorkloadRuns& runs, std::span<const WorkloadRuns> earlier) {
+  for (const WorkloadRuns& smaller : earlier) {
+    for (std::size_t side = 0; side < runs.workload().runners.size(); ++side) {
+      if (smaller.status_of(side) == Status::timeout && runs.status_of(side) == Status::ok &&
+          is_larger(runs.workload(), smaller.workload())) {
+        runs.skip(side, case_title({smaller.workload().name, smaller.workload().params}) + " timed out");
       }
     }
   }
@@ -44,20 +44,20 @@ std::string rough_time(Seconds time) {
 
 using Clock = std::chrono::steady_clock;
 
-// Decides which trial runs next, and keeps the caller informed.
+// Decides which workload runs next, and keeps the caller informed.
 class Scheduler {
  public:
   Scheduler(const std::vector<Workload>& workloads, const MeasureOptions& options) : options_(&options) {
-    trials_.reserve(workloads.size());
-    for (const Workload& workload : workloads) trials_.emplace_back(workload, trials_.size(), options, reported_);
+    workloads_.reserve(workloads.size());
+    for (const Workload& workload : workloads) workloads_.emplace_back(workload, workloads_.size(), options, reported_);
   }
 
   Measurement run() {
     try {
       warm_up_for_estimate();
       // With a total budget, every case gets its first look before any gets a second.
-      for (Trial& trial : trials_) advance(trial, options_->total_budget ? Goal::first_look : Goal::verdict);
-      while (Trial* trial = least_served()) advance(*trial, Goal::one_block);
+      for (WorkloadRuns& runs : workloads_) advance(runs, options_->total_budget ? Goal::first_look : Goal::verdict);
+      while (WorkloadRuns* runs = least_served()) advance(*runs, Goal::one_block);
     } catch (...) {
       if (options_->on_progress) options_->on_progress(results(false));
       throw;
@@ -68,85 +68,87 @@ class Scheduler {
  private:
   enum class Goal { one_block, first_look, verdict };
 
-  std::size_t number_of(const Trial& trial) const { return &trial - trials_.data(); }
-  static std::string title_of(const Trial& trial) {
-    return case_title({trial.workload().name, trial.workload().params});
+  std::size_t number_of(const WorkloadRuns& runs) const { return &runs - workloads_.data(); }
+  static std::string title_of(const WorkloadRuns& runs) {
+    return case_title({runs.workload().name, runs.workload().params});
   }
 
   Seconds budget_left() const { return options_->total_budget.value_or(Seconds::max()) - (Clock::now() - start_); }
 
-  void warm_up(Trial& trial) {
-    if (!trial.needs_warm_up()) return;
-    if (!options_->quiet) progress::update(title_of(trial));
-    skip_sizes_past_a_timeout(trial, std::span(trials_).first(number_of(trial)));
-    trial.warm_up();
+  void warm_up(WorkloadRuns& runs) {
+    if (!runs.needs_warm_up()) return;
+    if (!options_->quiet) progress::update(title_of(runs));
+    skip_sizes_past_a_timeout(runs, std::span(workloads_).first(number_of(runs)));
+    runs.warm_up();
   }
 
   // A long suite is estimated from its start, so that the first verdicts come soon.
   void warm_up_for_estimate() {
     constexpr Seconds kLongestWait{3};
-    if (!options_->warm_up || trials_.empty()) return;
+    if (!options_->warm_up || workloads_.empty()) return;
     if (!options_->quiet) progress::stage("warming up");
     Seconds least{}, most{};
     std::size_t known = 0;
-    for (; known < trials_.size() && (known == 0 || Clock::now() - start_ < std::min(kLongestWait, budget_left()));
+    for (; known < workloads_.size() && (known == 0 || Clock::now() - start_ < std::min(kLongestWait, budget_left()));
          ++known) {
-      warm_up(trials_[known]);
-      least += trials_[known].least_time_left();
-      most += trials_[known].most_time_left();
+      warm_up(workloads_[known]);
+      least += workloads_[known].least_time_left();
+      most += workloads_[known].most_time_left();
     }
     if (options_->quiet || most == Seconds{}) return;
-    const double scale = static_cast<double>(trials_.size()) / known;
+    const double scale = static_cast<double>(workloads_.size()) / known;
     const std::string soonest = rough_time(std::min(least * scale, options_->total_budget.value_or(Seconds::max())));
     const std::string latest = rough_time(std::min(most * scale, options_->total_budget.value_or(Seconds::max())));
     progress::note(fmt::format("measuring will take about {}{}", soonest,
                                soonest == latest ? "" : " if the answer is clear, and at most " + latest));
   }
 
-  bool can_afford(const Trial& trial) const { return trial.round_time() * (2 - trial.rounds() % 2) < budget_left(); }
+  bool can_afford(const WorkloadRuns& runs) const {
+    return runs.round_time() * (2 - runs.rounds() % 2) < budget_left();
+  }
 
-  Trial* least_served() {
-    Trial* least = nullptr;
-    for (Trial& trial : trials_) {
-      if (!settled_.contains(&trial) && can_afford(trial) && (least == nullptr || trial.spent() < least->spent()))
-        least = &trial;
+  WorkloadRuns* least_served() {
+    WorkloadRuns* least = nullptr;
+    for (WorkloadRuns& runs : workloads_) {
+      if (!settled_.contains(&runs) && can_afford(runs) && (least == nullptr || runs.spent() < least->spent()))
+        least = &runs;
     }
     return least;
   }
 
-  void advance(Trial& trial, Goal goal) {
-    if (!can_afford(trial)) return;
-    if (!options_->quiet && goal != Goal::one_block && !trial.is_finished()) {
+  void advance(WorkloadRuns& runs, Goal goal) {
+    if (!can_afford(runs)) return;
+    if (!options_->quiet && goal != Goal::one_block && !runs.is_finished()) {
       const std::string place =
-          trials_.size() > 1 ? fmt::format(" ({} of {})", number_of(trial) + 1, trials_.size()) : "";
-      progress::stage(fmt::format("measuring {}{}", title_of(trial), place));
+          workloads_.size() > 1 ? fmt::format(" ({} of {})", number_of(runs) + 1, workloads_.size()) : "";
+      progress::stage(fmt::format("measuring {}{}", title_of(runs), place));
     } else if (!options_->quiet && goal == Goal::one_block && !std::exchange(is_past_first_looks_, true)) {
       progress::stage("measuring the undecided cases");
     }
-    warm_up(trial);
-    while (!trial.is_finished()) {
-      if (!can_afford(trial) || (goal == Goal::first_look && trial.has_fewest_rounds())) return;
-      tell_progress(trial);
-      trial.run_round();
+    warm_up(runs);
+    while (!runs.is_finished()) {
+      if (!can_afford(runs) || (goal == Goal::first_look && runs.has_fewest_rounds())) return;
+      tell_progress(runs);
+      runs.run_round();
       has_news_ = true;
-      if (goal == Goal::one_block && trial.rounds() % 2 == 0 && !trial.is_finished()) return;
+      if (goal == Goal::one_block && runs.rounds() % 2 == 0 && !runs.is_finished()) return;
     }
-    settled_.insert(&trial);
+    settled_.insert(&runs);
     has_news_ = true;
     if (!options_->on_settled) return;
     Measurement part;
-    trial.add_results(part);
+    runs.add_results(part);
     options_->on_settled(part.cases);
-    if (settled_.size() < trials_.size()) save_progress(trial.round_time());
+    if (settled_.size() < workloads_.size()) save_progress(runs.round_time());
   }
 
-  void tell_progress(const Trial& trial) {
+  void tell_progress(const WorkloadRuns& runs) {
     constexpr Seconds kSaveInterval{1};
-    if (Clock::now() - saved_at_ + trial.round_time() > kSaveInterval) save_progress(trial.round_time());
+    if (Clock::now() - saved_at_ + runs.round_time() > kSaveInterval) save_progress(runs.round_time());
     if (options_->quiet) return;
-    const Seconds left = options_->total_budget ? budget_left() : trial.most_time_left();
+    const Seconds left = options_->total_budget ? budget_left() : runs.most_time_left();
     progress::update(
-        fmt::format("{}run {} a side", is_past_first_looks_ ? title_of(trial) + ", " : "", trial.rounds() + 1), left);
+        fmt::format("{}run {} a side", is_past_first_looks_ ? title_of(runs) + ", " : "", runs.rounds() + 1), left);
   }
 
   void save_progress(Seconds next_round) {
@@ -162,11 +164,11 @@ class Scheduler {
 
   Measurement results(bool is_final) const {
     Measurement measurement;
-    for (const Trial& trial : trials_) {
+    for (const WorkloadRuns& runs : workloads_) {
       const std::size_t first = measurement.cases.size();
-      if (is_final || trial.has_results()) trial.add_results(measurement);
-      if (!is_final || settled_.contains(&trial)) continue;
-      if (measurement.cases.size() == first && !trial.has_results()) trial.add_unmeasured(measurement);
+      if (is_final || runs.has_results()) runs.add_results(measurement);
+      if (!is_final || settled_.contains(&runs)) continue;
+      if (measurement.cases.size() == first && !runs.has_results()) runs.add_unmeasured(measurement);
       for (Case& entry : std::span(measurement.cases).subspan(first)) {
         if (entry.verdict != Verdict::inconclusive) continue;
         if (!entry.interval) entry.notes.clear();
@@ -178,8 +180,8 @@ class Scheduler {
 
   const MeasureOptions* options_;
   std::set<std::string> reported_;
-  std::vector<Trial> trials_;
-  std::set<const Trial*> settled_;
+  std::vector<WorkloadRuns> workloads_;
+  std::set<const WorkloadRuns*> settled_;
   bool is_past_first_looks_ = false;
   Clock::time_point start_ = Clock::now();
   bool has_news_ = false;
@@ -194,6 +196,7 @@ Measurement measure(const std::vector<Workload>& workloads, const MeasureOptions
   if (measurement.cases.empty() && !workloads.empty() && !workloads.front().filter.empty()) {
     throw Failure(fmt::format("no case matches --filter '{}'", workloads.front().filter));
   }
+  measurement.workloads = workloads;
   return measurement;
 }
 

@@ -33,6 +33,7 @@ struct Measurement {
   std::vector<Case> cases;
   std::vector<CaseSource> sources;  // One for each case.
   std::vector<std::string> warnings;
+  std::vector<Workload> workloads;  // That `sources` refer to.
 };
 
 struct MeasureOptions {

@@ -6,7 +6,7 @@
 
 namespace whyslow {
 
-// One run of each side that still runs. A trial's state follows from its rounds alone, so that it can be resumed.
+// One run of each side that still runs. A workload's state follows from its rounds alone, so that it can be resumed.
 struct Round {
   struct Run {
     std::size_t side = 0;

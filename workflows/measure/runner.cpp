@@ -41,7 +41,7 @@ std::string describe_crash(const launch::Outcome& outcome) {
 
 }  // namespace
 
-Runner::Runner(Benchmark benchmark, Contender side, std::shared_ptr<harness::Harness> harness,
+Runner::Runner(Benchmark benchmark, SideToRun side, std::shared_ptr<harness::Harness> harness,
                harness::Selection selection, fs::path log_stem)
     : benchmark_(std::move(benchmark)),
       side_(std::move(side)),
@@ -104,7 +104,7 @@ std::vector<harness::Selection> Runner::list_cases() {
   return cases;
 }
 
-std::shared_ptr<Runner> Runner::on_side(Contender side, fs::path log_stem) const {
+std::shared_ptr<Runner> Runner::on_side(SideToRun side, fs::path log_stem) const {
   auto other = std::make_shared<Runner>(*this);
   other->side_ = std::move(side);
   other->spare_profiles_.clear();
@@ -193,7 +193,9 @@ harness::ProfiledRun Runner::profile(profilers::Request request) {
     do {
       ++runs_;
       const TemporaryFolder scratch;
-      runs.push_back(harness_->profile(invocation_in(scratch.path(), ".profiled"), request));
+      harness::Invocation invocation = invocation_in(scratch.path(), ".profiled");
+      invocation.command.follow_activity = true;
+      runs.push_back(harness_->profile(invocation, request));
     } while (std::ssize(runs) < benchmark_.runs_per_setup && runs.back().outcome.ok());
   };
   const std::string problem = runs.empty() ? in_fixture(profile_all, &request) : "";

@@ -14,7 +14,7 @@
 namespace whyslow {
 
 // Where one side runs. The first of a list is the base.
-struct Contender {
+struct SideToRun {
   std::string name;  // "base", "head", "head2"
   fs::path root;     // The folder that commands run in; empty for the current one.
   std::string commit;
@@ -40,14 +40,14 @@ struct Habits {
 class Runner {
  public:
   // `benchmark` has its parameters filled in, and this side's command. Logs are `log_stem` plus an extension.
-  Runner(Benchmark benchmark, Contender side, std::shared_ptr<harness::Harness> harness, harness::Selection selection,
+  Runner(Benchmark benchmark, SideToRun side, std::shared_ptr<harness::Harness> harness, harness::Selection selection,
          fs::path log_stem);
 
   // The harness's cases. Throws Failure when the program fails to list them, also after its set-up.
   std::vector<harness::Selection> list_cases();
 
   // The same case, with the same amount of work and scored in the same way, on another side. Throws as list_cases does.
-  std::shared_ptr<Runner> on_side(Contender side, fs::path log_stem) const;
+  std::shared_ptr<Runner> on_side(SideToRun side, fs::path log_stem) const;
 
   // A failure of any step is in the result's status and detail.
   harness::ScoredRun score(const RunConditions& conditions = {});
@@ -62,7 +62,7 @@ class Runner {
 
   launch::Command command() const;
   const Benchmark& benchmark() const { return benchmark_; }
-  const Contender& side() const { return side_; }
+  const SideToRun& side() const { return side_; }
   // The end of the logs of the step that failed last, indented for a message.
   const std::string& failure_log() const { return failure_log_; }
 
@@ -84,7 +84,7 @@ class Runner {
   harness::ScoredRun score_median(const RunningServers& servers);
 
   Benchmark benchmark_;
-  Contender side_;
+  SideToRun side_;
   std::shared_ptr<harness::Harness> harness_;
   harness::Selection selection_;
   fs::path log_stem_;

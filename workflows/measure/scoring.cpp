@@ -12,8 +12,6 @@
 namespace whyslow {
 namespace {
 
-constexpr const char* kProcessorWait = "processor_wait";
-
 void score_by_cpu_time(harness::ScoredRun& run) {
   const double processors_used = run.outcome.activity.total().cpu_ns / run.outcome.elapsed_ns;
   for (harness::Score& score : run.scores) {

@@ -9,6 +9,8 @@
 // From one process to its scores by the chosen metric, and which of two ways of timing a case keeps.
 namespace whyslow {
 
+inline constexpr const char* kProcessorWait = "processor_wait";  // A name in SideScores::usage.
+
 inline constexpr std::string_view kCpuMetric = "cpu";
 inline constexpr std::string_view kInstructionsMetric = "instructions";
 

@@ -68,12 +68,12 @@ BuiltSides build_sides(const Settings& settings, const fs::path& log_folder) {
   return built;
 }
 
-Contender contender_of(const revisions::BuiltSide& side) {
-  Contender contender{side.description.name, side.root, side.description.commit};
-  if (!side.repository) return contender;
-  contender.unset = revisions::repository_variables();
-  contender.advice = [side](std::string_view text) { return missing_file_advice(side, text); };
-  return contender;
+SideToRun side_to_run(const revisions::BuiltSide& side) {
+  SideToRun to_run{side.description.name, side.root, side.description.commit};
+  if (!side.repository) return to_run;
+  to_run.unset = revisions::repository_variables();
+  to_run.advice = [side](std::string_view text) { return missing_file_advice(side, text); };
+  return to_run;
 }
 
 }  // namespace whyslow

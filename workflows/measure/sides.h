@@ -18,6 +18,6 @@ struct BuiltSides {
 // Builds the revisions, or describes the commands that the user built.
 BuiltSides build_sides(const Settings& settings, const fs::path& log_folder);
 
-Contender contender_of(const revisions::BuiltSide& side);
+SideToRun side_to_run(const revisions::BuiltSide& side);
 
 }  // namespace whyslow

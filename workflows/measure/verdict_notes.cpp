@@ -106,19 +106,21 @@ void note_short_process(Case& entry, const SideRuns& base, const SideRuns& head)
                   format_duration(longer)));
 }
 
-void add_memory_changes(Case& entry, const SideRuns& base, const SideRuns& head, double error_rate) {
+std::vector<MemoryChange> memory_changes(const SideRuns& base, const SideRuns& head, double error_rate) {
   // A few mapped libraries move the peak by less; and less than one allocation for each operation is the harness's.
   constexpr std::pair<const char*, double> kLeastAmounts[] = {
       {"peak_memory", 1e6}, {"server_peak_memory", 1e6}, {"allocated_bytes", 8}, {"allocations", 0.5}};
+  std::vector<MemoryChange> changes;
   for (const auto& [name, least] : kLeastAmounts) {
-    if (auto change = changed_usage(name, base, head, least, error_rate)) entry.memory_changes.push_back(*change);
+    if (auto change = changed_usage(name, base, head, least, error_rate)) changes.push_back(*change);
   }
+  return changes;
 }
 
 void note_usage(Case& entry, const SideRuns& base, const SideRuns& head, double error_rate) {
   constexpr double kLeastNs = 1e7;
   if (!entry.interval) return;
-  add_memory_changes(entry, base, head, error_rate);
+  entry.memory_changes = memory_changes(base, head, error_rate);
   const auto operations = [](const SideRuns& runs) {
     return runs.usage.contains("operations") ? stats::median(runs.usage.at("operations")) : NAN;
   };

@@ -27,7 +27,7 @@ void note_short_process(Case& entry, const SideRuns& base, const SideRuns& head)
 inline constexpr double kLeastUsageChange = 0.1;
 
 // Clear changes in peak memory and allocations.
-void add_memory_changes(Case& entry, const SideRuns& base, const SideRuns& head, double error_rate);
+std::vector<MemoryChange> memory_changes(const SideRuns& base, const SideRuns& head, double error_rate);
 
 // Those, and clear changes in CPU time where the score does not show them.
 void note_usage(Case& entry, const SideRuns& base, const SideRuns& head, double error_rate);

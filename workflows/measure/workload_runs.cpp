@@ -45,12 +45,12 @@ harness::ScoredRun score_with_footprint(Runner& runner, launch::Footprint& footp
 
 }  // namespace
 
-Trial::Trial(const Workload& workload, std::size_t number, const MeasureOptions& options,
-             std::set<std::string>& reported)
-    : workload_(&workload), number_(number), options_(&options), reported_(&reported), tally_(workload) {
+WorkloadRuns::WorkloadRuns(const Workload& workload, std::size_t number, const MeasureOptions& options,
+                           std::set<std::string>& reported)
+    : workload_(&workload), number_(number), options_(&options), reported_(&reported), comparisons_(workload) {
   const auto is_used_to_it = [](const auto& runner) { return runner && runner->habits.runs_well_together; };
   together_ = !options.warm_up && workload.runners.size() > 1 && std::ranges::all_of(workload.runners, is_used_to_it);
-  tally_.set_together(together_);
+  comparisons_.set_together(together_);
   if (options.journal == nullptr) return;
   for (const Round& round : options.journal->take_rounds(number)) {
     if (std::ranges::any_of(round.runs, [&](const Round::Run& run) { return run.side >= workload.runners.size(); }))
@@ -60,12 +60,12 @@ Trial::Trial(const Workload& workload, std::size_t number, const MeasureOptions&
   earlier_rounds_ = rounds_;
 }
 
-void Trial::skip(std::size_t side, const std::string& why) {
-  tally_.add(side, {.status = Status::skipped, .detail = why}, std::nullopt);
+void WorkloadRuns::skip(std::size_t side, const std::string& why) {
+  comparisons_.add(side, {.status = Status::skipped, .detail = why}, std::nullopt);
 }
 
-void Trial::report_failure(const Runner& runner, harness::ScoredRun& run) {
-  const Contender& side = runner.side();
+void WorkloadRuns::report_failure(const Runner& runner, harness::ScoredRun& run) {
+  const SideToRun& side = runner.side();
   const std::string& log = runner.failure_log();
   const std::string advice = side.advice ? side.advice(shell_line(runner.benchmark().command) + "\n" + log) : "";
   if (!advice.empty()) run.detail = fmt::format("{}. {}", trim(run.detail, "."), trim(advice));
@@ -78,7 +78,7 @@ void Trial::report_failure(const Runner& runner, harness::ScoredRun& run) {
   for (const std::string_view line : split(log, "\n")) progress::note(line);
 }
 
-std::vector<std::size_t> Trial::running_sides(bool forwards) const {
+std::vector<std::size_t> WorkloadRuns::running_sides(bool forwards) const {
   std::vector<std::size_t> sides;
   for (std::size_t side = 0; side < workload_->runners.size(); ++side) {
     if (status_of(side) == Status::ok) sides.push_back(side);
@@ -87,7 +87,7 @@ std::vector<std::size_t> Trial::running_sides(bool forwards) const {
   return sides;
 }
 
-void Trial::warm_up() {
+void WorkloadRuns::warm_up() {
   const auto start = std::chrono::steady_clock::now();
   const bool is_studied = !warm_up_ && workload_->runners.size() > 1;
   std::deque<launch::Footprint> footprints(workload_->runners.size());
@@ -107,7 +107,7 @@ void Trial::warm_up() {
   record(round);
 }
 
-void Trial::study(Round& warm_up, const std::deque<launch::Footprint>& footprints) const {
+void WorkloadRuns::study(Round& warm_up, const std::deque<launch::Footprint>& footprints) const {
   const Benchmark& benchmark = workload_->benchmark;
   warm_up.is_same_work = options_->is_same_work && !benchmark.runs && warm_up.runs.size() == footprints.size();
   for (const auto& [side, run] : warm_up.runs) {
@@ -119,7 +119,7 @@ void Trial::study(Round& warm_up, const std::deque<launch::Footprint>& footprint
                              may_run_together(*workload_, warm_up, footprints);
 }
 
-void Trial::run_round() {
+void WorkloadRuns::run_round() {
   const auto start = std::chrono::steady_clock::now();
   const std::vector<std::size_t> sides = running_sides(stats::base_goes_first(options_->first_round + rounds_));
   Round round = together_ ? run_together(*workload_, sides) : Round{};
@@ -135,25 +135,25 @@ void Trial::run_round() {
   record(round);
 }
 
-void Trial::record(const Round& round) {
+void WorkloadRuns::record(const Round& round) {
   throw_if_interrupted();
   if (options_->journal != nullptr) options_->journal->add(number_, round);
   take(round);
 }
 
-void Trial::take(const Round& round) { round.is_warm_up ? take_warm_up(round) : take_scored(round); }
+void WorkloadRuns::take(const Round& round) { round.is_warm_up ? take_warm_up(round) : take_scored(round); }
 
-void Trial::take_warm_up(const Round& round) {
+void WorkloadRuns::take_warm_up(const Round& round) {
   std::set<std::uint64_t> iterations;
   for (const auto& [side, run] : round.runs) {
-    tally_.add(side, run, std::nullopt);
+    comparisons_.add(side, run, std::nullopt);
     if (run.iterations) iterations.insert(*run.iterations);
   }
   make_plan();
   if (warm_up_) return;
   warm_up_ = round;
   together_ = round.may_run_together;
-  tally_.set_together(together_);
+  comparisons_.set_together(together_);
   for (const auto& runner : workload_->runners) {
     if (!runner) continue;
     runner->habits = {.uses_outside_server = round.uses_outside_server};
@@ -162,19 +162,19 @@ void Trial::take_warm_up(const Round& round) {
   }
 }
 
-bool Trial::is_on_probation() const { return together_ && warm_up_ && rounds_ < kProbationRounds; }
+bool WorkloadRuns::is_on_probation() const { return together_ && warm_up_ && rounds_ < kProbationRounds; }
 
-void Trial::take_scored(const Round& round) {
+void WorkloadRuns::take_scored(const Round& round) {
   const bool any_failed =
       std::ranges::any_of(round.runs, [](const Round::Run& run) { return run.scored.status != Status::ok; });
-  // One round may be disturbed by chance. Otherwise the trial starts again, in turn.
+  // One round may be disturbed by chance. Otherwise the workload starts again, in turn.
   if (is_on_probation() && (any_failed || (!agrees_with_warm_up(round, *warm_up_) && ++disagreements_ > 1))) {
     together_ = false;
     rounds_ = earlier_rounds_ = scored_runs_ = 0;
-    tally_ = Tally(*workload_);
+    comparisons_ = Comparisons(*workload_);
     return take_warm_up(*warm_up_);
   }
-  for (const auto& [side, run] : round.runs) tally_.add(side, run, scored_runs_++);
+  for (const auto& [side, run] : round.runs) comparisons_.add(side, run, scored_runs_++);
   ++rounds_;
   if (together_ && rounds_ == kProbationRounds) {
     for (const auto& runner : workload_->runners) runner->habits.runs_well_together = true;
@@ -182,8 +182,8 @@ void Trial::take_scored(const Round& round) {
   if (rounds_ == 1 || any_failed || plan_.has_look_at(rounds_)) make_plan();
 }
 
-void Trial::make_plan() {
-  comparable_ = std::ranges::count_if(tally_.comparisons(), [](const Comparison& comparison) {
+void WorkloadRuns::make_plan() {
+  comparable_ = std::ranges::count_if(comparisons_.comparisons(), [](const Comparison& comparison) {
     const Case& entry = comparison.entry;
     return entry.base && entry.base->status == Status::ok && entry.head->status == Status::ok;
   });
@@ -194,9 +194,9 @@ void Trial::make_plan() {
   plan_ = stats::plan_looks(each, options_->journal != nullptr ? options_->journal->resumptions() : 0);
 }
 
-Seconds Trial::round_time() const { return timed_rounds_ > 0 ? spent_ / timed_rounds_ : warm_up_time_; }
+Seconds WorkloadRuns::round_time() const { return timed_rounds_ > 0 ? spent_ / timed_rounds_ : warm_up_time_; }
 
-Trial::Limits Trial::limits() const {
+WorkloadRuns::Limits WorkloadRuns::limits() const {
   const Benchmark& benchmark = workload_->benchmark;
   const std::size_t sides = workload_->runners.size();
   if (running_sides(true).empty() || (warm_up_ && warm_up_->is_same_work)) return {};
@@ -215,16 +215,16 @@ Trial::Limits Trial::limits() const {
   return {wanted.fewest, most};
 }
 
-Seconds Trial::least_time_left() const { return round_time() * std::max(0, limits().fewest - rounds_); }
-Seconds Trial::most_time_left() const { return round_time() * std::max(0, limits().most - rounds_); }
+Seconds WorkloadRuns::least_time_left() const { return round_time() * std::max(0, limits().fewest - rounds_); }
+Seconds WorkloadRuns::most_time_left() const { return round_time() * std::max(0, limits().most - rounds_); }
 
-double Trial::error_rate_now() const {
+double WorkloadRuns::error_rate_now() const {
   return workload_->benchmark.runs ? error_rate_each_ : plan_.error_rate_at(rounds_);
 }
 
-std::vector<Comparison> Trial::judged() const {
+std::vector<Comparison> WorkloadRuns::judged() const {
   const Benchmark& benchmark = workload_->benchmark;
-  std::vector<Comparison> all = tally_.comparisons();
+  std::vector<Comparison> all = comparisons_.comparisons();
   for (Comparison& comparison : all) {
     Case& entry = comparison.entry;
     if (!entry.base) {
@@ -234,19 +234,20 @@ std::vector<Comparison> Trial::judged() const {
     stats::judge(entry, {benchmark.threshold, error_rate_now(), benchmark.runs.has_value()});
     // A fixed number of runs has one look, which is still to come.
     if (benchmark.runs && rounds_ < *benchmark.runs && !has_failed(entry)) stats::withdraw_verdict(entry);
-    refuse_unlike_scores(entry, tally_.side(0), tally_.side(comparison.head_side));
+    refuse_unlike_scores(entry, comparisons_.side(0), comparisons_.side(comparison.head_side));
   }
   return all;
 }
 
-bool Trial::is_finished() const {
+bool WorkloadRuns::is_finished() const {
   const Limits limit = limits();
   if (rounds_ >= limit.most) return true;
   return !workload_->benchmark.runs && comparable_ > 0 && !has_open_verdict(limit.most);
 }
 
-bool Trial::has_open_verdict(int most_rounds) const {
-  // A resumed trial has been looked at where it stopped. If that left it undecided, it goes on even without much hope.
+bool WorkloadRuns::has_open_verdict(int most_rounds) const {
+  // A resumed workload has been looked at where it stopped. If that left it undecided, it goes on even without much
+  // hope.
   const bool was_just_resumed = rounds_ == earlier_rounds_ && rounds_ >= plan_.looks.front().runs;
   if (!was_just_resumed && !plan_.has_look_at(rounds_)) return true;
   const bool for_gate = options_->for_gate;
@@ -267,11 +268,11 @@ bool Trial::has_open_verdict(int most_rounds) const {
   return main_is_open || (further_is_open && !any_changed);
 }
 
-void Trial::add_remarks(Comparison& comparison, bool is_first, std::vector<std::string>& warnings) const {
+void WorkloadRuns::add_remarks(Comparison& comparison, bool is_first, std::vector<std::string>& warnings) const {
   const Benchmark& benchmark = workload_->benchmark;
   Case& entry = comparison.entry;
-  const SideRuns& base = tally_.side(0);
-  const SideRuns& head = tally_.side(comparison.head_side);
+  const SideRuns& base = comparisons_.side(0);
+  const SideRuns& head = comparisons_.side(comparison.head_side);
   if (warm_up_ && warm_up_->is_same_work) return note_same_work(entry);
   if (entry.base) {
     note_resolution(entry, benchmark, round_time(), plan_.looks.empty() ? 0 : plan_.looks.back().runs);
@@ -293,7 +294,7 @@ void Trial::add_remarks(Comparison& comparison, bool is_first, std::vector<std::
     add_once(warnings, fmt::format("The sides' workloads differ: {}.", difference));
 }
 
-void Trial::add_unmeasured(Measurement& measurement) const {
+void WorkloadRuns::add_unmeasured(Measurement& measurement) const {
   const auto side = [&](std::size_t number) {
     return SideScores{.status = status_of(number), .commit = workload_->commits[number]};
   };
@@ -308,15 +309,15 @@ void Trial::add_unmeasured(Measurement& measurement) const {
   }
 }
 
-void Trial::add_results(Measurement& measurement) const {
+void WorkloadRuns::add_results(Measurement& measurement) const {
   std::set<std::size_t> described_heads;
   for (Comparison& comparison : judged()) {
     Case& entry = comparison.entry;
     add_remarks(comparison, described_heads.insert(comparison.head_side).second, measurement.warnings);
     if (entry.secondary && entry.scoring == Scoring::not_measured) continue;
     const SideRuns none;
-    const SideRuns& base = entry.base ? tally_.side(0) : none;
-    const SideRuns& head = tally_.side(comparison.head_side);
+    const SideRuns& base = entry.base ? comparisons_.side(0) : none;
+    const SideRuns& head = comparisons_.side(comparison.head_side);
     measurement.sources.push_back({entry.base ? workload_->runners[0] : nullptr,
                                    workload_->runners[comparison.head_side], comparison.head_side, number_,
                                    !entry.secondary, base.usual_ns(), head.usual_ns(), only_output_of(base),

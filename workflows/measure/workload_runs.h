@@ -13,11 +13,12 @@
 namespace whyslow {
 
 // The runs of one workload, from the warm-up to the verdicts. A round runs every side once.
-class Trial {
+class WorkloadRuns {
  public:
   // `reported` holds the failures that the user has seen, so that one cause is shown once. It goes on from the rounds
   // that the journal has of this workload.
-  Trial(const Workload& workload, std::size_t number, const MeasureOptions& options, std::set<std::string>& reported);
+  WorkloadRuns(const Workload& workload, std::size_t number, const MeasureOptions& options,
+               std::set<std::string>& reported);
 
   void skip(std::size_t side, const std::string& why);
   bool needs_warm_up() const { return options_->warm_up && !is_warm_ && !(warm_up_ && is_finished()); }
@@ -35,10 +36,10 @@ class Trial {
   Seconds least_time_left() const;
   Seconds most_time_left() const;
   const Workload& workload() const { return *workload_; }
-  Status status_of(std::size_t side) const { return tally_.side(side).status; }
+  Status status_of(std::size_t side) const { return comparisons_.side(side).status; }
 
   void add_results(Measurement& measurement) const;
-  // For a trial that never ran: the workload itself is an undecided case.
+  // A workload that never ran is itself an undecided case.
   void add_unmeasured(Measurement& measurement) const;
 
  private:
@@ -66,7 +67,7 @@ class Trial {
   std::size_t number_;
   const MeasureOptions* options_;
   std::set<std::string>* reported_;
-  Tally tally_;
+  Comparisons comparisons_;
   std::optional<Round> warm_up_;  // The first, which may be an earlier run's.
   bool is_warm_ = false;
   bool together_ = false;

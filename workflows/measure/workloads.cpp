@@ -20,7 +20,7 @@ struct ListedProgram {
   std::vector<harness::Selection> cases;
 };
 
-ListedProgram list_program(const Benchmark& filled, const Contender& side, bool is_base, const fs::path& log_folder) {
+ListedProgram list_program(const Benchmark& filled, const SideToRun& side, bool is_base, const fs::path& log_folder) {
   ListedProgram program{filled};
   program.benchmark.command = command_of(filled, is_base);
   const launch::Command command{.words = program.benchmark.command, .folder = side.root};
@@ -45,11 +45,11 @@ struct Candidate {
   std::shared_ptr<const std::vector<ListedProgram>> programs;
 };
 
-void add_candidates(const Benchmark& benchmark, const ParameterValues& values, const std::vector<Contender>& sides,
+void add_candidates(const Benchmark& benchmark, const ParameterValues& values, const std::vector<SideToRun>& sides,
                     const fs::path& log_folder, std::vector<Candidate>& candidates) {
   const Benchmark filled = with_values(benchmark, values);
   const auto programs = std::make_shared<std::vector<ListedProgram>>();
-  for (const Contender& side : sides) {
+  for (const SideToRun& side : sides) {
     programs->push_back(list_program(filled, side, programs->empty() && sides.size() > 1, log_folder));
   }
   std::set<std::pair<std::string, ParameterValues>> seen;
@@ -98,7 +98,7 @@ std::string case_name(const Benchmark& benchmark, const harness::Selection& sele
   return words.size() == 3 && words == launch::shell(words[2]) ? words[2] : fmt::format("{}", fmt::join(words, " "));
 }
 
-std::vector<Workload> plan_workloads(const Settings& settings, const std::vector<Contender>& sides,
+std::vector<Workload> plan_workloads(const Settings& settings, const std::vector<SideToRun>& sides,
                                      const fs::path& log_folder) {
   std::vector<Candidate> candidates;
   for (const Benchmark& benchmark : settings.benchmarks) {

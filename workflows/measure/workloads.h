@@ -26,7 +26,7 @@ std::string case_name(const Benchmark& benchmark, const harness::Selection& sele
 
 // The workloads that pass the filter and belong to this shard. It runs a program only to list its cases. Throws
 // Failure when the filter leaves none in any shard.
-std::vector<Workload> plan_workloads(const Settings& settings, const std::vector<Contender>& sides,
+std::vector<Workload> plan_workloads(const Settings& settings, const std::vector<SideToRun>& sides,
                                      const fs::path& log_folder);
 
 }  // namespace whyslow

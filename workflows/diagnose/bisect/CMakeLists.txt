@@ -1,1 +1,1 @@
-whyslow_library(bisect whyslow_experiments whyslow_measure whyslow_build whyslow_stats)
+whyslow_library(bisect whyslow_diagnose whyslow_measure whyslow_build whyslow_stats)

@@ -16,7 +16,7 @@
 #include "workflows/diagnose/bisect/commit_runs.h"
 #include "workflows/diagnose/bisect/git_history.h"
 #include "workflows/diagnose/bisect/saved_steps.h"
-#include "workflows/diagnose/experiments/causes.h"
+#include "workflows/diagnose/diagnosis.h"
 #include "workflows/measure/sides.h"
 
 namespace whyslow::bisect {
@@ -42,7 +42,7 @@ revisions::Selection ends_of(const revisions::Repository& repository, const Sett
 }
 
 // One file for each question that a bisection can ask. Those that nobody resumed are removed after a week.
-fs::path journal_file(const revisions::Builder& builder, const revisions::Sides& ends, const Settings& settings) {
+fs::path saved_steps_file(const revisions::Builder& builder, const revisions::Sides& ends, const Settings& settings) {
   const auto cache = cache_folder();
   if (!cache) return {};
   const fs::path folder = *cache / "bisections";
@@ -86,15 +86,10 @@ std::string choose_target(const MeasuredPair& ends) {
   return fmt::format("{} {} {} {}", target.workload, target.entry, change_of(worst), threshold);
 }
 
-Run run_of(const MeasuredPair& pair, Result result) {
-  result.cases = pair.measurement.cases;
+Run run_of(const MeasuredPair& pair, Result result, ProfiledCases diagnosed = {}) {
   result.sides = {pair.sides[0].description, pair.sides[1].description};
   for (SideDescription& side : result.sides) side.command = shell_line(pair.workloads.at(0).benchmark.command);
-  return {std::move(result)};
-}
-
-void add_warnings(const std::vector<std::string>& warnings, Result& result) {
-  add_each_once(result.warnings, warnings);
+  return assemble_run(std::move(result), pair.measurement, std::move(diagnosed));
 }
 
 // Puts the cases of `part` before those of `whole`, and its sides in place of the others.
@@ -104,23 +99,24 @@ void prepend(Run part, Run& whole) {
   whole.captures = std::move(part.captures);
   whole.result.cases.insert(whole.result.cases.begin(), part.result.cases.begin(), part.result.cases.end());
   whole.result.sides = part.result.sides;
-  add_warnings(part.result.warnings, whole.result);
+  add_each_once(whole.result.warnings, part.result.warnings);
 }
 
 Culprit culprit_of(const Step& step, const revisions::BuiltSide& side, Result& result) {
   if (step.span.newer == kUncommitted && step.untested.empty()) return {"", "uncommitted changes"};
   Culprit culprit{side.description.commit, side.description.subject, step.untested};
   if (!step.untested.empty()) {
-    add_warnings(
-        {fmt::format("The culprit may also be one of the {} commits before it, which do not build or run: {:.7}..{:.7}",
-                     step.untested.size(), step.span.older, step.untested.back())},
-        result);
+    add_once(
+        result.warnings,
+        fmt::format("The culprit may also be one of the {} commits before it, which do not build or run: {:.7}..{:.7}",
+                    step.untested.size(), step.span.older, step.untested.back()));
   }
   return culprit;
 }
 
-void explain_steps(Discovery& found, Bench& bench, const Settings& settings, Run& run, const RunFolderWriter& folder) {
-  const Result blank = run.result;
+Run explain_steps(FoundSteps& found, CommitRuns& runs, const Settings& settings, const Result& header,
+                  const RunFolderWriter& folder) {
+  Run run{header};
   std::vector<Culprit> culprits;
   Settings for_each = settings;
   if (for_each.confirm_budget) *for_each.confirm_budget /= std::max<size_t>(found.steps.size(), 1);
@@ -129,16 +125,16 @@ void explain_steps(Discovery& found, Bench& bench, const Settings& settings, Run
     // After a signal the remaining culprits are still told, without their causes.
     const bool is_interrupted = interrupting_signal() != 0;
     const auto deferred = is_interrupted ? std::make_unique<DeferredInterrupt>() : nullptr;
-    const auto pair = bench.measured(step->span);
+    const auto pair = runs.measured(step->span);
     if (!pair) {
       found.unresolved.push_back(step->span);
       continue;
     }
-    Run part = run_of(*pair, blank);
-    add_warnings(pair->measurement.warnings, part.result);
-    add_warnings(source_warnings(pair->sides[0], pair->sides[1]), part.result);
-    if (!is_interrupted)
-      diagnose::diagnose(part, pair->measurement.sources, pair->workloads, pair->sides, for_each, folder);
+    Run part =
+        run_of(*pair, header,
+               is_interrupted ? ProfiledCases()
+                              : diagnose_cases(pair->measurement, pair->sides, for_each, header.invocation, folder));
+    add_each_once(part.result.warnings, source_warnings(pair->sides[0], pair->sides[1]));
     for (Case& entry : part.result.cases) {
       if (found.steps.size() > 1)
         entry.params["at"] = step->span.newer == kUncommitted ? step->span.newer : short_commit(step->span.newer);
@@ -147,9 +143,10 @@ void explain_steps(Discovery& found, Bench& bench, const Settings& settings, Run
     prepend(std::move(part), run);
   }
   run.result.culprits = culprits;
+  return run;
 }
 
-std::string describe_unresolved(const Discovery& found, const Span& whole, bool has_culprit) {
+std::string describe_unresolved(const FoundSteps& found, const Span& whole, bool has_culprit) {
   std::vector<std::string> parts;
   for (const Span& span : found.unresolved) {
     parts.push_back(fmt::format("{} over {:.7}..{:.7}", describe_change(span.change), span.older,
@@ -165,29 +162,30 @@ std::string describe_unresolved(const Discovery& found, const Span& whole, bool 
 
 }  // namespace
 
-void find_culprits(const Settings& settings, Run& run, const RunFolderWriter& folder) {
+Run find_culprits(const Settings& settings, const Result& header, const RunFolderWriter& folder) {
   const auto repository = std::make_shared<const revisions::Repository>();
   const revisions::Builder builder(repository, recipe_for(settings, folder.logs()));
   const revisions::Sides ends = builder.build_both(ends_of(*repository, settings));
   for (const std::string& warning : ends.warnings) progress::note(warning);  // While there is still time to act on it.
   CommitBuilds builds(builder, ends);
-  Bench bench(builds, settings, folder.logs());
-  Journal journal(bench, journal_file(builder, ends, settings));
-  if (journal.is_resuming()) progress::note("resuming an interrupted bisection");
+  CommitRuns runs(builds, settings, folder.logs());
+  SavedSteps saved(runs, saved_steps_file(builder, ends, settings));
+  if (saved.is_resuming()) progress::note("resuming an interrupted bisection");
 
   std::optional<MeasuredPair> measured_ends;
   const auto compare_ends = [&]() -> const MeasuredPair& {
     return measured_ends ? *measured_ends : measured_ends.emplace(measure_ends(ends, settings, folder.logs()));
   };
-  const std::string choice = journal.remember("ends", [&] { return choose_target(compare_ends()); });
+  const std::string choice = saved.remember("ends", [&] { return choose_target(compare_ends()); });
+  Run run{header};
   run.result.culprits.emplace();
   if (const auto fields = split(choice); fields.size() == 4 && id_of(ends.base) != id_of(ends.head)) {
     const Span whole{id_of(ends.base), id_of(ends.head), parse_number<double>(fields[2]).value_or(0)};
-    bench.aim_at({std::string(fields[0]), std::string(fields[1])});
-    Discovery found = search(GitHistory(*repository), journal, whole, parse_number<double>(fields[3]).value_or(0));
-    explain_steps(found, bench, settings, run, folder);
+    runs.aim_at({std::string(fields[0]), std::string(fields[1])});
+    FoundSteps found = search(GitHistory(*repository), saved, whole, parse_number<double>(fields[3]).value_or(0));
+    run = explain_steps(found, runs, settings, header, folder);
     const bool has_culprit = !run.result.cases.empty();
-    if (!found.unresolved.empty()) add_warnings({describe_unresolved(found, whole, has_culprit)}, run.result);
+    if (!found.unresolved.empty()) add_once(run.result.warnings, describe_unresolved(found, whole, has_culprit));
     if (has_culprit) {
       run.result.cases.front().notes.push_back(
           fmt::format("Over the whole range, from {} to {}, it is {}.", ends.base.description.revision,
@@ -195,11 +193,11 @@ void find_culprits(const Settings& settings, Run& run, const RunFolderWriter& fo
     }
   }
   if (run.result.cases.empty()) {
-    prepend(run_of(compare_ends(), run.result), run);
-    add_warnings(compare_ends().measurement.warnings, run.result);
-    add_warnings(ends.warnings, run.result);
+    prepend(run_of(compare_ends(), header), run);
+    add_each_once(run.result.warnings, ends.warnings);
   }
-  if (interrupting_signal() == 0) journal.discard();
+  if (interrupting_signal() == 0) saved.discard();
+  return run;
 }
 
 }  // namespace whyslow::bisect

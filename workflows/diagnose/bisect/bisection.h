@@ -7,6 +7,6 @@ namespace whyslow::bisect {
 
 // Fills `run` with the culprits, each measured against its parent and explained; or, where there is none, with the
 // comparison of the two ends.
-void find_culprits(const Settings& settings, Run& run, const RunFolderWriter& folder);
+Run find_culprits(const Settings& settings, const Result& header, const RunFolderWriter& folder);
 
 }  // namespace whyslow::bisect

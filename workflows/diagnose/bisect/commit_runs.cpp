@@ -39,7 +39,7 @@ std::vector<double> costs_of(const Case& entry, const SideScores& side) {
 
 MeasuredPair plan_pair(std::vector<revisions::BuiltSide> sides, const Settings& settings, const fs::path& logs) {
   MeasuredPair pair{std::move(sides)};
-  pair.workloads = plan_workloads(settings, {contender_of(pair.sides[0]), contender_of(pair.sides[1])}, logs);
+  pair.workloads = plan_workloads(settings, {side_to_run(pair.sides[0]), side_to_run(pair.sides[1])}, logs);
   return pair;
 }
 
@@ -79,7 +79,7 @@ std::string describe_change(double change) {
   return fmt::format("{:.1f}% {}", std::abs(std::expm1(change)) * 100, change > 0 ? "worse" : "better");
 }
 
-std::optional<MeasuredPair> Bench::plan(const CommitId& older, const CommitId& newer) {
+std::optional<MeasuredPair> CommitRuns::plan(const CommitId& older, const CommitId& newer) {
   sampled_.reset();  // Frees its builds for the next ones.
   auto sides = builds_.pair(older, newer);
   if (!sides) return std::nullopt;
@@ -93,14 +93,14 @@ std::optional<MeasuredPair> Bench::plan(const CommitId& older, const CommitId& n
   }
 }
 
-std::optional<size_t> Bench::target_in(const Measurement& measurement) const {
+std::optional<size_t> CommitRuns::target_in(const Measurement& measurement) const {
   const auto& cases = measurement.cases;
   const auto found =
       std::ranges::find(cases, target_.entry, [](const Case& entry) { return fingerprint(case_title(entry)); });
   return found == cases.end() ? std::nullopt : std::optional<size_t>(found - cases.begin());
 }
 
-std::optional<Batch> Bench::sample(const CommitId& older, const CommitId& newer) {
+std::optional<Batch> CommitRuns::sample(const CommitId& older, const CommitId& newer) {
   constexpr int kRunsInBatch = 4;
   const bool is_first = !sampled_ || id_of(sampled_->sides[0]) != older || id_of(sampled_->sides[1]) != newer;
   if (is_first) {
@@ -123,7 +123,7 @@ std::optional<Batch> Bench::sample(const CommitId& older, const CommitId& newer)
   return Batch{costs_of(entry, *entry.base), costs_of(entry, *entry.head)};
 }
 
-std::optional<double> Bench::confirm(const CommitId& older, const CommitId& newer) {
+std::optional<double> CommitRuns::confirm(const CommitId& older, const CommitId& newer) {
   auto pair = plan(older, newer);
   if (!pair) return std::nullopt;
   progress::stage(fmt::format("verifying {} against {}", short_name(newer), short_name(older)));
@@ -137,13 +137,13 @@ std::optional<double> Bench::confirm(const CommitId& older, const CommitId& newe
   return change;
 }
 
-void Bench::announce(const Span& span, bool has_change, size_t left) {
+void CommitRuns::announce(const Span& span, bool has_change, size_t left) {
   progress::note(fmt::format("{} is {} the change ({} than {}); {} left", short_name(span.newer),
                              has_change ? "after" : "before", describe_change(span.change), short_name(span.older),
                              count_of(left, "commit")));
 }
 
-std::optional<MeasuredPair> Bench::measured(const Span& span) {
+std::optional<MeasuredPair> CommitRuns::measured(const Span& span) {
   const std::pair key(span.older, span.newer);
   if (!confirmed_.contains(key) && !confirm(span.older, span.newer)) return std::nullopt;
   return confirmed_.at(key);

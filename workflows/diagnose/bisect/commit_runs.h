@@ -30,10 +30,10 @@ MeasuredPair measure_ends(const revisions::Sides& ends, const Settings& settings
 
 std::string describe_change(double change);
 
-// The laboratory of real builds and processes.
-class Bench : public Laboratory {
+// Tests commits with real builds and processes.
+class CommitRuns : public CommitTester {
  public:
-  Bench(CommitBuilds& builds, const Settings& settings, fs::path logs)
+  CommitRuns(CommitBuilds& builds, const Settings& settings, fs::path logs)
       : builds_(builds), settings_(settings), logs_(std::move(logs)) {}
 
   void aim_at(Target target) { target_ = std::move(target); }

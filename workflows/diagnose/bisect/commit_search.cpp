@@ -21,11 +21,11 @@ constexpr std::ptrdiff_t kMostSkipsInARow = 32;
 
 class Search {
  public:
-  Search(const History& history, Laboratory& laboratory, double direction, double threshold)
-      : history_(history), laboratory_(laboratory), direction_(direction), threshold_(std::log1p(threshold)) {}
+  Search(const History& history, CommitTester& tester, double direction, double threshold)
+      : history_(history), tester_(tester), direction_(direction), threshold_(std::log1p(threshold)) {}
 
-  Discovery explore(const Span& whole) {
-    Discovery found{.unresolved = {whole}};
+  FoundSteps explore(const Span& whole) {
+    FoundSteps found{.unresolved = {whole}};
     for (int misses = 0; !found.unresolved.empty() && misses < kMostMisses && found.steps.size() < kMostSteps;) {
       const auto largest =
           std::ranges::max_element(found.unresolved, {}, [&](const Span& span) { return size_of(span); });
@@ -41,7 +41,7 @@ class Search {
   double size_of(const Span& span) const { return direction_ * span.change; }
 
   // Adds the steps that one halving of `range` finds, and the parts of it that are still to be searched.
-  bool resolve(const Span& range, Discovery& found) {
+  bool resolve(const Span& range, FoundSteps& found) {
     Step candidate = narrow(range);
     const bool is_whole = candidate.span.older == range.older && candidate.span.newer == range.newer;
     const auto verified = is_whole ? range : confirmed(candidate.span);
@@ -89,7 +89,7 @@ class Search {
       }
       const bool has_change = evidence->estimate() > size_of(range) / 2;
       (has_change ? after : before) = *next;
-      laboratory_.announce({range.older, path[*next], direction_ * evidence->estimate()}, has_change, after - before);
+      tester_.announce({range.older, path[*next], direction_ * evidence->estimate()}, has_change, after - before);
     }
     return {{path[before], path[after]}, {path.begin() + before + 1, path.begin() + after}};
   }
@@ -110,10 +110,10 @@ class Search {
 
   // Goes on from what the latest halving saw of the pair.
   template <typename IsClear>
-  std::optional<Evidence> gather(const CommitId& older, const CommitId& newer, IsClear is_clear) {
-    Evidence& evidence = evidence_.try_emplace({older, newer}, direction_).first->second;
+  std::optional<QuickRuns> gather(const CommitId& older, const CommitId& newer, IsClear is_clear) {
+    QuickRuns& evidence = evidence_.try_emplace({older, newer}, direction_).first->second;
     while (evidence.runs() == 0 || (evidence.runs() < kMostQuickRuns && !is_clear(evidence))) {
-      const auto batch = laboratory_.sample(older, newer);
+      const auto batch = tester_.sample(older, newer);
       if (!batch) return std::nullopt;
       evidence.add(*batch);
     }
@@ -121,15 +121,15 @@ class Search {
   }
 
   // Runs until the commit is clearly unlike the end that it is farther from.
-  std::optional<Evidence> place(const Span& range, const CommitId& commit) {
+  std::optional<QuickRuns> place(const Span& range, const CommitId& commit) {
     const double size = size_of(range);
-    return gather(range.older, commit, [&](const Evidence& seen) {
+    return gather(range.older, commit, [&](const QuickRuns& seen) {
       return seen.estimate() > size / 2 ? seen.low() > size / 6 : seen.high() < size * 5 / 6;
     });
   }
 
   std::optional<Span> confirmed(Span span) {
-    span.change = laboratory_.confirm(span.older, span.newer).value_or(0);
+    span.change = tester_.confirm(span.older, span.newer).value_or(0);
     return size_of(span) > 0 ? std::optional(span) : std::nullopt;
   }
 
@@ -138,25 +138,25 @@ class Search {
   std::optional<Span> change_within(const Span& span, double context) {
     if (span.older == span.newer) return std::nullopt;
     const double notable = std::max(threshold_, context / 3);
-    const auto shows_change = [&](const Evidence& seen) { return seen.low() > 0 && seen.estimate() > threshold_; };
+    const auto shows_change = [&](const QuickRuns& seen) { return seen.low() > 0 && seen.estimate() > threshold_; };
     const auto evidence = gather(span.older, span.newer,
-                                 [&](const Evidence& seen) { return shows_change(seen) || seen.high() < notable; });
+                                 [&](const QuickRuns& seen) { return shows_change(seen) || seen.high() < notable; });
     if (!evidence || (!shows_change(*evidence) && evidence->estimate() < notable)) return std::nullopt;
     return confirmed(span);
   }
 
   const History& history_;
-  Laboratory& laboratory_;
+  CommitTester& tester_;
   double direction_;
   double threshold_;
   std::set<CommitId> unusable_;
-  std::map<std::pair<CommitId, CommitId>, Evidence> evidence_;
+  std::map<std::pair<CommitId, CommitId>, QuickRuns> evidence_;
 };
 
 }  // namespace
 
-Discovery search(const History& history, Laboratory& laboratory, const Span& whole, double threshold) {
-  return Search(history, laboratory, whole.change > 0 ? 1 : -1, threshold).explore(whole);
+FoundSteps search(const History& history, CommitTester& tester, const Span& whole, double threshold) {
+  return Search(history, tester, whole.change > 0 ? 1 : -1, threshold).explore(whole);
 }
 
 }  // namespace whyslow::bisect

@@ -32,9 +32,9 @@ struct Batch {
   bool timed_out = false;  // That side has one value, the least that its cost can be.
 };
 
-class Laboratory {
+class CommitTester {
  public:
-  virtual ~Laboratory() = default;
+  virtual ~CommitTester() = default;
   // Empty when one of them does not build or run.
   virtual std::optional<Batch> sample(const CommitId& older, const CommitId& newer) = 0;
   // A full comparison on new runs. Empty unless the change is real.
@@ -48,12 +48,12 @@ struct Step {
   std::vector<CommitId> untested;  // Between the two, and so just as suspect as the newer one.
 };
 
-struct Discovery {
+struct FoundSteps {
   std::vector<Step> steps;       // Largest first.
   std::vector<Span> unresolved;  // Real changes for which no single commit could be confirmed.
 };
 
 // `whole` is a change that is known to be real. Only steps in its direction are sought.
-Discovery search(const History& history, Laboratory& laboratory, const Span& whole, double threshold);
+FoundSteps search(const History& history, CommitTester& tester, const Span& whole, double threshold);
 
 }  // namespace whyslow::bisect

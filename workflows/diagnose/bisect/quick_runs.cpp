@@ -7,7 +7,7 @@
 
 namespace whyslow::bisect {
 
-void Evidence::add(const Batch& batch) {
+void QuickRuns::add(const Batch& batch) {
   // Lax, since the search recovers from a wrong turn, and four runs a side can just reach it.
   constexpr double kErrorRate = 0.03;
   pairs_.add(batch.older, batch.newer);

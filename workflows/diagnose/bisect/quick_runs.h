@@ -6,10 +6,10 @@
 namespace whyslow::bisect {
 
 // The quick runs of one pair of commits, and what they say about the change between them.
-class Evidence {
+class QuickRuns {
  public:
   // `direction` is 1 to count a higher cost as positive, or -1.
-  explicit Evidence(double direction) : direction_(direction) {}
+  explicit QuickRuns(double direction) : direction_(direction) {}
 
   void add(const Batch& batch);
 

@@ -29,12 +29,12 @@ std::optional<Batch> parse_batch(std::string_view text) {
 
 }  // namespace
 
-Journal::Journal(Laboratory& laboratory, fs::path file) : laboratory_(laboratory), file_(std::move(file)) {
+SavedSteps::SavedSteps(CommitTester& tester, fs::path file) : tester_(tester), file_(std::move(file)) {
   for (const std::string text = try_read_file(file_).value_or(""); const std::string_view line : split(text, "\n"))
     lines_.emplace_back(line);
 }
 
-std::string Journal::remember(const std::string& question, const std::function<std::string()>& answer) {
+std::string SavedSteps::remember(const std::string& question, const std::function<std::string()>& answer) {
   const std::string start = question + '\t';
   if (!is_resuming() || !lines_[next_].starts_with(start)) {
     lines_.resize(next_);
@@ -46,19 +46,19 @@ std::string Journal::remember(const std::string& question, const std::function<s
   return lines_[next_++].substr(start.size());
 }
 
-std::optional<Batch> Journal::sample(const CommitId& older, const CommitId& newer) {
-  return parse_batch(remember(fmt::format("sample {} {}", older, newer),
-                              [&] { return batch_text(laboratory_.sample(older, newer)); }));
+std::optional<Batch> SavedSteps::sample(const CommitId& older, const CommitId& newer) {
+  return parse_batch(
+      remember(fmt::format("sample {} {}", older, newer), [&] { return batch_text(tester_.sample(older, newer)); }));
 }
 
-std::optional<double> Journal::confirm(const CommitId& older, const CommitId& newer) {
+std::optional<double> SavedSteps::confirm(const CommitId& older, const CommitId& newer) {
   return parse_number<double>(remember(fmt::format("confirm {} {}", older, newer), [&] {
-    const auto change = laboratory_.confirm(older, newer);
+    const auto change = tester_.confirm(older, newer);
     return change ? fmt::format("{}", *change) : "none";
   }));
 }
 
-void Journal::discard() const {
+void SavedSteps::discard() const {
   std::error_code absent;
   fs::remove(file_, absent);
 }

@@ -7,17 +7,15 @@
 
 namespace whyslow::bisect {
 
-// Keeps a laboratory's answers in a file. The search is deterministic, so giving them again in order resumes it.
-class Journal : public Laboratory {
+// Keeps a tester's answers in a file. The search is deterministic, so giving them again in order resumes it.
+class SavedSteps : public CommitTester {
  public:
   // With an empty path nothing is kept.
-  Journal(Laboratory& laboratory, fs::path file);
+  SavedSteps(CommitTester& tester, fs::path file);
 
   std::optional<Batch> sample(const CommitId& older, const CommitId& newer) override;
   std::optional<double> confirm(const CommitId& older, const CommitId& newer) override;
-  void announce(const Span& span, bool has_change, size_t left) override {
-    laboratory_.announce(span, has_change, left);
-  }
+  void announce(const Span& span, bool has_change, size_t left) override { tester_.announce(span, has_change, left); }
 
   // Any other answer that the search depends on. `question` and the answer are one line each, without tabs.
   std::string remember(const std::string& question, const std::function<std::string()>& answer);
@@ -27,7 +25,7 @@ class Journal : public Laboratory {
   void discard() const;
 
  private:
-  Laboratory& laboratory_;
+  CommitTester& tester_;
   fs::path file_;
   std::vector<std::string> lines_;
   size_t next_ = 0;

@@ -15,8 +15,8 @@ constexpr std::size_t kMostHunksShown = 40;  // The patch has them all.
 
 class Conclusions {
  public:
-  Conclusions(const Search& search, const Experiments& experiments, const Edits& edits)
-      : search_(search), experiments_(experiments), edits_(edits), contest_(experiments.contest) {}
+  Conclusions(const EditSearch& search, const Experiments& experiments, const Edits& edits)
+      : search_(search), experiments_(experiments), edits_(edits), runs_(experiments.runs) {}
 
   // Empty without a proof.
   std::vector<Finding> measured_findings() const {
@@ -33,8 +33,8 @@ class Conclusions {
 
   std::array<double, 2> means() const {
     const std::array<double, 2> costs =
-        experiments_.target.step ? contest_.whole : std::array{experiments_.base_cost, contest_.costs[1]};
-    return {contest_.shown(costs[0]), contest_.shown(costs[1])};
+        experiments_.target.step ? runs_.whole : std::array{experiments_.base_cost, runs_.costs[1]};
+    return {runs_.shown(costs[0]), runs_.shown(costs[1])};
   }
 
   // An edit that was cleared is never named.
@@ -90,19 +90,19 @@ class Conclusions {
                                [&](std::size_t part) { return edits_.changes.edits[part].hunk == cause.hunk; });
   }
 
-  std::string amount(double cost) const { return explain::amount(contest_.shown(cost), contest_.unit); }
+  std::string amount(double cost) const { return explain::amount(runs_.shown(cost), runs_.unit); }
 
   // A finding with the size that the proof measured.
   Finding sized(const HunkSet& core, const HunkSet& profiled) const {
     const Experiments::Effect& effect = experiments_.effects.at(core);
-    const auto saved = [&](double cost) { return contest_.shown(effect.before) - contest_.shown(cost); };
+    const auto saved = [&](double cost) { return runs_.shown(effect.before) - runs_.shown(cost); };
     const double share = saved(effect.after.estimate) / (means()[1] - means()[0]);
     std::vector<HunkSet> others;
     for (const FoundCause& cause : search_.causes()) {
       if (cause.core != core) others.push_back(cause.core);
     }
     Finding finding = experiments_.profile_of(profiled, std::min(share, 1.0), others).finding;
-    finding.unit = contest_.unit;
+    finding.unit = runs_.unit;
     finding.delta = saved(effect.after.estimate);
     finding.interval = {saved(effect.after.low), saved(effect.after.high)};
     std::ranges::sort(finding.interval);
@@ -112,7 +112,7 @@ class Conclusions {
 
   std::string measurement(const FoundCause& cause, const HunkSet& earlier, double share) const {
     const stats::Shift& level = experiments_.effects.at(cause.core).level;
-    const std::string_view verb = contest_.unit == "ns/op" ? "takes" : contest_.unit == "bytes" ? "needs" : "scores";
+    const std::string_view verb = runs_.unit == "ns/op" ? "takes" : runs_.unit == "bytes" ? "needs" : "scores";
     std::string text = fmt::format("without this edit{} {} {} {}",
                                    earlier.empty() ? "" : " and " + edits_.describe(earlier, experiments_.order),
                                    experiments_.head_name(), verb, amount(level.estimate));
@@ -159,15 +159,15 @@ class Conclusions {
     return finding;
   }
 
-  const Search& search_;
+  const EditSearch& search_;
   const Experiments& experiments_;
   const Edits& edits_;
-  const Contest& contest_;
+  const VariantRuns& runs_;
 };
 
 }  // namespace
 
-void conclude(const Search& search, const Experiments& experiments, const Edits& edits, Explanation& explanation) {
+void conclude(const EditSearch& search, const Experiments& experiments, const Edits& edits, Explanation& explanation) {
   const bool is_score = experiments.target.quantity == explain::Quantity::score;
   std::vector<Finding>& findings = is_score ? explanation.findings : explanation.memory_findings;
   const Conclusions conclusions(search, experiments, edits);

@@ -26,12 +26,12 @@ bool holds_all(const HunkSet& set, const Hunks& hunks) {
 }  // namespace
 
 // Widens the variant by what its build's errors show, but never to all of `limit`, which would tell nothing new.
-std::optional<double> Search::try_undoing(const HunkSet& hunks, double boundary, const HunkSet& limit) {
+std::optional<double> EditSearch::try_undoing(const HunkSet& hunks, double boundary, const HunkSet& limit) {
   const Ties before = ties_;
   for (int round = 0; round <= kMostWidenings; ++round) {
     const HunkSet undone = ties_.undone_with(hunks);
     if (!limit.empty() && holds_all(undone, limit)) return std::nullopt;
-    const Probe probe = laboratory_.probe(undone, boundary);
+    const Probe probe = tester_.probe(undone, boundary);
     if (probe.builds) return probe.restored;
     ties_.add(probe.ties);
     const size_t widened = ties_.undone_with(hunks).size();
@@ -41,9 +41,9 @@ std::optional<double> Search::try_undoing(const HunkSet& hunks, double boundary,
   return std::nullopt;
 }
 
-std::optional<double> Search::try_with_related(const Bracket& bracket, size_t hunk, double boundary) {
+std::optional<double> EditSearch::try_with_related(const Bracket& bracket, size_t hunk, double boundary) {
   const HunkSet undone = ties_.undone_with(with(bracket.low, HunkSet{hunk}));
-  std::vector<size_t> guesses = laboratory_.related(ties_.undone_with({hunk}), undone);
+  std::vector<size_t> guesses = tester_.related(ties_.undone_with({hunk}), undone);
   guesses.resize(std::min(guesses.size(), kMostGuesses));
   for (const size_t guess : guesses) {
     const auto restored = try_undoing(with(undone, HunkSet{guess}), boundary, with({}, bracket.open));
@@ -55,7 +55,7 @@ std::optional<double> Search::try_with_related(const Bracket& bracket, size_t hu
 }
 
 // The most suspect of the open hunks that, with their ties, make up half of them, or `most`.
-HunkSet Search::choose(const Bracket& bracket, const HunkSet& stuck, size_t most) const {
+HunkSet EditSearch::choose(const Bracket& bracket, const HunkSet& stuck, size_t most) const {
   const size_t weighty = without(bracket.open, cosmetic_).size();
   const size_t wanted = std::clamp<size_t>((weighty > 0 ? weighty : bracket.open.size()) / 2, 1, most);
   HunkSet chosen;
@@ -76,7 +76,7 @@ HunkSet Search::choose(const Bracket& bracket, const HunkSet& stuck, size_t most
 }
 
 // Goes on until the open hunks cannot be undone apart, always into the part with the larger step.
-void Search::narrow(Bracket& bracket, HunkSet first) {
+void EditSearch::narrow(Bracket& bracket, HunkSet first) {
   HunkSet stuck;  // They break the program when undone alone.
   size_t most = 1;
   bool has_failed = false;
@@ -104,11 +104,11 @@ void Search::narrow(Bracket& bracket, HunkSet first) {
 }
 
 // Leaves out of `undone` as many of the hunks as it can do without: all at once, or else by halves.
-void Search::drop_needless(HunkSet& undone, std::span<const size_t> hunks, double enough) {
+void EditSearch::drop_needless(HunkSet& undone, std::span<const size_t> hunks, double enough) {
   for (HunkSet tried = undone;;) {
     const HunkSet fewer = without(undone, ties_.kept_with(with({}, hunks)));
     if (fewer == tried || holds_all(undone_, fewer) || !holds_all(fewer, undone_)) break;
-    const Probe probe = laboratory_.probe(tried = fewer, enough);
+    const Probe probe = tester_.probe(tried = fewer, enough);
     ties_.add(probe.ties);
     if (probe.restored < enough) continue;
     undone = fewer;
@@ -121,7 +121,7 @@ void Search::drop_needless(HunkSet& undone, std::span<const size_t> hunks, doubl
 }
 
 // Hunks that merely failed, each by itself, are not known to belong together.
-bool Search::is_one_edit(const HunkSet& hunks) const {
+bool EditSearch::is_one_edit(const HunkSet& hunks) const {
   HunkSet reached;
   size_t pieces = 0;
   for (const size_t hunk : hunks) {
@@ -134,7 +134,7 @@ bool Search::is_one_edit(const HunkSet& hunks) const {
 
 // The fewest hunks that restore a further part of the change; none where it is spread too thinly. No answer where the
 // hunks cannot be told apart.
-std::optional<HunkSet> Search::find_core() {
+std::optional<HunkSet> EditSearch::find_core() {
   Bracket bracket{undone_, restored_, 1, open_};
   narrow(bracket, std::exchange(first_, {}));
   const double step = bracket.at_high - bracket.at_low;
@@ -153,13 +153,13 @@ std::optional<HunkSet> Search::find_core() {
 
 // The hunks that the base lacks in a variant that has only the cause. No answer where that variant is unusable, or has
 // this part of the change, so that the cause needs nothing else.
-std::optional<Search::Bracket> Search::missing_from_base(const HunkSet& cause, double part) {
+std::optional<EditSearch::Bracket> EditSearch::missing_from_base(const HunkSet& cause, double part) {
   Bracket bracket;
   for (int round = 0; round <= kMostWidenings; ++round) {
     const std::vector<size_t> others = without(order_, ties_.kept_with(cause));
     if (others == bracket.open || without(others, cosmetic_).empty()) break;
     bracket.open = others;
-    const Probe probe = laboratory_.probe(with({}, others), 1 - part);
+    const Probe probe = tester_.probe(with({}, others), 1 - part);
     ties_.add(probe.ties);
     if (!probe.restored) continue;
     bracket.at_high = std::min(*probe.restored, 1.0);
@@ -170,28 +170,28 @@ std::optional<Search::Bracket> Search::missing_from_base(const HunkSet& cause, d
 }
 
 // Undoing either of two hunks that act only together takes the change away. Makes the two one cause.
-std::optional<Proof> Search::add_partner(FoundCause& cause, Bracket others, double enough) {
+std::optional<Proof> EditSearch::add_partner(FoundCause& cause, Bracket others, double enough) {
   narrow(others, {});
   const HunkSet partner = with({}, others.open);
   if (!is_one_edit(partner) || try_undoing(partner, enough, {}) < enough) return std::nullopt;
   const HunkSet core = with(cause.core, partner);
   const HunkSet both = ties_.undone_with(core);
   const bool stands_alone = ties_.undone_with(partner) != both;
-  if (stands_alone && laboratory_.prove({}, ties_.undone_with(partner), partner).restored < enough) return std::nullopt;
-  const Proof proof = laboratory_.prove({}, both, core);
+  if (stands_alone && tester_.prove({}, ties_.undone_with(partner), partner).restored < enough) return std::nullopt;
+  const Proof proof = tester_.prove({}, both, core);
   if (proof.outcome != Proof::Outcome::confirmed) return std::nullopt;
   cause = {core, both, stands_alone ? partner : HunkSet()};
   return proof;
 }
 
-bool Search::first_suspect_holds() {
+bool EditSearch::first_suspect_holds() {
   const HunkSet first = first_.empty() ? HunkSet{order_.front()} : first_;
   const auto restored = try_undoing(first, kMost, with({}, order_));
   if (restored && *restored < kMost) open_ = without(open_, ties_.undone_with(first));
   return restored >= kMost;
 }
 
-void Search::run() {
+void EditSearch::run() {
   for (bool has_rest = true; has_rest;) {
     open_ = without(order_, undone_);
     const std::optional<HunkSet> found = find_core();
@@ -199,18 +199,18 @@ void Search::run() {
     const HunkSet& core = *found;
     const HunkSet undone = ties_.undone_with(with(undone_, core));
     if (undone.size() > undone_.size() + kMostHunksInAnEdit) return;
-    Proof proof = core.empty() ? Proof{Proof::Outcome::cleared} : laboratory_.prove(undone_, undone, core);
+    Proof proof = core.empty() ? Proof{Proof::Outcome::cleared} : tester_.prove(undone_, undone, core);
     if (proof.outcome != Proof::Outcome::unclear) open_.clear();
     if (proof.outcome != Proof::Outcome::confirmed) return;
 
     // Half an optimisation can be slow because it is broken, so a gain must also show when the base gets its edit.
     FoundCause cause{core, ties_.undone_with(core)};
-    const bool is_gain = laboratory_.is_gain();
+    const bool is_gain = tester_.is_gain();
     const bool is_first = causes_.empty();
     if (!is_gain) causes_.push_back(cause);
     if (is_gain) open_ = without(order_, undone_);
     const double enough = (std::min(proof.restored, 1.0) - restored_) / 2;
-    const bool is_in_doubt = (is_gain || (is_first && !proof.has_rest)) && !laboratory_.acts_alone(core);
+    const bool is_in_doubt = (is_gain || (is_first && !proof.has_rest)) && !tester_.acts_alone(core);
     if (const auto others = is_in_doubt ? missing_from_base(cause.hunks, enough) : std::nullopt) {
       const auto of_both = is_first ? add_partner(cause, *others, enough) : std::nullopt;
       if (!of_both && is_gain) return;
@@ -220,7 +220,7 @@ void Search::run() {
       // The base cannot have these hunks without those that they need, so the gain is known only of them all.
       cause = {needed, ties_.undone_with(needed)};
       if (!is_one_edit(needed)) return;
-      proof = laboratory_.prove(undone_, with(undone, cause.hunks), needed);
+      proof = tester_.prove(undone_, with(undone, cause.hunks), needed);
       if (proof.outcome != Proof::Outcome::confirmed) return;
     }
     (is_gain ? causes_.emplace_back() : causes_.back()) = cause;

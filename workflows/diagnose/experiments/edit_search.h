@@ -27,9 +27,9 @@ struct Proof {
 };
 
 // Any of these may throw, as when the time is up. The search then keeps what it knows.
-class Laboratory {
+class VariantTester {
  public:
-  virtual ~Laboratory() = default;
+  virtual ~VariantTester() = default;
   // A few runs: enough to tell on which side of `boundary` it lies.
   virtual Probe probe(const HunkSet& undone, double boundary) = 0;
   // Fresh runs of both variants and the base. `core` are the hunks that made the difference, without their ties.
@@ -47,12 +47,12 @@ struct FoundCause {
   HunkSet partner;  // Those of the core that cost nothing without the others, nor the others without them.
 };
 
-class Search {
+class EditSearch {
  public:
   // `order` has every hunk, the most suspect first. Those in `first` are tried together before any other, and those
   // that are `cosmetic` only when nothing else is left.
-  Search(Laboratory& laboratory, Ties& ties, std::vector<std::size_t> order, HunkSet first, HunkSet cosmetic)
-      : laboratory_(laboratory),
+  EditSearch(VariantTester& tester, Ties& ties, std::vector<std::size_t> order, HunkSet first, HunkSet cosmetic)
+      : tester_(tester),
         ties_(ties),
         order_(std::move(order)),
         first_(std::move(first)),
@@ -87,7 +87,7 @@ class Search {
   std::optional<Bracket> missing_from_base(const HunkSet& cause, double part);
   std::optional<Proof> add_partner(FoundCause& cause, Bracket others, double enough);
 
-  Laboratory& laboratory_;
+  VariantTester& tester_;
   Ties& ties_;
   std::vector<std::size_t> order_;
   HunkSet first_;

@@ -48,10 +48,10 @@ Edits::Edits(revisions::BuiltSide from, revisions::BuiltSide to, const changes::
       head(std::move(to)),
       changes(changes),
       diff(*head.repository, base.tree, head.tree),
-      vocabulary(diff),
+      tokens(diff),
       parts(diff.hunks().size()),
       commits(commits_between(base, head)) {
-  ties.add(vocabulary.evident_ties());
+  ties.add(tokens.evident_ties());
   std::multimap<std::string_view, std::size_t> by_file;
   for (std::size_t part = 0; part < changes.edits.size(); ++part) {
     const changes::Edit& edit = changes.edits[part];

@@ -19,7 +19,7 @@ struct Edits {
   const revisions::BuiltSide head;
   const changes::Changes& changes;
   const Diff diff;
-  const Vocabulary vocabulary;
+  const HunkTokens tokens;
   Ties ties;
   std::vector<std::vector<std::size_t>> parts;  // By hunk: its pieces in Changes::edits, which are cut at functions.
   HunkSet cosmetic;

@@ -31,13 +31,13 @@ stats::Shift times_exp(double factor, const stats::Shift& logs) {
 Experiments::Experiments(const Target& searched, Edits& edits, Variants& variants, const Settings& settings,
                          std::vector<Experiment>& record)
     : target(searched),
-      contest(target, variants, settings),
+      runs(target, variants, settings),
       order(edits.parts.size()),
       record_(record),
       edits_(edits),
       variants_(variants),
       suspects_(explain::suspects(target.profiled, target.quantity)),
-      proved_costs_{{{}, contest.costs[1]}} {
+      proved_costs_{{{}, runs.costs[1]}} {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t hunk) {
     const auto part = main_part({hunk});
@@ -98,24 +98,24 @@ void Experiments::note(Experiment experiment, std::optional<double> cost) {
     const double restored = restored_at(*cost);
     if (experiment.outcome != unclear)
       experiment.outcome = restored > 1 - kNearASide ? as_base : restored < kNearASide ? as_head : between;
-    experiment.score = contest.shown(*cost);
-    experiment.unit = contest.unit;
+    experiment.score = runs.shown(*cost);
+    experiment.unit = runs.unit;
     const auto likeness = std::map<Experiment::Outcome, const char*>{
         {as_base, "like the base"}, {as_head, "like the head"}, {between, "in between"}, {unclear, "unclear"}};
-    told = fmt::format("{}, {}{}", explain::amount(*experiment.score, contest.unit), likeness.at(experiment.outcome),
+    told = fmt::format("{}, {}{}", explain::amount(*experiment.score, runs.unit), likeness.at(experiment.outcome),
                        experiment.detail.empty() ? "" : " (" + experiment.detail + ")");
   }
   progress::note(experiment.variant + ": " + told);
   record_.push_back(std::move(experiment));
 }
 
-Contest::Reading Experiments::read(const std::string& tree, double boundary, const std::string& variant,
-                                   const std::string& purpose) {
+VariantRuns::Reading Experiments::read(const std::string& tree, double boundary, const std::string& variant,
+                                       const std::string& purpose) {
   if (tree == variants_.base.tree || tree == variants_.head.tree)
-    return {contest.costs[tree == variants_.base.tree ? 0 : 1]};
+    return {runs.costs[tree == variants_.base.tree ? 0 : 1]};
   if (const auto known = readings_.find(tree); known != readings_.end()) return known->second;
   progress::update(variant);
-  const Contest::Reading& reading = readings_[tree] = contest.probe(tree, cost_at(boundary));
+  const VariantRuns::Reading& reading = readings_[tree] = runs.probe(tree, cost_at(boundary));
   note({.variant = variant,
         .outcome = Experiment::Outcome::unusable,
         .detail = reading.cost ? purpose : reading.problem,
@@ -128,25 +128,24 @@ Contest::Reading Experiments::read(const std::string& tree, double boundary, con
 }
 
 Probe Experiments::probe(const HunkSet& undone, double boundary) {
-  const Contest::Reading reading = read(edits_.diff.tree_without(undone), boundary, variant_without(undone));
+  const VariantRuns::Reading reading = read(edits_.diff.tree_without(undone), boundary, variant_without(undone));
   if (reading.cost) return {restored_at(*reading.cost)};
-  return {std::nullopt, reading.build_log.empty(), edits_.vocabulary.ties_from_errors(undone, reading.build_log)};
+  return {std::nullopt, reading.build_log.empty(), edits_.tokens.ties_from_errors(undone, reading.build_log)};
 }
 
 Proof Experiments::prove(const HunkSet& before, const HunkSet& after, const HunkSet& core) {
-  const double direction = contest.costs[1] > contest.costs[0] ? 1 : -1;
-  const double whole = std::abs(contest.costs[1] - contest.costs[0]);
+  const double direction = runs.costs[1] > runs.costs[0] ? 1 : -1;
+  const double whole = std::abs(runs.costs[1] - runs.costs[0]);
   const double from = proved_costs_.at(before);
   // A part of the change matters where it is also a change that would have got a verdict by itself, or is most of it.
   const auto matters = [&](double cost, double of) {
     return cost >= std::min(std::max(kLeastCause * whole, target.workload.benchmark.threshold * of), kMost * whole);
   };
-  const auto judge = [&](const Contest::Comparison& compared) {
+  const auto judge = [&](const VariantRuns::Comparison& compared) {
     const auto saved = [&](double ratio) { return -direction * from * std::expm1(ratio); };
     const double most_saved = std::max(saved(compared.gain.low), saved(compared.gain.high));
     const bool is_cause = compared.gain.excludes_zero() && matters(saved(compared.gain.estimate), from);
-    const bool rest_matters =
-        matters(direction * contest.costs[0] * std::expm1(compared.rest.estimate), contest.costs[0]);
+    const bool rest_matters = matters(direction * runs.costs[0] * std::expm1(compared.rest.estimate), runs.costs[0]);
     const Proof proof{is_cause                    ? Proof::Outcome::confirmed
                       : matters(most_saved, from) ? Proof::Outcome::unclear
                                                   : Proof::Outcome::cleared,
@@ -154,9 +153,9 @@ Proof Experiments::prove(const HunkSet& before, const HunkSet& after, const Hunk
                       rest_matters && compared.rest.excludes_zero()};
     return std::pair(proof, proof.outcome == Proof::Outcome::cleared || (is_cause && rest_matters == proof.has_rest));
   };
-  progress::update(variant_without(after) + ", on fresh runs");
-  const auto compared = contest.compare(edits_.diff.tree_without(before), edits_.diff.tree_without(after),
-                                        [&](const Contest::Comparison& so_far) { return judge(so_far).second; });
+  progress::update(variant_without(after) + ", confirming");
+  const auto compared = runs.compare(edits_.diff.tree_without(before), edits_.diff.tree_without(after),
+                                     [&](const VariantRuns::Comparison& so_far) { return judge(so_far).second; });
   if (!compared) {
     note({.variant = variant_without(after), .outcome = Experiment::Outcome::unusable, .detail = "a later run fails"},
          std::nullopt);
@@ -169,7 +168,7 @@ Proof Experiments::prove(const HunkSet& before, const HunkSet& after, const Hunk
   note({.variant = variant_without(after),
         .outcome =
             proof.outcome == Proof::Outcome::unclear ? Experiment::Outcome::unclear : Experiment::Outcome::between,
-        .detail = "fresh runs, beside both sides",
+        .detail = "confirming runs",
         .runs = compared->runs},
        cost.estimate);
   if (proof.outcome == Proof::Outcome::confirmed && (effects.empty() || !before.empty()))
@@ -192,7 +191,7 @@ Proof::Outcome Experiments::rule_out_layout(const HunkSet& before, const HunkSet
   const explain::EditProfile profile = profile_of(core, part, {});
   const bool spends_it_itself =
       on_own_lines(after) - on_own_lines(before) >= kMost * part && factor >= kUsualLayoutFactor;
-  if (contest.unit != "ns/op" || profile.finding.kind != Mechanism::cpu || spends_it_itself)
+  if (runs.unit != "ns/op" || profile.finding.kind != Mechanism::cpu || spends_it_itself)
     return Proof::Outcome::confirmed;
 
   const auto side_without = [&](const HunkSet& undone) {
@@ -203,7 +202,7 @@ Proof::Outcome Experiments::rule_out_layout(const HunkSet& before, const HunkSet
   if (!controls) return Proof::Outcome::unclear;
   const double boundary = restored_at(effect.before) + kKeptByControl * part;
   for (const std::string& tree : *controls) {
-    const Contest::Reading reading =
+    const VariantRuns::Reading reading =
         read(tree, boundary, variant_without(after) + ", and its code moved", "to rule out code layout");
     if (!reading.cost) return Proof::Outcome::unclear;
     if (restored_at(*reading.cost) < boundary) return Proof::Outcome::layout;

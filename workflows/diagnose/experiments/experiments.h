@@ -6,8 +6,8 @@
 
 namespace whyslow::diagnose {
 
-// The laboratory of real builds and processes for one target, and its record.
-class Experiments : public Laboratory {
+// Tests variants with real builds and processes, for one target, and records each experiment.
+class Experiments : public VariantTester {
  public:
   // A proof's figures, as costs.
   struct Effect {
@@ -22,15 +22,15 @@ class Experiments : public Laboratory {
   Probe probe(const HunkSet& undone, double boundary) override;
   Proof prove(const HunkSet& before, const HunkSet& after, const HunkSet& core) override;
   std::vector<std::size_t> related(const HunkSet& chosen, const HunkSet& undone) override {
-    return edits_.vocabulary.related(chosen, undone);
+    return edits_.tokens.related(chosen, undone);
   }
-  bool is_gain() const override { return contest.costs[1] < contest.costs[0]; }
+  bool is_gain() const override { return runs.costs[1] < runs.costs[0]; }
   bool acts_alone(const HunkSet& core) override;
 
   // Probes any tree, once, and records it as `variant`.
-  Contest::Reading read(const std::string& tree, double boundary, const std::string& variant,
-                        const std::string& purpose = "");
-  double restored_at(double cost) const { return (cost - contest.costs[1]) / (contest.costs[0] - contest.costs[1]); }
+  VariantRuns::Reading read(const std::string& tree, double boundary, const std::string& variant,
+                            const std::string& purpose = "");
+  double restored_at(double cost) const { return (cost - runs.costs[1]) / (runs.costs[0] - runs.costs[1]); }
   // "the head", or the commit that stands in for it.
   std::string head_name() const;
   // The hunks, the nearest to the cost first.
@@ -38,14 +38,14 @@ class Experiments : public Laboratory {
   explain::EditProfile profile_of(const HunkSet& core, double part, const std::vector<HunkSet>& other_causes) const;
 
   const Target& target;
-  Contest contest;
+  VariantRuns runs;
   std::vector<std::size_t> order;      // Of all the hunks.
   std::map<HunkSet, Effect> effects;   // By the core that was proved.
   double base_cost = 0;                // As the first proof found it, beside the head's.
   std::optional<HunkSet> layout_core;  // Undoing it restores the speed only by moving code.
 
  private:
-  double cost_at(double restored) const { return contest.costs[1] + restored * (contest.costs[0] - contest.costs[1]); }
+  double cost_at(double restored) const { return runs.costs[1] + restored * (runs.costs[0] - runs.costs[1]); }
   std::string variant_without(const HunkSet& undone) const;
   void note(Experiment experiment, std::optional<double> cost);
   double on_own_lines(const HunkSet& hunks) const;
@@ -56,9 +56,9 @@ class Experiments : public Laboratory {
   std::vector<Experiment>& record_;
   Edits& edits_;
   Variants& variants_;
-  std::vector<explain::Suspect> suspects_;            // By index into Changes::edits.
-  std::map<std::string, Contest::Reading> readings_;  // By tree.
-  std::map<HunkSet, double> proved_costs_;            // By the hunks that are undone.
+  std::vector<explain::Suspect> suspects_;                // By index into Changes::edits.
+  std::map<std::string, VariantRuns::Reading> readings_;  // By tree.
+  std::map<HunkSet, double> proved_costs_;                // By the hunks that are undone.
 };
 
 }  // namespace whyslow::diagnose

@@ -86,7 +86,7 @@ bool is_in_file(const changes::Lines& hunk, const changes::Lines& place) {
 
 }  // namespace
 
-Vocabulary::Vocabulary(const Diff& diff) : diff_(diff), texts_(diff.hunks().size()) {
+HunkTokens::HunkTokens(const Diff& diff) : diff_(diff), texts_(diff.hunks().size()) {
   const auto& hunks = diff.hunks();
   for (std::size_t hunk = 0; hunk < hunks.size(); ++hunk) {
     for (const std::size_t side : {0, 1}) {
@@ -102,7 +102,7 @@ Vocabulary::Vocabulary(const Diff& diff) : diff_(diff), texts_(diff.hunks().size
   }
 }
 
-void Vocabulary::read_file(std::size_t first_hunk, std::size_t side) {
+void HunkTokens::read_file(std::size_t first_hunk, std::size_t side) {
   const auto& hunks = diff_.hunks();
   const changes::SourceFile* file = diff_.version(hunks[first_hunk], side).source.get();
   if (file == nullptr || file->text().size() > kLargestReadText) return;
@@ -138,7 +138,7 @@ void Vocabulary::read_file(std::size_t first_hunk, std::size_t side) {
   }
 }
 
-void Vocabulary::tie_names(std::size_t side, std::vector<Tie>& ties) const {
+void HunkTokens::tie_names(std::size_t side, std::vector<Tie>& ties) const {
   std::map<std::size_t, HunkSet> users;  // By the hunk that declares what they use.
   for (const auto& [word, holders] : holders_) {
     if (in_files_[1 - side].contains(word)) continue;
@@ -161,7 +161,7 @@ void Vocabulary::tie_names(std::size_t side, std::vector<Tie>& ties) const {
   }
 }
 
-void Vocabulary::tie_signatures(std::vector<Tie>& ties) const {
+void HunkTokens::tie_signatures(std::vector<Tie>& ties) const {
   for (const auto& [word, holders] : holders_) {
     HunkSet changed = holders;
     std::erase_if(changed, [&, &name = word](std::size_t hunk) {
@@ -176,7 +176,7 @@ void Vocabulary::tie_signatures(std::vector<Tie>& ties) const {
   }
 }
 
-void Vocabulary::tie_moves(std::vector<Tie>& ties) const {
+void HunkTokens::tie_moves(std::vector<Tie>& ties) const {
   std::map<Words, std::array<std::vector<std::size_t>, 2>> holders;
   for (std::size_t hunk = 0; hunk < texts_.size(); ++hunk) {
     for (const std::size_t side : {0, 1}) {
@@ -198,7 +198,7 @@ void Vocabulary::tie_moves(std::vector<Tie>& ties) const {
   }
 }
 
-std::vector<Tie> Vocabulary::evident_ties() const {
+std::vector<Tie> HunkTokens::evident_ties() const {
   std::vector<Tie> ties;
   for (const std::size_t side : {0, 1}) tie_names(side, ties);
   tie_signatures(ties);
@@ -215,7 +215,7 @@ std::vector<Tie> Vocabulary::evident_ties() const {
   return ties;
 }
 
-std::vector<std::size_t> Vocabulary::nearest(const Words& words, const changes::Lines& place, const HunkSet& undone,
+std::vector<std::size_t> HunkTokens::nearest(const Words& words, const changes::Lines& place, const HunkSet& undone,
                                              bool among_undone) const {
   std::map<std::size_t, double> closeness;
   for (const std::string_view word : words) {
@@ -237,7 +237,7 @@ std::vector<std::size_t> Vocabulary::nearest(const Words& words, const changes::
   return hunks;
 }
 
-std::vector<Tie> Vocabulary::ties_from_errors(const HunkSet& undone, std::string_view build_log) const {
+std::vector<Tie> HunkTokens::ties_from_errors(const HunkSet& undone, std::string_view build_log) const {
   const std::vector<changes::Lines> places = diff_.places_without(undone);
   std::vector<Tie> ties;
   for (const std::vector<std::string_view>& error : errors_in(build_log)) {
@@ -268,7 +268,7 @@ std::vector<Tie> Vocabulary::ties_from_errors(const HunkSet& undone, std::string
   return ties;
 }
 
-std::vector<std::size_t> Vocabulary::related(const HunkSet& hunks, const HunkSet& undone) const {
+std::vector<std::size_t> HunkTokens::related(const HunkSet& hunks, const HunkSet& undone) const {
   Words words;
   for (const std::size_t hunk : hunks) {
     for (const Text& text : texts_[hunk]) words.insert(text.words.begin(), text.words.end());

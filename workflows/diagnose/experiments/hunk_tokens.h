@@ -11,9 +11,9 @@ namespace whyslow::diagnose {
 
 // The words and brackets of each hunk, which show ties more cheaply than builds do. It knows no language's grammar: a
 // tie that it misses costs a build, and one that it imagines makes an edit wider than it need be.
-class Vocabulary {
+class HunkTokens {
  public:
-  explicit Vocabulary(const Diff& diff);
+  explicit HunkTokens(const Diff& diff);
 
   // Between the halves of a move or of a bracket, and between a name that comes, goes or gets other parameters and its
   // uses.

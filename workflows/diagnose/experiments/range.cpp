@@ -17,7 +17,7 @@ constexpr int kMostBrokenCommits = 4;
 std::vector<Step> find_steps(const std::vector<std::string>& commits, Experiments& experiments,
                              const Variants& variants) {
   const revisions::Repository& repository = *variants.head.repository;
-  const std::array<double, 2> ends = experiments.contest.costs;
+  const std::array<double, 2> ends = experiments.runs.costs;
   const auto part_of = [&](const Step& step) { return (step.costs[1] - step.costs[0]) / (ends[1] - ends[0]); };
   // Each with the commits that lie strictly within it.
   std::vector<std::pair<Step, std::vector<std::string>>> spans{

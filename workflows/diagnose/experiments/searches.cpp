@@ -22,7 +22,7 @@ fs::path progress_file(const Edits& edits, const Target& target) {
   return cache ? *cache / "searches" / fingerprint(facts) : fs::path();
 }
 
-HunkSet hunks_of(const Search& search) {
+HunkSet hunks_of(const EditSearch& search) {
   HunkSet hunks;
   for (const FoundCause& cause : search.causes()) hunks = with(hunks, cause.hunks);
   return hunks;
@@ -35,7 +35,7 @@ Searches::InCommit::InCommit(const Target& whole, const Step& step, std::array<r
     : changes(changes::find_changes({built[0], {}}, {built[1], {}})),
       edits(built[0], built[1], changes),
       variants(edits.base, edits.head, budget),
-      target{{whole.profiled.measured, whole.profiled.captures, changes},
+      target{{whole.profiled.measured, whole.profiled.captures, whole.profiled.summaries, changes},
              whole.source,
              whole.workload,
              whole.quantity,

@@ -31,7 +31,7 @@ class Searches {
 
     Edits& edits;
     Experiments experiments;
-    Search search;
+    EditSearch search;
   };
   // The same within one commit, as if it and its parent were the two sides.
   struct InCommit {

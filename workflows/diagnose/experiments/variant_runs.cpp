@@ -34,7 +34,7 @@ std::string problem_of(Status status, const std::string& detail) {
 
 }  // namespace
 
-Contest::Contest(const Target& target, Variants& variants, const Settings& settings)
+VariantRuns::VariantRuns(const Target& target, Variants& variants, const Settings& settings)
     : target_(target), variants_(variants), settings_(settings) {
   const Case& measured = target.profiled.measured;
   const bool is_memory = target.quantity == explain::Quantity::peak_memory;
@@ -56,22 +56,22 @@ Contest::Contest(const Target& target, Variants& variants, const Settings& setti
   run_time_ = Seconds((cost_at_timeout_ ? quick : slow) / 1e9);
 }
 
-double Contest::cost_of(double score) const {
+double VariantRuns::cost_of(double score) const {
   return is_inverse_ ? 1 / score : time_per_operation(score, target_.profiled.measured.unit).value_or(score);
 }
 
-std::vector<double> Contest::costs_of(const SideScores& scores, const std::vector<double>& peak_memory) const {
+std::vector<double> VariantRuns::costs_of(const SideScores& scores, const std::vector<double>& peak_memory) const {
   if (target_.quantity == explain::Quantity::peak_memory) return peak_memory;
   std::vector<double> values = scores.samples;
   for (double& value : values) value = cost_of(value);
   return values;
 }
 
-Contest::Entrant Contest::entrant_for(const revisions::BuiltSide& side) const {
+VariantRuns::Runnable VariantRuns::runnable(const revisions::BuiltSide& side) const {
   if (!target_.step && side.tree == variants_.base.tree) return {side, target_.source.base};
   if (!target_.step && side.tree == variants_.head.tree) return {side, target_.source.head};
-  Contender contender = contender_of(side);
-  contender.advice = nullptr;
+  SideToRun to_run = side_to_run(side);
+  to_run.advice = nullptr;
   double peak = 0;
   for (const auto* peaks : {&target_.source.base_peak_memory, &target_.source.head_peak_memory})
     peak = std::max(peak, peaks->empty() ? 0 : std::ranges::max(*peaks));
@@ -79,18 +79,18 @@ Contest::Entrant Contest::entrant_for(const revisions::BuiltSide& side) const {
   Runner listing = *target_.source.head;
   listing.set_timeout(variants_.budget.left());
   listing.set_memory_limit(kRoomForMemory * peak + kMemoryToCompile);
-  const auto runner = listing.on_side(contender, logs_ / side.tree);
+  const auto runner = listing.on_side(to_run, logs_ / side.tree);
   runner->set_timeout(std::min(kRoomToRun * run_time_ + kRoomToStart, runner->benchmark().timeout));
   runner->set_memory_limit(std::max(kRoomForMemory * peak, kLeastMemoryLimit));
   return {side, runner};
 }
 
-Contest::Batch Contest::run(const std::vector<Entrant>& entrants, int rounds) {
+VariantRuns::Batch VariantRuns::run(const std::vector<Runnable>& programs, int rounds) {
   Workload workload = target_.workload;
   workload.benchmark.runs = rounds;
   workload.runners.clear();
-  for (const Entrant& entrant : entrants) workload.runners.push_back(entrant.runner);
-  workload.commits.resize(entrants.size());
+  for (const Runnable& program : programs) workload.runners.push_back(program.runner);
+  workload.commits.resize(programs.size());
   const Measurement measurement = measure({workload}, {.warm_up = false,
                                                        .first_round = rounds_,
                                                        .quiet = true,
@@ -100,12 +100,12 @@ Contest::Batch Contest::run(const std::vector<Entrant>& entrants, int rounds) {
 
   const bool sides_print_the_same =
       target_.source.base_output && target_.source.base_output == target_.source.head_output;
-  Batch batch{std::vector<std::vector<double>>(entrants.size())};
-  const auto take = [&](std::size_t entrant, const SideScores& scores, const std::vector<double>& peak_memory,
+  Batch batch{std::vector<std::vector<double>>(programs.size())};
+  const auto take = [&](std::size_t program, const SideScores& scores, const std::vector<double>& peak_memory,
                         std::optional<std::size_t> output) {
     if (scores.status == Status::timeout && cost_at_timeout_)
-      return batch.costs[entrant].assign(rounds, *cost_at_timeout_);
-    batch.costs[entrant] = costs_of(scores, peak_memory);
+      return batch.costs[program].assign(rounds, *cost_at_timeout_);
+    batch.costs[program] = costs_of(scores, peak_memory);
     if (scores.status != Status::ok) {
       batch.problem = problem_of(scores.status, scores.detail);
     } else if (sides_print_the_same && output != target_.source.head_output) {
@@ -124,13 +124,13 @@ Contest::Batch Contest::run(const std::vector<Entrant>& entrants, int rounds) {
     return std::ssize(values) == rounds && std::ranges::min(values) > 0;
   };
   if (!batch.problem.empty() || std::ranges::all_of(batch.costs, is_scored)) return batch;
-  // The first entrant is known to work, so only the budget can have cut its runs short.
+  // The first program is known to work, so only the budget can have cut its runs short.
   if (std::ssize(batch.costs.front()) < rounds) throw OutOfTime();
   batch.problem = "it gives no score";
   return batch;
 }
 
-std::string Contest::work_left_out(const Entrant& variant) const {
+std::string VariantRuns::work_left_out(const Runnable& variant) const {
   Case entry = target_.profiled.measured;
   entry.base.reset();
   entry.head->status = Status::ok;
@@ -140,34 +140,34 @@ std::string Contest::work_left_out(const Entrant& variant) const {
   std::string function;
   for (const std::size_t count : {std::size_t{1}, 1 + 2 * runs.runs_to_draw()}) {
     runs.profile_time({0, count});
-    const CaseCaptures captures = runs.captures_for(entry, {"", variant.side.root});
-    function = explain::work_left_out(target_.profiled, {entry, captures, {}});
+    const diagnosis::CaseProfiles profiles = runs.pooled(entry.phase, {"", variant.side.root});
+    function = explain::work_left_out(target_.profiled, {entry, profiles.captures, profiles.summaries, {}});
     if (function.empty()) break;
   }
   return function;
 }
 
-Contest::Reading Contest::probe(const std::string& tree, double boundary) {
+VariantRuns::Reading VariantRuns::probe(const std::string& tree, double boundary) {
   const revisions::Variant variant = variants_.build(tree);
   if (variant.timed_out) return {.problem = "its build does not end"};
   if (!variant.side) return {.problem = "it does not build", .build_log = variant.log + '\n'};
   // Beside the cheaper side, whose runs are the quicker.
   const std::size_t cheaper = costs[0] < costs[1] ? 0 : 1;
-  std::vector<Entrant> entrants{entrant_for(cheaper == 0 ? variants_.base : variants_.head)};
+  std::vector<Runnable> programs{runnable(cheaper == 0 ? variants_.base : variants_.head)};
   try {
-    entrants.push_back(entrant_for(*variant.side));
+    programs.push_back(runnable(*variant.side));
   } catch (const Failure& failure) {
     if (failure.status() != ExitStatus::benchmark_failed) throw;
     return {.problem = "it does not list its cases", .build_log = failure.what()};
   }
   variants_.budget.require(run_time_);
-  const harness::ScoredRun warm_up = entrants.back().runner->score();
+  const harness::ScoredRun warm_up = programs.back().runner->score();
   if (warm_up.status == Status::timeout && cost_at_timeout_) return {cost_at_timeout_, {}, {}, 1};
   if (warm_up.status != Status::ok) return {.problem = problem_of(warm_up.status, warm_up.detail)};
   PairedRuns pairs;
   double ratio = 0;
   for (bool is_clear = false; !is_clear && pairs.count() < most_runs_;) {
-    const Batch batch = run(entrants, std::clamp(pairs.count(), 2, kMostRunsAtLeast));
+    const Batch batch = run(programs, std::clamp(pairs.count(), 2, kMostRunsAtLeast));
     if (!batch.problem.empty()) return {.problem = batch.problem};
     pairs.add(batch.costs[0], batch.costs[1]);
     const std::vector<double> ratios = pairs.log_ratios();
@@ -184,30 +184,30 @@ Contest::Reading Contest::probe(const std::string& tree, double boundary) {
                           !target_.workload.benchmark.check.empty();
   if (!is_checked && ratio < -std::log(kTooGoodToBeTrue))
     return {.problem = "it is far faster than both sides, and nothing checks its work"};
-  const std::string function = work_left_out(entrants.back());
+  const std::string function = work_left_out(programs.back());
   return function.empty() ? reading : Reading{.problem = "it skips the work in " + function + ", which both sides do"};
 }
 
-std::optional<Contest::Comparison> Contest::compare(const std::string& before, const std::string& after,
-                                                    const std::function<bool(const Comparison&)>& is_settled) {
-  std::vector<Entrant> entrants;
+std::optional<VariantRuns::Comparison> VariantRuns::compare(const std::string& before, const std::string& after,
+                                                            const std::function<bool(const Comparison&)>& is_settled) {
+  std::vector<Runnable> programs;
   for (const std::string& tree : {before, after, variants_.base.tree}) {
-    if (!entrants.empty() && entrants.back().side.tree == tree) continue;
+    if (!programs.empty() && programs.back().side.tree == tree) continue;
     const revisions::Variant variant = variants_.build(tree);
     if (!variant.side) return std::nullopt;
-    entrants.push_back(entrant_for(*variant.side));
+    programs.push_back(runnable(*variant.side));
   }
-  variants_.keep(entrants[1].side);
+  variants_.keep(programs[1].side);
   PairedRuns gain;
   PairedRuns rest;
   std::optional<Comparison> comparison;
   for (const stats::Look& look : stats::plan_looks(stats::kErrorBudget).looks) {
     if (look.runs > kLongerProof * most_runs_ || (comparison && is_settled(*comparison))) break;
-    const Batch batch = run(entrants, look.runs - gain.count());
+    const Batch batch = run(programs, look.runs - gain.count());
     if (!batch.problem.empty()) return std::nullopt;
     gain.add(batch.costs[0], batch.costs[1], batch.together);
     rest.add(batch.costs.back(), batch.costs[1], batch.together);
-    comparison = {gain.shift(look.error_rate), entrants.size() > 2 ? rest.shift(look.error_rate) : stats::Shift(),
+    comparison = {gain.shift(look.error_rate), programs.size() > 2 ? rest.shift(look.error_rate) : stats::Shift(),
                   gain.count()};
   }
   return comparison;

@@ -26,7 +26,7 @@ struct Target {
 };
 
 // Measures variants in one case, against its two sides. A cost is a score in which less is better.
-class Contest {
+class VariantRuns {
  public:
   struct Reading {
     std::optional<double> cost;  // Empty where the variant is unusable.
@@ -41,7 +41,7 @@ class Contest {
     int runs = 0;
   };
 
-  Contest(const Target& target, Variants& variants, const Settings& settings);
+  VariantRuns(const Target& target, Variants& variants, const Settings& settings);
 
   // Runs the tree until it is clear on which side of `boundary` its cost lies.
   Reading probe(const std::string& tree, double boundary);
@@ -57,21 +57,21 @@ class Contest {
   std::string unit;
 
  private:
-  struct Entrant {
+  struct Runnable {
     revisions::BuiltSide side;
     std::shared_ptr<Runner> runner;
   };
   struct Batch {
-    std::vector<std::vector<double>> costs;  // By entrant, then by round.
+    std::vector<std::vector<double>> costs;  // By program, then by round.
     std::string problem;
     bool together = false;
   };
 
   double cost_of(double score) const;
   std::vector<double> costs_of(const SideScores& scores, const std::vector<double>& peak_memory) const;
-  Entrant entrant_for(const revisions::BuiltSide& side) const;
-  Batch run(const std::vector<Entrant>& entrants, int rounds);
-  std::string work_left_out(const Entrant& variant) const;
+  Runnable runnable(const revisions::BuiltSide& side) const;
+  Batch run(const std::vector<Runnable>& programs, int rounds);
+  std::string work_left_out(const Runnable& variant) const;
 
   const Target& target_;
   Variants& variants_;

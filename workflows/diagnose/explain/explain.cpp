@@ -25,8 +25,8 @@ constexpr double kRunsToMissAMode = 5;
 // Without a verdict, gains and losses may cancel. What is worth reporting then follows from this part of the whole.
 constexpr double kLeastScale = 0.1;
 
-bool knows_operations(const Case& measured) {
-  return std::ranges::any_of(measured.profiles,
+bool knows_operations(const Profiled& profiled) {
+  return std::ranges::any_of(profiled.summaries,
                              [](const ProfileSummary& summary) { return !summary.operations.empty(); });
 }
 
@@ -46,7 +46,7 @@ std::optional<Estimate> measured_change(const Case& measured) {
   return change;
 }
 
-void explain_time(const Case& measured, const Matched& matched, Explanation& explanation) {
+void explain_time(const Case& measured, bool has_operations, const Matched& matched, Explanation& explanation) {
   const CostTable& table = matched.main_table();
   const bool is_judged = measured.verdict.has_value();
   if (is_judged && !time_changed(measured)) {
@@ -54,7 +54,7 @@ void explain_time(const Case& measured, const Matched& matched, Explanation& exp
     return;
   }
   const bool is_cut_short = has_timed_out(measured.base) || has_timed_out(measured.head);
-  const bool is_comparable = is_judged && knows_operations(measured) && table.unit == "nanoseconds";
+  const bool is_comparable = is_judged && has_operations && table.unit == "nanoseconds";
   const Estimate profiled = table.change();
   const BothSides<double> means = (is_comparable ? measured_change(measured) : std::nullopt).value_or(profiled).mean;
   const double change = change_in(means);
@@ -113,7 +113,7 @@ void explain_memory(const Case& measured, const Matched& matched, Explanation& e
 }
 
 void explain_modes(const Profiled& profiled, Answer& answer) {
-  const auto& [measured, captures, changes] = profiled;
+  const auto& [measured, captures, summaries, changes] = profiled;
   const Side side = mode_side(measured).value();
   const Observed observed = observed_on(profiled, side);
   const std::vector<Mode>& measured_modes = (side == kBase ? measured.base : measured.head)->modes;
@@ -182,7 +182,7 @@ Answer explain(const Profiled& profiled) {
     const auto matched = match(profiled);
     answer.explanation.renames = matched->renames;
     if (matched->main_table()) {
-      explain_time(measured, *matched, answer.explanation);
+      explain_time(profiled.measured, knows_operations(profiled), *matched, answer.explanation);
       explain_memory(measured, *matched, answer.explanation);
     } else if (time_changed(measured)) {
       answer.explanation.unexplained = 1;

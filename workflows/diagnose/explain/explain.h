@@ -1,15 +1,18 @@
 #pragma once
 
+#include <span>
+
 #include "workflows/build/changes/changes.h"
 #include "workflows/store/run_folder/run.h"
 
 // Profiles and changes -> where a cost shows, how it is spent, and which edits to suspect. All are pure functions.
 namespace whyslow::explain {
 
-// A case with its scores and Case::profiles, and pooled captures whose source paths are relative to the repository.
+// A measured case, and its pooled captures, whose source paths are relative to the repository.
 struct Profiled {
   const Case& measured;
   const CaseCaptures& captures;
+  std::span<const ProfileSummary> summaries;
   const changes::Changes& changes;  // May be empty.
 };
 

@@ -30,7 +30,7 @@ Observed observed_on(const Profiled& profiled, Side side) {
   Observed observed{&profiled.captures.of(side)};
   const std::optional<Scoring> scoring = profiled.measured.scoring;
   observed.waits_count = scoring != Scoring::cpu_time && scoring != Scoring::instructions;
-  for (const ProfileSummary& summary : profiled.measured.profiles) {
+  for (const ProfileSummary& summary : profiled.summaries) {
     if (summary.side == side) observed.operations[summary.kind] = summary.operations;
   }
   return observed;

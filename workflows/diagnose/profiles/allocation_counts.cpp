@@ -28,17 +28,17 @@ Counts allocations_in(const Captures& captures, double operations) {
   return counts;
 }
 
-bool profiles_show_more(const Case& entry, const CaseCaptures& captures) {
-  const auto counts_of = [&](Side side, const Captures& of_side) {
-    for (const ProfileSummary& summary : entry.profiles) {
+bool profiles_show_more(const diagnosis::CaseProfiles& profiles) {
+  const auto counts_of = [&](Side side) {
+    for (const ProfileSummary& summary : profiles.summaries) {
       if (summary.kind != ProfileKind::alloc || summary.side != side || summary.operations.empty()) continue;
       // A pooled profile is the mean of its runs.
-      return allocations_in(of_side, stats::mean(summary.operations));
+      return allocations_in(profiles.captures.of(side), stats::mean(summary.operations));
     }
     return Counts();
   };
-  const Counts base = counts_of(kBase, captures.base);
-  return std::ranges::any_of(counts_of(kHead, captures.head), [&](const auto& count) {
+  const Counts base = counts_of(kBase);
+  return std::ranges::any_of(counts_of(kHead), [&](const auto& count) {
     return base.contains(count.first) && count.second > (1 + kLeastUsageChange) * base.at(count.first);
   });
 }
@@ -65,26 +65,31 @@ bool reports_allocations(const std::vector<Case>& cases, std::size_t main) {
 
 }  // namespace
 
-void count_allocations(Run& run, const std::vector<CaseSource>& sources, bool of_all) {
-  std::vector<Case>& cases = run.result.cases;
+AllocationCounts count_allocations(const Measurement& measurement, const ProfiledCases& profiled,
+                                   const Settings& settings) {
+  const std::vector<Case>& cases = measurement.cases;
+  const bool of_all = std::ranges::count(settings.gate, Gate::allocations) > 0;
+  AllocationCounts all;
   std::set<std::pair<std::size_t, std::size_t>> counted;  // Cases that one process prints share their counts.
-  for (std::size_t at = 0; at < sources.size(); ++at) {
-    Case& entry = cases[at];
-    const CaseSource& source = sources[at];
+  for (std::size_t at = 0; at < cases.size(); ++at) {
+    const Case& entry = cases[at];
+    const CaseSource& source = measurement.sources[at];
     if (entry.secondary || !entry.improvement || has_failed(entry) || reports_allocations(cases, at)) continue;
-    if (!of_all && !(run.captures.contains(at) && profiles_show_more(entry, run.captures.at(at)))) continue;
+    if (!of_all && !(profiled.contains(at) && profiles_show_more(profiled.at(at).profiles))) continue;
     if (!counted.emplace(source.workload, source.head_side).second) continue;
     progress::stage("counting the allocations of " + case_title(entry));
     const SideRuns base = counted_runs(*source.base), head = counted_runs(*source.head);
     if (base.usage.empty() || head.usage.empty()) {
-      add_once(run.result.warnings,
+      add_once(all.warnings,
                fmt::format("The allocations of {} could not be counted, so they trip no gate.", case_title(entry)));
       continue;
     }
-    for (const auto& [name, counts] : base.usage) entry.base->usage[name] = stats::median(counts);
-    for (const auto& [name, counts] : head.usage) entry.head->usage[name] = stats::median(counts);
-    add_memory_changes(entry, base, head, stats::kErrorBudget / static_cast<double>(sources.size()));
+    AllocationCounts::OfCase& of_case = all.cases[at];
+    for (const auto& [name, counts] : base.usage) of_case.usage[kBase][name] = stats::median(counts);
+    for (const auto& [name, counts] : head.usage) of_case.usage[kHead][name] = stats::median(counts);
+    of_case.changes = memory_changes(base, head, stats::kErrorBudget / static_cast<double>(cases.size()));
   }
+  return all;
 }
 
 }  // namespace whyslow

@@ -1,13 +1,21 @@
 #pragma once
 
-#include "workflows/measure/measure.h"
-#include "workflows/store/run_folder/run.h"
+#include "workflows/diagnose/profiles/profile_cases.h"
 
 // Allocations of programs whose harness does not report them. They are counted in profiled runs of their own.
 namespace whyslow {
 
-// For each measured case whose profiles show more of them, or for every one with `of_all`: adds the counts to the
-// sides' usage, and clear changes to the case.
-void count_allocations(Run& run, const std::vector<CaseSource>& sources, bool of_all);
+struct AllocationCounts {
+  struct OfCase {
+    BothSides<std::map<std::string, double>> usage;  // As in SideScores.
+    std::vector<MemoryChange> changes;
+  };
+  std::map<std::size_t, OfCase> cases;  // By index into Measurement::cases.
+  std::vector<std::string> warnings;
+};
+
+// Of each case whose profiles show more allocations, or of every case where the gate asks for them.
+AllocationCounts count_allocations(const Measurement& measurement, const ProfiledCases& profiled,
+                                   const Settings& settings);
 
 }  // namespace whyslow

@@ -8,6 +8,7 @@
 #include "collectors/profile/pool.h"
 #include "support/progress.h"
 #include "workflows/diagnose/profiles/portable_capture.h"
+#include "workflows/measure/scoring.h"
 #include "workflows/measure/stats/run_order.h"
 #include "workflows/measure/stats/summary.h"
 
@@ -33,7 +34,10 @@ std::string names_of(const std::set<ProfileKind>& kinds) {
 
 ProfiledRuns::ProfiledRuns(const Case& measured, const CaseSource& source, const Settings& settings,
                            fs::path recordings)
-    : title_(case_title(measured)), recordings_(std::move(recordings)), settings_(settings) {
+    : title_(case_title(measured)),
+      recordings_(std::move(recordings)),
+      scoring_(measured.scoring),
+      settings_(settings) {
   for (size_t number = 0; number < sides_.size(); ++number) {
     const std::optional<SideScores>& scores = number == 0 ? measured.base : measured.head;
     if (!scores || (scores->status != Status::ok && scores->status != Status::timeout)) continue;
@@ -42,6 +46,7 @@ ProfiledRuns::ProfiledRuns(const Case& measured, const CaseSource& source, const
     if (!side.runner) continue;
     side.timed_out = scores->status == Status::timeout;
     side.run_ns = number == 0 ? source.base_run_ns : source.head_run_ns;
+    if (const auto wait = scores->usage.find(kProcessorWait); wait != scores->usage.end()) side.wait_ns = wait->second;
     side.operation_ns = time_per_operation(scores->median, measured.unit).value_or(0);
     for (std::set<ProfileKind>& kinds : side.runner->profile_groups(settings))
       side.groups.push_back({std::move(kinds)});
@@ -82,12 +87,20 @@ void ProfiledRuns::profile_once(size_t number, Group& group) {
   for (auto& [kind, capture] : run.captures) group.captures[kind].push_back(std::move(capture));
   group.operations.push_back(run.operations);
   group.decisions.push_back(std::move(run.decisions));
-  if (side.timed_out) return;
-  if (side.operation_ns > 0 && run.elapsed_ns > 0 && !run.several_cases) {
-    group.slowdowns.push_back(run.elapsed_ns / run.operations / side.operation_ns);
-  } else if (side.run_ns > 0) {
-    group.slowdowns.push_back(run.outcome.elapsed_ns / side.run_ns);
-  }
+  if (const auto slowdown = slowdown_of(run, side)) group.slowdowns.push_back(*slowdown);
+}
+
+// The profiled run is scored as the others were, or a busy machine would pass for the profiler's cost.
+std::optional<double> ProfiledRuns::slowdown_of(const harness::ProfiledRun& run, const SideProfiles& side) const {
+  if (side.timed_out || side.run_ns <= side.wait_ns) return std::nullopt;
+  const launch::Activity::Amounts used = run.outcome.activity.total();
+  const double own_ns = run.outcome.elapsed_ns - used.delay_ns;
+  if (side.operation_ns <= 0 || run.elapsed_ns <= 0 || run.several_cases) return own_ns / (side.run_ns - side.wait_ns);
+  const double scored_ns = scoring_ == Scoring::cpu_time        ? used.cpu_ns
+                           : scoring_ == Scoring::without_waits ? own_ns
+                                                                : run.outcome.elapsed_ns;
+  if (scored_ns <= 0) return std::nullopt;
+  return scored_ns / run.outcome.elapsed_ns * run.elapsed_ns / run.operations / side.operation_ns;
 }
 
 void ProfiledRuns::profile_group(size_t group, std::array<size_t, 2> wanted, Clock::time_point deadline) {
@@ -149,21 +162,20 @@ std::span<const jvm::Decisions> ProfiledRuns::decisions(size_t side) const {
   return sides_[side].groups.empty() ? std::span<const jvm::Decisions>() : sides_[side].groups.front().decisions;
 }
 
-CaseCaptures ProfiledRuns::captures_for(Case& entry, const std::array<std::string, 2>& roots) const {
+CaseProfiles ProfiledRuns::pooled(const std::optional<std::string>& phase, const BothSides<std::string>& roots) const {
   const bool knows_operations = !several_cases_ && !sides_[0].timed_out && !sides_[1].timed_out;
-  CaseCaptures captures;
-  entry.profiles.clear();
-  for (size_t side = 0; side < sides_.size(); ++side) {
+  CaseProfiles pooled;
+  for (const Side side : kSides) {
     for (const Group& group : sides_[side].groups) {
       for (const auto& [kind, runs] : group.captures) {
-        (side == 0 ? captures.base : captures.head)[kind] = portable(pool(runs), roots[side], entry.phase);
-        ProfileSummary& summary = entry.profiles.emplace_back(ProfileSummary{.kind = kind, .side = kSides[side]});
+        pooled.captures.of(side)[kind] = portable(pool(runs), roots[side], phase);
+        ProfileSummary& summary = pooled.summaries.emplace_back(ProfileSummary{.kind = kind, .side = side});
         if (knows_operations) summary.operations = group.operations;
         if (!group.slowdowns.empty()) summary.slowdown = stats::median(group.slowdowns);
       }
     }
   }
-  return captures;
+  return pooled;
 }
 
 std::vector<std::string> ProfiledRuns::remarks() const {

@@ -13,11 +13,16 @@
 
 namespace whyslow::diagnosis {
 
+// The pooled profiles of one case.
+struct CaseProfiles {
+  CaseCaptures captures;
+  std::vector<ProfileSummary> summaries;
+};
+
 // The profiled runs of one workload on both sides, which serve all its cases and phases.
 class ProfiledRuns {
  public:
   // `measured` is the workload's main case. A backend may leave its own files below `recordings`.
-
   ProfiledRuns(const Case& measured, const CaseSource& source, const Settings& settings, fs::path recordings);
 
   // Runs until each side has this many profiles of where its time goes, in ABBA order. Gives up at `deadline`.
@@ -37,8 +42,8 @@ class ProfiledRuns {
   // What a JIT compiler decided in each of the runs that time_runs() counts.
   std::span<const jvm::Decisions> decisions(size_t side) const;
 
-  // Fills Case::profiles and gives the pooled captures of the case's phase, with paths relative to `roots`.
-  CaseCaptures captures_for(Case& entry, const std::array<std::string, 2>& roots) const;
+  // Of one phase, or else of the whole, with paths relative to `roots`.
+  CaseProfiles pooled(const std::optional<std::string>& phase, const BothSides<std::string>& roots) const;
   // What went wrong, and what limits the reading of the profiles.
   std::vector<std::string> remarks() const;
 
@@ -55,15 +60,18 @@ class ProfiledRuns {
     std::shared_ptr<Runner> runner;  // Null where it cannot be profiled.
     bool timed_out = false;
     double run_ns = 0;
+    double wait_ns = 0;         // The part of `run_ns` in which others had the processor.
     double operation_ns = 0;    // 0 where the score is not a time.
     std::vector<Group> groups;  // The first shows where the time goes.
   };
 
   void profile_group(size_t group, std::array<size_t, 2> wanted, Clock::time_point deadline);
   void profile_once(size_t side, Group& group);
+  std::optional<double> slowdown_of(const harness::ProfiledRun& run, const SideProfiles& side) const;
 
   std::string title_;
   fs::path recordings_;
+  std::optional<Scoring> scoring_;
   const Settings& settings_;
   std::array<SideProfiles, 2> sides_;
   bool several_cases_ = false;

@@ -7,8 +7,8 @@
 #include "support/text.h"
 #include "workflows/diagnose/explain/amounts.h"
 #include "workflows/diagnose/explain/explain.h"
-#include "workflows/diagnose/profiles/diagnosis.h"
 #include "workflows/diagnose/profiles/own_folded.h"
+#include "workflows/diagnose/profiles/profile_cases.h"
 #include "workflows/measure/stats/verdict.h"
 
 namespace whyslow::diagnosis {
@@ -147,11 +147,12 @@ Run side_from_profile(Profile profile, const std::string& name, std::optional<do
   return run;
 }
 
-void explain_saved(Run& into, Run base, Run head, double threshold) {
-  into.result.threshold = threshold;
-  into.result.sides = {base.result.sides.front(), head.result.sides.front()};
-  into.result.sides[0].name = "base";
-  into.result.sides[1].name = "head";
+Run explain_saved(Result header, Run base, Run head, double threshold) {
+  Run run{std::move(header)};
+  run.result.threshold = threshold;
+  run.result.sides = {base.result.sides.front(), head.result.sides.front()};
+  run.result.sides[0].name = "base";
+  run.result.sides[1].name = "head";
   const bool are_single = base.captures.size() == 1 && head.captures.size() == 1;
   for (auto& [at, of_head] : head.captures) {
     const Case& head_case = head.result.cases[at];
@@ -159,14 +160,14 @@ void explain_saved(Run& into, Run base, Run head, double threshold) {
       return are_single || case_title(base.result.cases[entry.first]) == case_title(head_case);
     });
     if (partner == base.captures.end()) {
-      into.result.warnings.push_back(fmt::format("{} was profiled only in the head", case_title(head_case)));
+      run.result.warnings.push_back(fmt::format("{} was profiled only in the head", case_title(head_case)));
       continue;
     }
-    CaseCaptures& captures = into.captures[into.result.cases.size()];
+    CaseCaptures& captures = run.captures[run.result.cases.size()];
     // Several heads may share one base.
     captures = {are_single ? std::move(partner->second.head) : Captures(partner->second.head), std::move(of_head.head)};
-    keep_comparable(captures, into.result);
-    Case& entry = into.result.cases.emplace_back(paired_case(base.result.cases[partner->first], head_case));
+    keep_comparable(captures, run.result);
+    Case& entry = run.result.cases.emplace_back(paired_case(base.result.cases[partner->first], head_case));
     std::erase_if(entry.profiles, [&](const ProfileSummary& summary) { return !captures.head.contains(summary.kind); });
     const bool is_scored = entry.base.has_value();
     if (is_scored) {
@@ -177,33 +178,35 @@ void explain_saved(Run& into, Run base, Run head, double threshold) {
     } else {
       entry.base = entry.head = SideScores{};
     }
-    entry.explanation = explain::explain({entry, captures, {}}).explanation;
+    entry.explanation = explain::explain({entry, captures, entry.profiles, {}}).explanation;
     if (!is_scored) score_by_totals(entry, captures);
     say_what_is_known(entry, captures);
   }
-  if (into.result.cases.empty()) throw Failure("the two run folders have no profiled case in common");
+  if (run.result.cases.empty()) throw Failure("the two run folders have no profiled case in common");
+  return run;
 }
 
-void explain_again(Run& into, const fs::path& folder) {
-  Run saved = read_run(folder);
-  if (std::ranges::all_of(saved.captures, [](const auto& entry) { return entry.second.base.empty(); })) {
+Run explain_again(const Result& header, const fs::path& folder) {
+  Run run = read_run(folder);
+  if (std::ranges::all_of(run.captures, [](const auto& entry) { return entry.second.base.empty(); })) {
     throw Failure(fmt::format("{} has no profiles of a base\nGive two run folders or profiles: whyslow diff BASE HEAD",
                               folder.string()));
   }
   const fs::path changes_file = (fs::is_directory(folder) ? folder : folder.parent_path()) / kChangesFile;
   const auto text = try_read_file(changes_file);
   const changes::Changes changes = text ? changes::parse_changes(*text, changes_file.string()) : changes::Changes{};
-  saved.result.subcommand = into.result.subcommand;
-  saved.result.invocation = into.result.invocation;
-  into = std::move(saved);
-  for (const auto& [at, captures] : into.captures) {
-    Case& entry = into.result.cases[at];
+  run.result.subcommand = header.subcommand;
+  run.result.invocation = header.invocation;
+  for (const auto& [at, captures] : run.captures) {
+    Case& entry = run.result.cases[at];
     if (!entry.explanation.experiments.empty()) continue;  // Profiles cannot overrule what was measured.
     // The saved changes lead to the first head only.
     const bool is_first_head =
-        into.result.sides.size() < 3 || !entry.head || entry.head->commit == into.result.sides[1].commit;
-    entry.explanation = explain::explain({entry, captures, is_first_head ? changes : changes::Changes{}}).explanation;
+        run.result.sides.size() < 3 || !entry.head || entry.head->commit == run.result.sides[1].commit;
+    entry.explanation =
+        explain::explain({entry, captures, entry.profiles, is_first_head ? changes : changes::Changes{}}).explanation;
   }
+  return run;
 }
 
 }  // namespace whyslow::diagnosis

@@ -13,10 +13,11 @@ namespace whyslow::diagnosis {
 Run saved_side(const fs::path& folder, std::optional<double> operations);
 Run side_from_profile(Profile profile, const std::string& name, std::optional<double> operations);
 
-// Pairs the cases of two such sides, judges their scores if they have any, and explains them.
-void explain_saved(Run& into, Run base, Run head, double threshold);
+// Pairs the cases of two such sides, judges their scores if they have any, and explains them. `header` says what was
+// called, and when.
+Run explain_saved(Result header, Run base, Run head, double threshold);
 
 // Explains a diagnosis again, from its own base, head and changes.
-void explain_again(Run& into, const fs::path& folder);
+Run explain_again(const Result& header, const fs::path& folder);
 
 }  // namespace whyslow::diagnosis

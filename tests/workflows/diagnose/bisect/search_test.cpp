@@ -20,7 +20,7 @@ using ::testing::IsEmpty;
 constexpr double kThreshold = 0.02;
 
 // Commits "0" to "64" in a line, on a machine with noise, outliers and a neighbour that comes and goes.
-class Simulation : public History, public Laboratory {
+class Simulation : public History, public CommitTester {
  public:
   explicit Simulation(unsigned seed) : random_(seed) {}
 
@@ -64,10 +64,10 @@ class Simulation : public History, public Laboratory {
 
   void announce(const Span&, bool, size_t) override {}
 
-  Discovery bisect(Laboratory* through = nullptr) {
-    Laboratory& laboratory = through != nullptr ? *through : *this;
-    const auto change = laboratory.confirm("0", "64");
-    return change ? search(*this, laboratory, {"0", "64", *change}, kThreshold) : Discovery();
+  FoundSteps bisect(CommitTester* through = nullptr) {
+    CommitTester& tester = through != nullptr ? *through : *this;
+    const auto change = tester.confirm("0", "64");
+    return change ? search(*this, tester, {"0", "64", *change}, kThreshold) : FoundSteps();
   }
 
   std::map<int, double> steps;  // The factor that a commit brings.
@@ -93,7 +93,7 @@ class Simulation : public History, public Laboratory {
   unsigned round_ = 0;
 };
 
-std::vector<int> culprits_of(const Discovery& found) {
+std::vector<int> culprits_of(const FoundSteps& found) {
   std::vector<int> numbers(found.steps.size());
   std::ranges::transform(found.steps, numbers.begin(), [](const Step& step) { return std::stoi(step.span.newer); });
   return numbers;
@@ -102,23 +102,23 @@ std::vector<int> culprits_of(const Discovery& found) {
 TEST(Search, FindsATenPercentStepBesideABusyNeighbour) {
   constexpr int kTrials = 192;
   int right = 0;
-  for (int trial = 0; trial < kTrials; ++trial) {
-    Simulation world(trial);
-    world.steps = {{trial % 64 + 1, 1.1}};
+  for (int runs = 0; runs < kTrials; ++runs) {
+    Simulation world(runs);
+    world.steps = {{runs % 64 + 1, 1.1}};
     world.noise = 0.04;
     world.neighbour = 1.3;
-    right += static_cast<int>(culprits_of(world.bisect()) == std::vector{trial % 64 + 1});
+    right += static_cast<int>(culprits_of(world.bisect()) == std::vector{runs % 64 + 1});
   }
   RecordProperty("right", right);
   EXPECT_GE(right, kTrials * 19 / 20);
 }
 
 TEST(Search, BlamesNothingWhenTheEndsDifferedByChance) {
-  for (int trial = 0; trial < 40; ++trial) {
-    Simulation world(trial);
+  for (int runs = 0; runs < 40; ++runs) {
+    Simulation world(runs);
     world.noise = 0.04;
     world.neighbour = 1.3;
-    EXPECT_THAT(search(world, world, {"0", "64", 0.05}, kThreshold).steps, IsEmpty()) << trial;
+    EXPECT_THAT(search(world, world, {"0", "64", 0.05}, kThreshold).steps, IsEmpty()) << runs;
   }
 }
 
@@ -133,7 +133,7 @@ TEST(Search, RecoversFromAWrongTurn) {
   Simulation world(1);
   world.steps = {{50, 1.1}};
   world.misleading = {32};
-  const Discovery found = world.bisect();
+  const FoundSteps found = world.bisect();
   EXPECT_THAT(culprits_of(found), ElementsAre(50));
   EXPECT_THAT(found.unresolved, IsEmpty());
 }
@@ -152,7 +152,7 @@ TEST(Search, StepsAroundBrokenCommitsAndNamesThoseItCannotRuleOut) {
   world.broken = {16, 30, 31, 32, 33};
   EXPECT_THAT(world.bisect().steps.at(0).untested, IsEmpty());
   world.broken = {19, 20};
-  const Discovery found = world.bisect();
+  const FoundSteps found = world.bisect();
   EXPECT_THAT(culprits_of(found), ElementsAre(21));
   EXPECT_THAT(found.steps.at(0).untested, ElementsAre("19", "20"));
 }
@@ -160,7 +160,7 @@ TEST(Search, StepsAroundBrokenCommitsAndNamesThoseItCannotRuleOut) {
 TEST(Search, CallsManySmallStepsADrift) {
   Simulation world(4);
   for (int commit = 1; commit <= 64; ++commit) world.steps[commit] = 1.004;
-  const Discovery found = world.bisect();
+  const FoundSteps found = world.bisect();
   EXPECT_THAT(found.steps, IsEmpty());
   EXPECT_GT(found.unresolved.size(), 1u);
 }
@@ -171,9 +171,9 @@ TEST(Search, ResumesWithoutRepeatingRuns) {
   whole.steps = resumed.steps = {{23, 1.2}};
   whole.bisect();
   resumed.stop_at_batch = 4;
-  Journal first(resumed, folder / "journal");
+  SavedSteps first(resumed, folder / "saved");
   EXPECT_THROW(resumed.bisect(&first), std::runtime_error);
-  Journal second(resumed, folder / "journal");
+  SavedSteps second(resumed, folder / "saved");
   EXPECT_TRUE(second.is_resuming());
   EXPECT_THAT(culprits_of(resumed.bisect(&second)), ElementsAre(23));
   EXPECT_EQ(resumed.batches, whole.batches + 1);

@@ -25,7 +25,7 @@ class Hunks : public testing::FolderTest {
       commit("");
     }
     Ties ties;
-    ties.add(Vocabulary(diff()).evident_ties());
+    ties.add(HunkTokens(diff()).evident_ties());
     return ties;
   }
 
@@ -89,7 +89,7 @@ TEST_F(Hunks, ACompilersErrorsShowTheTies) {
           "int f(int a, int b) { return a; }\n\nint g(void) { return 2; }\n\nint h(void) { return f(1, 2); }\n");
   for (const auto& [undone, needed] : {Tie{0, 2}, Tie{2, 0}}) {
     write_file(folder / "a.c", repository->git({"show", diff_->tree_without({undone}) + ":a.c"}));
-    EXPECT_THAT(Vocabulary(*diff_).ties_from_errors({undone}, sh("cc -c a.c 2>&1 || true")),
+    EXPECT_THAT(HunkTokens(*diff_).ties_from_errors({undone}, sh("cc -c a.c 2>&1 || true")),
                 ElementsAre(Tie{undone, needed}));
   }
 }

@@ -14,7 +14,7 @@ using ::testing::IsEmpty;
 using ::testing::UnorderedElementsAre;
 
 // A program whose cost is a function of the hunks that are undone.
-class Model : public Laboratory {
+class Model : public VariantTester {
  public:
   Model(std::size_t hunks, std::function<double(const HunkSet&)> restored)
       : order(hunks), restored_(std::move(restored)) {
@@ -42,7 +42,7 @@ class Model : public Laboratory {
   bool acts_alone(const HunkSet&) override { return profiles_vouch; }
 
   std::vector<HunkSet> causes() {
-    Search search(*this, ties_, order, {}, {});
+    EditSearch search(*this, ties_, order, {}, {});
     try {
       search.run();
     } catch (const std::out_of_range&) {
@@ -71,14 +71,14 @@ auto caused_by(std::size_t hunk) {
   return [=](const HunkSet& undone) { return static_cast<double>(undone.count(hunk)); };
 }
 
-TEST(Search, ARightFirstSuspectCostsOneBuild) {
+TEST(EditSearch, ARightFirstSuspectCostsOneBuild) {
   Model model(64, caused_by(0));
   model.profiles_vouch = true;
   EXPECT_THAT(model.causes(), ElementsAre(HunkSet{0}));
   EXPECT_EQ(model.built.size(), 1);
 }
 
-TEST(Search, AnyOf64IndependentEditsLeavesABuildForTheLayoutOutOfTen) {
+TEST(EditSearch, AnyOf64IndependentEditsLeavesABuildForTheLayoutOutOfTen) {
   for (std::size_t cause = 0; cause < 64; ++cause) {
     Model model(64, caused_by(cause));
     EXPECT_THAT(model.causes(), ElementsAre(HunkSet{cause}));
@@ -86,9 +86,9 @@ TEST(Search, AnyOf64IndependentEditsLeavesABuildForTheLayoutOutOfTen) {
   }
 }
 
-TEST(Search, FindsSecondCausesPairsAndEditsOfWhichEitherIsSlow) {
+TEST(EditSearch, FindsSecondCausesPairsAndEditsOfWhichEitherIsSlow) {
   std::mt19937 random(7);
-  for (int trial = 0; trial < 100; ++trial) {
+  for (int runs = 0; runs < 100; ++runs) {
     const std::size_t one = random() % 20;
     const std::size_t other = (one + 1 + random() % 19) % 20;
     Model two(20, [&](const HunkSet& undone) { return 0.7 * undone.count(one) + 0.3 * undone.count(other); });
@@ -100,23 +100,23 @@ TEST(Search, FindsSecondCausesPairsAndEditsOfWhichEitherIsSlow) {
   }
 }
 
-TEST(Search, WidensAnUnusableVariantByNoMoreThanItNeeds) {
+TEST(EditSearch, WidensAnUnusableVariantByNoMoreThanItNeeds) {
   std::mt19937 random(11);
-  for (int trial = 0; trial < 200; ++trial) {
+  for (int runs = 0; runs < 200; ++runs) {
     std::vector<std::size_t> hunks(16);
     std::iota(hunks.begin(), hunks.end(), 0);
     std::shuffle(hunks.begin(), hunks.end(), random);
     Model model(16, caused_by(hunks[0]));
     model.needed_to_build = {{hunks[0], hunks[1]}, {hunks[1], hunks[2]}, {hunks[3], hunks[4]}, {hunks[4], hunks[3]}};
     model.needed_to_run = {{hunks[5], hunks[6]}};
-    EXPECT_THAT(model.causes(), ElementsAre(HunkSet{hunks[0], hunks[1], hunks[2]})) << trial;
+    EXPECT_THAT(model.causes(), ElementsAre(HunkSet{hunks[0], hunks[1], hunks[2]})) << runs;
     Model crashing(16, caused_by(hunks[0]));
     crashing.needed_to_run = {{hunks[0], hunks[1]}};
-    EXPECT_THAT(crashing.causes(), ElementsAre(HunkSet{hunks[0], hunks[1]})) << trial;
+    EXPECT_THAT(crashing.causes(), ElementsAre(HunkSet{hunks[0], hunks[1]})) << runs;
   }
 }
 
-TEST(Search, AHunkWhoseLossOnlyBreaksAnOptimisationIsNotItsCause) {
+TEST(EditSearch, AHunkWhoseLossOnlyBreaksAnOptimisationIsNotItsCause) {
   // Hunk 0 tidies up after hunk 5, which made the gain.
   const auto restored = [](const HunkSet& undone) { return undone.contains(5) ? 1 : undone.contains(0) ? 0.7 : 0; };
   Model model(8, restored);
@@ -132,19 +132,19 @@ TEST(Search, AHunkWhoseLossOnlyBreaksAnOptimisationIsNotItsCause) {
   EXPECT_THAT(tangled.causes(), IsEmpty());
 }
 
-TEST(Search, AChangeSpreadOverAllEditsHasNoCause) {
+TEST(EditSearch, AChangeSpreadOverAllEditsHasNoCause) {
   Model model(40, [](const HunkSet& undone) { return static_cast<double>(undone.size()) / 40; });
   EXPECT_THAT(model.causes(), IsEmpty());
 }
 
-TEST(Search, ConfirmsNoRewriteWhoseHunksCannotBeUndoneApart) {
+TEST(EditSearch, ConfirmsNoRewriteWhoseHunksCannotBeUndoneApart) {
   Model model(200, caused_by(0));
   for (std::size_t hunk = 1; hunk < 200; ++hunk) model.needed_to_run.emplace_back(0, hunk);
   EXPECT_THAT(model.causes(), IsEmpty());
   EXPECT_LT(model.built.size(), 20);
 }
 
-TEST(Search, SaysHowFarItGot) {
+TEST(EditSearch, SaysHowFarItGot) {
   Model model(16, caused_by(9));
   model.most_builds = 3;
   EXPECT_THAT(model.causes(), IsEmpty());

@@ -74,7 +74,7 @@ class Scenario {
       for (const Spent& one : spent_) elapsed += (side == 0 ? one.base_ms : one.head_ms) * one.holds_up[side] * 1e6;
       (side == 0 ? measured.base : measured.head)->samples = {elapsed / operations[side]};
     }
-    return question({measured, captures, changes});
+    return question({measured, captures, measured.profiles, changes});
   }
 
   std::vector<Finding> findings() const { return answer().explanation.findings; }

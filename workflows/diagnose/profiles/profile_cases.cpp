@@ -1,4 +1,4 @@
-#include "workflows/diagnose/profiles/diagnosis.h"
+#include "workflows/diagnose/profiles/profile_cases.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,6 @@
 #include "support/progress.h"
 #include "workflows/build/changes/find_changes.h"
 #include "workflows/diagnose/explain/explain.h"
-#include "workflows/diagnose/profiles/profiled_runs.h"
 
 namespace whyslow {
 namespace {
@@ -24,7 +23,7 @@ constexpr Seconds kLongRun{3};
 constexpr Seconds kVeryLongRun{15};
 
 // One workload, and the cases that its profiles serve.
-struct Subject {
+struct ProfiledWorkload {
   ProfiledRuns runs;
   size_t head_side;
   Seconds budget;
@@ -64,15 +63,15 @@ std::vector<std::string> jit_remarks(const Case& entry, const explain::Answer& a
   return remarks;
 }
 
-class Diagnosis {
+class CaseProfiler {
  public:
-  Diagnosis(Run& run, const std::vector<revisions::BuiltSide>& sides) : run_(run), sides_(sides) {}
+  CaseProfiler(const std::vector<Case>& cases, const std::vector<revisions::BuiltSide>& sides)
+      : cases_(cases), sides_(sides) {}
 
-  void choose_subjects(const std::vector<CaseSource>& sources, const Settings& settings, const fs::path& logs) {
-    const std::vector<Case>& cases = run_.result.cases;
+  void choose_workloads(const std::vector<CaseSource>& sources, const Settings& settings, const fs::path& logs) {
     std::map<std::pair<size_t, size_t>, std::vector<size_t>> by_process;
-    for (size_t at = 0; at < cases.size(); ++at) {
-      const bool is_timed_phase = cases[at].phase && cases[at].unit == "ns/op";
+    for (size_t at = 0; at < cases_.size(); ++at) {
+      const bool is_timed_phase = cases_[at].phase && cases_[at].unit == "ns/op";
       if (sources[at].main || is_timed_phase) by_process[{sources[at].workload, sources[at].head_side}].push_back(at);
     }
     // An only workload always gets its flame graphs, and growth is fitted from a profile of every size.
@@ -80,56 +79,56 @@ class Diagnosis {
         std::ranges::any_of(settings.benchmarks, [](const Benchmark& one) { return !one.params.empty(); });
     for (auto& [process, members] : by_process) {
       const size_t first = members.front();
-      const bool is_always_drawn = by_process.size() == 1 || (has_params && !cases[first].params.empty());
-      std::erase_if(members,
-                    [&](size_t at) { return at != first && !cases[at].phase && !has_something_to_explain(cases[at]); });
-      const auto wanted = [&](size_t at) { return has_something_to_explain(cases[at]); };
+      const bool is_always_drawn = by_process.size() == 1 || (has_params && !cases_[first].params.empty());
+      std::erase_if(members, [&](size_t at) {
+        return at != first && !cases_[at].phase && !has_something_to_explain(cases_[at]);
+      });
+      const auto wanted = [&](size_t at) { return has_something_to_explain(cases_[at]); };
       const std::shared_ptr<Runner>& runner = sources[first].head ? sources[first].head : sources[first].base;
       if (!runner || (!is_always_drawn && std::ranges::none_of(members, wanted))) continue;
-      if (has_failed(cases[first]) && cases[first].base && !explain::time_changed(cases[first])) continue;
+      if (has_failed(cases_[first]) && cases_[first].base && !explain::time_changed(cases_[first])) continue;
       const fs::path recordings = logs / "recordings" / ("case-" + std::to_string(first + 1));
-      subjects_.push_back({ProfiledRuns(cases[first], sources[first], settings, recordings), sources[first].head_side,
-                           runner->benchmark().budget, members});
+      workloads_.push_back({ProfiledRuns(cases_[first], sources[first], settings, recordings), sources[first].head_side,
+                            runner->benchmark().budget, members});
     }
   }
 
-  std::map<size_t, changes::Changes> carry_out(const RunFolderWriter& folder) && {
-    if (subjects_.empty()) return {};
+  Profiling run(const RunFolderWriter& folder) && {
+    if (workloads_.empty()) return {};
     progress::stage("profiling");
-    for (Subject& subject : subjects_) profile_first(subject);
+    for (ProfiledWorkload& workload : workloads_) profile_first(workload);
     compare_sides();
     bool profiled_more = false;
-    for (Subject& subject : subjects_) profiled_more |= profile_until_modes_are_caught(subject);
+    for (ProfiledWorkload& workload : workloads_) profiled_more |= profile_until_modes_are_caught(workload);
     if (profiled_more) {
       compare_sides();  // The further runs may have met further functions and lines.
-      for (Subject& subject : subjects_) explain_cases(subject);
+      for (ProfiledWorkload& workload : workloads_) explain_cases(workload);
     }
     if (!changes_.empty()) folder.write(kChangesFile, changes::to_json(changes_.begin()->second));
-    return std::move(changes_);
+    return {std::move(profiled_), std::move(changes_)};
   }
 
  private:
-  void profile_first(Subject& subject) const {
+  void profile_first(ProfiledWorkload& workload) const {
     const auto any_case = [&](auto is) {
-      return std::ranges::any_of(subject.cases, [&](size_t at) { return is(run_.result.cases[at]); });
+      return std::ranges::any_of(workload.cases, [&](size_t at) { return is(cases_[at]); });
     };
-    size_t runs = subject.runs.runs_to_draw();
-    for (const size_t at : subject.cases) {
-      if (explain::time_changed(run_.result.cases[at]))
-        runs = std::max(runs, runs_to_explain(run_.result.cases[at], subject.runs));
+    size_t runs = workload.runs.runs_to_draw();
+    for (const size_t at : workload.cases) {
+      if (explain::time_changed(cases_[at])) runs = std::max(runs, runs_to_explain(cases_[at], workload.runs));
     }
-    subject.runs.profile_time({runs, runs});
+    workload.runs.profile_time({runs, runs});
     const bool needs_evidence = any_case(explain::time_changed) || any_case(explain::peak_memory_grew);
-    subject.runs.profile_evidence(needs_evidence && subject.runs.run_length() < kVeryLongRun ? 2 : 1);
+    workload.runs.profile_evidence(needs_evidence && workload.runs.run_length() < kVeryLongRun ? 2 : 1);
   }
 
   void compare_sides() {
     if (sides_.size() < 2) return;
     progress::stage("comparing the code");
     std::map<size_t, std::array<std::vector<const Profile*>, 2>> profiles;
-    for (const Subject& subject : subjects_) {
+    for (const ProfiledWorkload& workload : workloads_) {
       for (const size_t side : {0, 1})
-        std::ranges::copy(subject.runs.profiles(side), std::back_inserter(profiles[subject.head_side][side]));
+        std::ranges::copy(workload.runs.profiles(side), std::back_inserter(profiles[workload.head_side][side]));
     }
     for (const auto& [head, of_sides] : profiles) {
       changes_[head] = changes::find_changes({sides_.front(), of_sides[0]}, {sides_[head], of_sides[1]});
@@ -137,64 +136,66 @@ class Diagnosis {
   }
 
   // Gives how many runs each side should have, which is what it has once each of its modes is caught.
-  std::array<size_t, 2> explain_cases(const Subject& subject) {
+  std::array<size_t, 2> explain_cases(const ProfiledWorkload& workload) {
     const changes::Changes none;
-    const changes::Changes& changes = sides_.size() < 2 ? none : changes_.at(subject.head_side);
-    const revisions::BuiltSide& head = sides_[std::min(subject.head_side, sides_.size() - 1)];
+    const changes::Changes& changes = sides_.size() < 2 ? none : changes_.at(workload.head_side);
+    const revisions::BuiltSide& head = sides_[std::min(workload.head_side, sides_.size() - 1)];
     const std::array<std::string, 2> roots{changes.base_root.empty() ? sides_.front().root.string() : changes.base_root,
                                            changes.head_root.empty() ? head.root.string() : changes.head_root};
-    const size_t most = std::max(kMostRunsForModes, subject.runs.runs_to_fill(kMostTimeToExplain));
-    std::array<size_t, 2> wanted{subject.runs.time_runs(0), subject.runs.time_runs(1)};
-    for (const size_t at : subject.cases) {
-      Case& entry = run_.result.cases[at];
-      run_.captures[at] = subject.runs.captures_for(entry, roots);
-      const explain::Answer answer = explain::explain({entry, run_.captures[at], changes});
-      entry.explanation = answer.explanation;
+    const size_t most = std::max(kMostRunsForModes, workload.runs.runs_to_fill(kMostTimeToExplain));
+    std::array<size_t, 2> wanted{workload.runs.time_runs(0), workload.runs.time_runs(1)};
+    for (const size_t at : workload.cases) {
+      const Case& entry = cases_[at];
+      ProfiledCase& profiled = profiled_[at];
+      profiled.profiles = workload.runs.pooled(entry.phase, roots);
+      const explain::Answer answer =
+          explain::explain({entry, profiled.profiles.captures, profiled.profiles.summaries, changes});
+      profiled.explanation = answer.explanation;
       const auto remark = [&](const std::vector<std::string>& more) {
-        std::ranges::copy(more, std::back_inserter(entry.explanation.remarks));
+        std::ranges::copy(more, std::back_inserter(profiled.explanation.remarks));
       };
       if (!entry.phase) {
-        remark(jit_remarks(entry, answer, subject.runs));
-        remark(subject.runs.remarks());
+        remark(jit_remarks(entry, answer, workload.runs));
+        remark(workload.runs.remarks());
         if (explain::time_changed(entry)) remark(changes.remarks);
       }
       for (const size_t side : {0, 1}) {
         const bool for_modes = answer.wants_more_modes && explain::mode_side(entry) == kSides[side];
-        const size_t runs = subject.runs.time_runs(side);
+        const size_t runs = workload.runs.time_runs(side);
         if (for_modes) wanted[side] = std::min(runs + std::max<size_t>(runs / 2, 2), most);
       }
     }
     return wanted;
   }
 
-  bool profile_until_modes_are_caught(Subject& subject) {
+  bool profile_until_modes_are_caught(ProfiledWorkload& workload) {
     const auto deadline =
-        ProfiledRuns::Clock::now() + std::chrono::duration_cast<ProfiledRuns::Clock::duration>(subject.budget / 2);
-    const auto runs_made = [&] { return subject.runs.time_runs(0) + subject.runs.time_runs(1); };
+        ProfiledRuns::Clock::now() + std::chrono::duration_cast<ProfiledRuns::Clock::duration>(workload.budget / 2);
+    const auto runs_made = [&] { return workload.runs.time_runs(0) + workload.runs.time_runs(1); };
     const size_t at_first = runs_made();
     for (size_t before = 0; before != runs_made();) {
       before = runs_made();
-      const std::array<size_t, 2> wanted = explain_cases(subject);
+      const std::array<size_t, 2> wanted = explain_cases(workload);
       if (wanted[0] + wanted[1] > before && before == at_first) progress::stage("profiling further");
-      subject.runs.profile_time(wanted, deadline);
+      workload.runs.profile_time(wanted, deadline);
     }
     return runs_made() > at_first;
   }
 
-  Run& run_;
+  const std::vector<Case>& cases_;
   const std::vector<revisions::BuiltSide>& sides_;
-  std::vector<Subject> subjects_;
+  std::vector<ProfiledWorkload> workloads_;
+  ProfiledCases profiled_;
   std::map<size_t, changes::Changes> changes_;  // By head.
 };
 
 }  // namespace
 
-std::map<size_t, changes::Changes> profile_cases(Run& run, const std::vector<CaseSource>& sources,
-                                                 const std::vector<revisions::BuiltSide>& sides,
-                                                 const Settings& settings, const RunFolderWriter& folder) {
-  Diagnosis diagnosis(run, sides);
-  diagnosis.choose_subjects(sources, settings, folder.logs());
-  return std::move(diagnosis).carry_out(folder);
+Profiling profile_cases(const Measurement& measurement, const std::vector<revisions::BuiltSide>& sides,
+                        const Settings& settings, const RunFolderWriter& folder) {
+  CaseProfiler profiler(measurement.cases, sides);
+  profiler.choose_workloads(measurement.sources, settings, folder.logs());
+  return std::move(profiler).run(folder);
 }
 
 }  // namespace whyslow

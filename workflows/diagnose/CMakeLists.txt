@@ -1,0 +1,1 @@
+whyslow_library(diagnose whyslow_experiments)
