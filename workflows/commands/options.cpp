@@ -113,8 +113,10 @@ void choose_revisions(const Arguments& arguments, SideCount needed, Settings& se
 }  // namespace
 
 void declare_measuring_options(po::options_description& options) {
-  const std::string harnesses =
-      fmt::format("the kind of benchmark: {} (default: detected)", fmt::join(harness::harness_names(), ", "));
+  const std::string harnesses = fmt::format(
+      "the kind of benchmark: {} (default: detected). 'program' uses any results that the command prints; "
+      "'time' only times it",
+      fmt::join(harness::harness_names(), ", "));
   // clang-format off
   po::options_description sides = option_group("What to compare");
   sides.add_options()
@@ -142,7 +144,8 @@ void declare_measuring_options(po::options_description& options) {
       ("harness", one_value("NAME"), harnesses.c_str());
   po::options_description measuring = option_group("How to measure");
   measuring.add_options()
-      ("metric", one_value("NAME"), "what to measure: time, wall, cpu or instructions (default: time)")
+      ("metric", one_value("NAME"), "what to measure: wall (elapsed time), time (the same, less waits for a CPU that "
+                                    "other programs held), cpu (CPU time) or instructions (default: time)")
       ("runs", one_value("N"), "run each side exactly N times (default: until the verdict is clear)")
       ("budget", one_value("TIME"), "the time for measuring each case (default: 60s)")
       ("total-budget", one_value("TIME"), "the time for measuring all cases; undecided ones get most of it")
