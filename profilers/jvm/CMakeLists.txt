@@ -1,1 +1,1 @@
-whyslow_library(jvm whyslow_formats whyslow_recording)
+whyslow_library(jvm whyslow_formats whyslow_recording PkgConfig::minizip)

@@ -29,6 +29,24 @@ TEST_F(Archive, TwoBuildsOfTheSameClassesHoldTheSameBytecode) {
   EXPECT_EQ(jvm::bytecode_in(folder / "cut.jar"), std::nullopt);
 }
 
+TEST_F(Archive, AJarThatStartsWithALaunchScriptIsReadLikeAnother) {
+  const std::string text(100'000, 'a');
+  write_file(folder / "A.class", text);
+  pack("cfe plain.jar A A.class");
+  const std::string jar = read_file(folder / "plain.jar");
+  write_file(folder / "run.jar", "#!/bin/sh\nexec java -jar \"$0\"\n" + jar);
+  EXPECT_EQ(jvm::manifest_attribute(folder / "run.jar", "Main-Class"), "A");
+  EXPECT_EQ(jvm::read_resource(folder / "run.jar", "A.class"), text);
+  EXPECT_EQ(jvm::read_resource(folder / "run.jar", "a.class"), std::nullopt);
+  EXPECT_EQ(jvm::bytecode_in(folder / "run.jar"), jvm::bytecode_in(folder / "plain.jar").value());
+  for (size_t at = 0; at < jar.size(); ++at) {
+    std::string damaged = jar;
+    damaged[at] ^= 0x11;
+    write_file(folder / "damaged.jar", damaged);
+    EXPECT_TRUE(jvm::read_resource(folder / "damaged.jar", "A.class").value_or(text) == text) << at;
+  }
+}
+
 TEST_F(Archive, TheCodeOfAThinJarIncludesTheJarsThatItsManifestNames) {
   const std::string core = "lib/" + std::string(80, 'x') + " core.jar";  // The manifest's line has to be continued.
   write_file(folder / core, "");
