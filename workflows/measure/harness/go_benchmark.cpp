@@ -134,9 +134,12 @@ class GoBenchmark : public SingleCaseHarness {
     return command_with(listed.program, invocation, flags);
   }
 
-  std::optional<std::uint64_t> iterations_after(const results::Score& score,
-                                                const Invocation& /*invocation*/) override {
-    return score.operations >= 1 ? std::optional<std::uint64_t>(score.operations) : std::nullopt;
+  // Go fills its time by the clock, so on a busy machine it chooses too few.
+  std::optional<std::uint64_t> iterations_after(const ScoredRun& run, const ListedCase& listed) override {
+    if (!run.operations) return std::nullopt;
+    const double own_ns = run.scores.front().without_waits.value_or(0);
+    const bool is_users_choice = go_flag(programs_[listed.program].words, "test.benchtime").has_value();
+    return own_ns > 0 && !is_users_choice ? std::max(*run.operations, kScoredNs / own_ns) : *run.operations;
   }
 
   // A goroutine that waits is on no thread's stack, so the loop is found by its time.

@@ -37,12 +37,7 @@ void take_out_waits(const results::Score& reported, ScoredRun& run) {
     main.without_waits = main.value - waiting_share * (main.value - cpu_ns);
     main.by_cpu_time = cpu_ns;
   } else {
-    // The loop that counts is the last that ran.
-    const double end = activity.timeline.back().time;
-    const double timed_ns = std::clamp(main.value * reported.operations, 1.0, run.outcome.elapsed_ns);
-    const launch::Activity::Amounts used = activity.between(end - timed_ns, end);
-    main.without_waits = used.delay_ns < timed_ns ? main.value * (1 - used.delay_ns / timed_ns) : main.value;
-    main.by_cpu_time = main.value * used.cpu_ns / timed_ns;
+    take_waits_out_of_last_loop(main, reported.operations, run.outcome);
   }
   // Rates are for CPU time, unless the case asked for real time.
   for (Score& counter : run.scores) {

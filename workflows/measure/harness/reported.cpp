@@ -28,6 +28,15 @@ std::optional<double> nanoseconds_per_operation(const Score& score) {
   return score.status == Status::ok ? time_per_operation(score.value, score.unit) : std::nullopt;
 }
 
+void take_waits_out_of_last_loop(Score& score, double operations, const launch::Outcome& outcome) {
+  if (outcome.activity.timeline.empty()) return;
+  const double end = outcome.activity.timeline.back().time;
+  const double timed_ns = std::clamp(score.value * operations, 1.0, outcome.elapsed_ns);
+  const launch::Activity::Amounts used = outcome.activity.between(end - timed_ns, end);
+  score.without_waits = used.delay_ns < timed_ns ? score.value * (1 - used.delay_ns / timed_ns) : score.value;
+  score.by_cpu_time = score.value * used.cpu_ns / timed_ns;
+}
+
 void keep_phases(Captures& captures, const std::function<bool(std::string_view)>& wanted) {
   for (auto& entry : captures) {
     Capture& capture = entry.second;

@@ -21,4 +21,7 @@ void keep_phases(Captures& captures, const std::function<bool(std::string_view)>
 
 void add_note(Captures& captures, const std::string& note);
 
+// Sets `without_waits` and `by_cpu_time` of a time per operation, whose timed loop was the last thing that the run did.
+void take_waits_out_of_last_loop(Score& score, double operations, const launch::Outcome& outcome);
+
 }  // namespace whyslow::harness

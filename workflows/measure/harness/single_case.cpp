@@ -68,7 +68,10 @@ ScoredRun SingleCaseHarness::score_of(const launch::Outcome& outcome, const List
     add_report(report, true, run);
     const results::Score& main = report.scores.at(0);
     if (main.operations > 0) run.operations = main.operations;
-    run.iterations = iterations_after(main, invocation);
+    Score& score = run.scores.front();
+    if (ends_with_loop() && run.operations && score.status == Status::ok && score.unit == "ns/op")
+      take_waits_out_of_last_loop(score, *run.operations, outcome);
+    run.iterations = iterations_after(run, listed);
   } catch (const Failure& failure) {
     run.status = Status::incorrect;
     run.detail = std::string("gave no score: ") + failure.what();

@@ -29,8 +29,7 @@ class SingleCaseHarness : public Harness {
   virtual results::Report report_of(const ListedCase& listed, const Invocation& invocation);
   virtual TimedLoop timed_loop(const ListedCase& listed, const Invocation& invocation) = 0;
   // Where the harness can be given a count, that for the next runs.
-  virtual std::optional<std::uint64_t> iterations_after(const results::Score& /*score*/,
-                                                        const Invocation& /*invocation*/) {
+  virtual std::optional<std::uint64_t> iterations_after(const ScoredRun& /*run*/, const ListedCase& /*listed*/) {
     return std::nullopt;
   }
   // Whether the loop's time, as the harness reports it, is the last part of the run.
