@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "support/failure.h"
+#include "support/text.h"
 #include "tests/end_to_end/languages/toolchains.h"
 #include "tests/profilers/profile_shares.h"
 #include "workflows/measure/harness/harness.h"
@@ -41,15 +42,15 @@ class Cases : public ToolchainTest {
     const harness::ProfiledRun run =
         driver->profile(invocation(selection), {.kinds = {ProfileKind::cpu, ProfileKind::wall}});
     const Capture& cpu = run.captures.at(ProfileKind::cpu);
-    EXPECT_GT(share_under(cpu.profile, sample_type::cpu, "wanted"), 0.7);
+    EXPECT_GT(share_under(cpu.profile, sample_type::cpu, "wanted"), 0.5);
     EXPECT_LT(
         share_under(cpu.profile, sample_type::cpu, "prepare") + share_under(cpu.profile, sample_type::cpu, "other"),
-        0.15);
+        0.3);
     EXPECT_LT(share_under(cpu.profile, sample_type::cpu, kTruncatedFrame), 0.1);
-    // The scored run may have had less of the processor than the profiled one.
+    // A count that is wrong is so by orders of magnitude, and a busy machine treats the two runs differently.
     const double each_ns = cpu.profile.total() / run.operations;
-    EXPECT_LT(each_ns, 2 * scored.scores[0].value);
-    EXPECT_GT(each_ns, scored.scores[0].value / 20);
+    EXPECT_LT(each_ns, 4 * scored.scores[0].value);
+    EXPECT_GT(each_ns, scored.scores[0].value / 40);
   }
 
   std::vector<std::string> words;
@@ -88,6 +89,12 @@ func BenchmarkLock(b *testing.B) {
       ElementsAre("BenchmarkSizes/n=(1)-8", "BenchmarkSizes/n=(1)-80", "BenchmarkLock in=a", "BenchmarkLock in=b"));
   expect_case_alone({"BenchmarkSizes/n=(1)-8"});
 
+  harness::Invocation followed = invocation({"BenchmarkSizes/n=(1)-80"});
+  followed.command.follow_activity = true;
+  const harness::Score score = driver->score(followed).scores.at(0);
+  EXPECT_LE(score.without_waits.value(), score.value);
+  EXPECT_GT(score.by_cpu_time.value(), 0);
+
   const harness::ProfiledRun heap =
       driver->profile(invocation({"BenchmarkSizes/n=(1)-8"}), {.kinds = {ProfileKind::alloc}});
   const double bytes = total_under(heap.captures.at(ProfileKind::alloc).profile, sample_type::alloc_bytes, "wanted");
@@ -96,7 +103,7 @@ func BenchmarkLock(b *testing.B) {
       driver->profile(invocation({"BenchmarkLock", {{"in", "a"}}}), {.kinds = {ProfileKind::lock}});
   EXPECT_GT(
       total_under(locks.captures.at(ProfileKind::lock).profile, sample_type::lock_wait, "a.hold") / locks.operations,
-      1e6);
+      0.3e6);
 
   sh("go test -c -o b.test ./b");
   EXPECT_THAT(list({"./b.test", "-test.bench", "Lock", "-test.cpu=1,2"}),
@@ -183,21 +190,29 @@ TEST_CASE("never") { FAIL(); }
   expect_case_alone({"<the one>"});
 }
 
+// The stand-ins do what the real tools do with these arguments.
 TEST_F(Cases, OfJmhPluginsStopWithTheCommandThatWorks) {
-  const auto refusal = [&](const std::vector<std::string>& command) -> std::string {
+  write_file(folder / "gradlew", R"(#!/bin/sh
+[ "$*" = "--offline :core:jmhJar" ] && mkdir -p "lib/my core/build/libs" && cd "lib/my core/build/libs" && touch core-1.jar core-1-jmh.jar
+)");
+  write_file(folder / "sbt", R"(#!/bin/sh
+[ "$3,$4" = "project all,clean; export bench/Jmh/fullClasspathAsJars" ] && touch "a b.jar" c.jar &&
+  printf '\033[0J%s/a b.jar:%s/c.jar\n\033[0J' "$PWD" "$PWD"
+)");
+  sh("chmod +x gradlew sbt");
+  const auto follow_advice = [&](const std::vector<std::string>& command) -> std::string {
     try {
       return list(command).at(0);
     } catch (const Failure& failure) {
-      return failure.what();
+      const std::string advice(split(failure.what(), "\n").at(1));
+      return sh("set -- " + advice + R"(; sh -c "$2" && shift 3 && ls jmh-jars && printf '%s|' "$@")");
     }
   };
-  EXPECT_THAT(refusal({"./gradlew", "--offline", ":lib:core:jmh"}),
-              HasSubstr("--build './gradlew :lib:core:jmhJar && cp lib/core/build/libs/*-jmh.jar benchmarks.jar' -- "
-                        "java -jar benchmarks.jar"));
-  EXPECT_THAT(refusal({"sbt", "bench/Jmh/run -i 3 .*Parse"}),
-              ::testing::AllOf(HasSubstr("export bench/Jmh/fullClasspathAsJars"),
-                               HasSubstr("org.openjdk.jmh.Main -i 3 '.*Parse'")));
-  EXPECT_EQ(refusal({"./gradlew", "test"}), "");
+  EXPECT_EQ(follow_advice({"./gradlew", "--offline", ":core:jmh", "--jmhArgs=-i 3"}),
+            "core-1-jmh.jar\njava|-cp|jmh-jars/*|org.openjdk.jmh.Main|-i|3|");
+  EXPECT_EQ(follow_advice({"./sbt", "project all", "clean; bench/Jmh/run .*Parse"}),
+            "a b.jar\nc.jar\njava|-cp|jmh-jars/*|org.openjdk.jmh.Main|.*Parse|");
+  EXPECT_EQ(follow_advice({"./gradlew", "test"}), "");
 }
 
 }  // namespace

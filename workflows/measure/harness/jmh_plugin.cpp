@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include "profilers/jvm/jmh_builds.h"
 #include "support/failure.h"
 #include "support/text.h"
 #include "support/words.h"
@@ -18,28 +19,32 @@ struct DirectJmh {
   std::string command;
 };
 
+std::string jmh_with(std::string_view arguments) {
+  const std::vector<std::string_view> words = split(arguments);
+  return std::string(
+      trim(fmt::format("{} {}", jvm::kRunGatheredJmh, shell_line(std::vector<std::string>(words.begin(), words.end())))));
+}
+
+// The user's other words stay: they may choose the project, set its properties or keep the tool offline.
 std::optional<DirectJmh> direct_jmh_for(const launch::Command& command) {
-  static const RE2 gradle_task("((?:.*:)?)jmh"),
-      sbt_task(R"((?:.*;)?\s*((?:[\w.-]+\s*/\s*)?)[jJ]mh\s*[:/]\s*run(\s.*)?)");
+  static const RE2 gradle_task("(.*:)?jmh"),
+      sbt_task(R"((.*;\s*)?((?:[\w.-]+\s*/\s*)?)[jJ]mh\s*[:/]\s*run(\s.*)?)");
   const std::size_t first = started_program(command).position;
-  const std::string tool = shell_line({&command.words[first], 1}), name = fs::path(command.words[first]).filename();
-  for (const std::string& word : std::span(command.words).subspan(first + 1)) {
-    std::string project, arguments;
-    if (is_one_of(name, "gradle gradlew") && RE2::FullMatch(word, gradle_task, &project)) {
-      const std::string folder = replace_all(project.substr(project.starts_with(':') ? 1 : 0), ":", "/");
-      return DirectJmh{"Gradle",
-                       fmt::format("{} {}jmhJar && cp {}build/libs/*-jmh.jar benchmarks.jar", tool, project, folder),
-                       "java -jar benchmarks.jar"};
+  const std::string tool = fs::path(command.words[first]).filename();
+  if (!is_one_of(tool, "gradle gradlew sbt")) return std::nullopt;
+  std::vector<std::string> words = command.words;
+  for (std::size_t at = first + 1; at < words.size(); ++at) {
+    if (tool != "sbt" && RE2::FullMatch(words[at], gradle_task)) {
+      words[at] += "Jar";
+      const std::string arguments = option_value(words, "--jmhArgs").value_or("");
+      remove_options(words, "--jmhArgs");
+      return DirectJmh{"Gradle", jvm::gather_jmh_from_gradle(shell_line(words)), jmh_with(arguments)};
     }
-    if (name == "sbt" && RE2::FullMatch(word, sbt_task, &project, &arguments)) {
-      const std::vector<std::string_view> pieces = split(arguments);
-      const std::vector<std::string> words(pieces.begin(), pieces.end());
-      return DirectJmh{
-          "sbt",
-          fmt::format(R"(mkdir -p jmh-jars && {0} -batch -error "{1}Jmh/compile" "export {1}Jmh/fullClasspathAsJars")"
-                      R"( | tail -1 | tr : "\n" | xargs -d "\n" cp -t jmh-jars)",
-                      tool, project),
-          std::string(trim("java -cp 'jmh-jars/*' org.openjdk.jmh.Main " + shell_line(words)))};
+    std::string earlier, project, arguments;
+    if (tool == "sbt" && RE2::FullMatch(words[at], sbt_task, &earlier, &project, &arguments)) {
+      words[at] = fmt::format("{}export {}Jmh/fullClasspathAsJars", earlier, project);
+      words.insert(words.begin() + first + 1, {"-batch", "-error"});
+      return DirectJmh{"sbt", jvm::gather_jmh_from_sbt(shell_line(words)), jmh_with(arguments)};
     }
   }
   return std::nullopt;

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "profilers/jvm/jmh_builds.h"
 #include "support/text.h"
 #include "workflows/measure/settings/suite.h"
 
@@ -73,9 +74,12 @@ std::string benchmark_script(const fs::path& root, std::initializer_list<const c
 }
 
 Guess for_gradle(const fs::path& root) {
-  return {fmt::format("{} jmhJar && cp build/libs/*-jmh.jar benchmarks.jar",
-                      fs::exists(root / "gradlew") ? "./gradlew" : "gradle"),
-          "java -jar benchmarks.jar"};
+  return {jvm::gather_jmh_from_gradle(fs::exists(root / "gradlew") ? "./gradlew jmhJar" : "gradle jmhJar"),
+          jvm::kRunGatheredJmh};
+}
+
+Guess for_sbt(const fs::path& /*root*/) {
+  return {jvm::gather_jmh_from_sbt("sbt -batch -error 'export Jmh/fullClasspathAsJars'"), jvm::kRunGatheredJmh};
 }
 
 Guess for_cargo(const fs::path& root) {
@@ -126,9 +130,7 @@ const Project kProjects[] = {
     {"meson.build", {"meson setup build --buildtype=release && meson compile -C build", "build/bench"}},
     {"pom.xml", {"mvn -q package -DskipTests", "java -jar target/benchmarks.jar"}},
     {"build.gradle build.gradle.kts", {}, for_gradle},
-    {"build.sbt",
-     {R"(mkdir -p jmh-jars && sbt -batch -error Jmh/compile "export Jmh/fullClasspathAsJars" | tail -1 | tr : "\n" | xargs -d "\n" cp -t jmh-jars)",
-      "java -cp 'jmh-jars/*' org.openjdk.jmh.Main"}},
+    {"build.sbt", {}, for_sbt},
     {"Cargo.toml", {}, for_cargo},
     {"go.mod", {"", "go test -bench=. ./..."}},
     {"configure", {"./configure && make -j $(nproc)", "./bench"}},
