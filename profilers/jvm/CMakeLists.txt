@@ -1,1 +1,1 @@
-whyslow_library(jvm whyslow_formats whyslow_recording PkgConfig::minizip)
+whyslow_library(jvm whyslow_formats whyslow_wall PkgConfig::minizip)

@@ -51,11 +51,11 @@ void CaptureWriter::add_time(Sample sample, std::string_view state, const Costs&
   if (costs.held > 0) add(ProfileKind::lock, sample, {0, 0, costs.held});
 }
 
-void CaptureWriter::add_piece(const Piece& piece, std::string_view phase) {
-  const Place place{piece.thread, piece.stack, phase};
+void CaptureWriter::add_running(const StackCost& cost, std::string_view phase) {
+  const Place place{cost.thread, cost.stack, phase};
   if (!includes(place)) return;
   const std::array<std::string_view, 4> markers{"", kKernelFrame, kKernelFrame, kUnsampledFrame};
-  add_time(sample_at(place, markers[index(piece.kind)]), kRunningState, piece.costs, piece.cpu);
+  add_time(sample_at(place, markers[index(cost.kind)]), kRunningState, cost.costs, cost.cpu);
 }
 
 void CaptureWriter::add_waiting(const Place& place, const Wait& wait, const Costs& costs) {

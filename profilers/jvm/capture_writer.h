@@ -21,7 +21,7 @@ class CaptureWriter {
     std::string_view phase;
   };
 
-  void add_piece(const Piece& piece, std::string_view phase);
+  void add_running(const StackCost& cost, std::string_view phase);
   void add_waiting(const Place& place, const Wait& wait, const Costs& costs);
   void add_lock_wait(const Place& place, const Wait& wait, double waited_ns);
   void add_allocation(const Place& place, const Allocation& allocation);

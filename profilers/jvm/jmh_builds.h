@@ -9,7 +9,8 @@ inline constexpr const char* kRunGatheredJmh = "java -cp 'jmh-jars/*' org.openjd
 
 // `gradle` runs the task jmhJar. The jar's name holds the version, and its folder is that of whichever project has it.
 inline std::string gather_jmh_from_gradle(const std::string& gradle) {
-  return gradle + R"( && rm -rf jmh-jars && mkdir jmh-jars && find . -path "*/libs/*-jmh.jar" -exec cp -t jmh-jars {} +)";
+  return gradle +
+         R"( && rm -rf jmh-jars && mkdir jmh-jars && find . -path "*/libs/*-jmh.jar" -exec cp -t jmh-jars {} +)";
 }
 
 // `sbt` exports Jmh/fullClasspathAsJars. Even in batch mode it may print control sequences around that line.

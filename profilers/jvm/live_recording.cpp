@@ -36,13 +36,7 @@ void create_for(pid_t pid, const fs::path& file, std::string_view content) {
 
 }  // namespace
 
-bool is_recorded_by_jfr(pid_t pid, const profilers::Request& request) {
-  return request.backend == profilers::Backend::automatic && request.event.empty() &&
-         contains(try_read_file(fmt::format("/proc/{}/maps", pid)).value_or(""), "/libjvm.so");
-}
-
-LiveRecording::LiveRecording(pid_t pid, const profilers::Request& request, double expected_ns)
-    : request_(request), pid_(pid), jvm_(pid) {
+LiveRecording::LiveRecording(pid_t pid, const profilers::Request& request) : request_(request), pid_(pid), jvm_(pid) {
   const std::string depth = configured(jvm_.run("JFR.configure"), "Stack depth:");
   std::string folder = jvm_.reach("/tmp/whyslow-jfr-XXXXXX");
   if (mkdtemp(folder.data()) == nullptr) throw system_failure("create a folder in the JVM's /tmp");
@@ -51,7 +45,7 @@ LiveRecording::LiveRecording(pid_t pid, const profilers::Request& request, doubl
   stop_command_ = "JFR.stop name=" + name;
   start_guard({stop_command_, "JFR.configure stackdepth=" + depth});
   chmod(folder.c_str(), 0711);
-  create_for(pid, fs::path(folder) / kLiveSettings, recorder_settings(request, expected_ns));
+  create_for(pid, fs::path(folder) / kLiveSettings, recorder_settings(request));
   create_for(pid, fs::path(folder) / kLiveFile, "");
 
   jvm_.run_unheard(fmt::format("JFR.configure stackdepth={}", kRecordedDepth));  // Too late, if it has recorded before.
@@ -100,7 +94,7 @@ LiveRecording::Guard::~Guard() {
   if (pid > 0) TEMP_FAILURE_RETRY(waitpid(pid, nullptr, 0));
 }
 
-Accounts LiveRecording::collect(const Excerpt& excerpt) {
+JvmProfiles LiveRecording::collect(const profilers::Excerpt& excerpt) {
   jvm_.run_unheard(stop_command_);
   const TemporaryFolder scratch;
   fs::path recording = jvm_.reach(folder_ / kLiveFile);
@@ -111,8 +105,8 @@ Accounts LiveRecording::collect(const Excerpt& excerpt) {
     join_chunks(jvm_.reach(repository_), recording = scratch / kLiveFile);
   }
   // It is not kept: another recording in that JVM may have added the environment to it.
-  Sources sources(request_.command);
-  return account_for_recording(recording, request_, sources, excerpt);
+  SourceFinder sources(request_.command);
+  return read_recording(recording, request_, sources, excerpt);
 }
 
 }  // namespace whyslow::jvm

@@ -7,18 +7,15 @@
 
 namespace whyslow::jvm {
 
-// Whether the process is a JVM, and the request names no native backend or event.
-bool is_recorded_by_jfr(pid_t pid, const profilers::Request& request);
-
 // Flight Recorder in a JVM that is already running. A process of its own stops the recording and removes its files
 // when this object ends, or when whyslow is killed.
 class LiveRecording {
  public:
-  // `expected_ns` is how long it is likely to record, or 0. Throws Failure where the JVM cannot record.
-  LiveRecording(pid_t pid, const profilers::Request& request, double expected_ns);
+  // Throws Failure where the JVM cannot record.
+  LiveRecording(pid_t pid, const profilers::Request& request);
 
   // Stops recording. The JVM may have ended.
-  Accounts collect(const Excerpt& excerpt);
+  JvmProfiles collect(const profilers::Excerpt& excerpt);
   // What the JVM itself removes only when it ends in order.
   std::set<fs::path> files_of_jvm() const;
 

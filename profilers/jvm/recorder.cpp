@@ -12,6 +12,9 @@
 namespace whyslow::jvm {
 namespace {
 
+using profilers::ClientStretch;
+using profilers::Excerpt;
+
 constexpr std::string_view kBackendName = "jfr";
 constexpr double kShortestDumpPeriodMs = 10;  // The least that HotSpot allows.
 constexpr double kMostDumps = 2000;
@@ -82,7 +85,7 @@ std::vector<std::string> options_for_sampling() {
 
 // Only these events are recorded. The JDK's own settings would add environment variables, system properties and the
 // command lines of other processes.
-std::string recorder_settings(const profilers::Request& request, double expected_ns) {
+std::string recorder_settings(const profilers::Request& request) {
   std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<configuration version=\"2.0\" label=\"whyslow\">\n";
   const auto enable = [&](std::initializer_list<std::string_view> events,
                           const std::map<std::string, std::string>& settings) {
@@ -92,7 +95,7 @@ std::string recorder_settings(const profilers::Request& request, double expected
       text += "</event>\n";
     }
   };
-  const double dump_period_ms = std::max(kShortestDumpPeriodMs, expected_ns / 1e6 / kMostDumps);
+  const double dump_period_ms = std::max(kShortestDumpPeriodMs, request.expected_ns / 1e6 / kMostDumps);
   enable({"ExecutionSample", "NativeMethodSample"},
          {{"period", fmt::format("{:.0f} ms", sampling_period_ns(request) / 1e6)}});
   enable({"ThreadDump"}, {{"period", fmt::format("{:.0f} ms", dump_period_ms)}});
@@ -112,11 +115,11 @@ void join_chunks(const fs::path& chunks, const fs::path& recording) {
   for (const fs::path& file : files) joined << std::ifstream(file).rdbuf();
 }
 
-FlightRecorder::FlightRecorder(const profilers::Request& request, double expected_ns) : request_(request) {
-  if (!request.event.empty() || request.backend != profilers::Backend::automatic) {
+FlightRecorder::FlightRecorder(const profilers::Request& request) : request_(request) {
+  if (!request.leaves_choice_of_profiler()) {
     throw Failure("a JVM is profiled by Flight Recorder, so --backend and --event do not apply: leave them out");
   }
-  write_file(folder_ / "settings.jfc", recorder_settings(request, expected_ns));
+  write_file(folder_ / "settings.jfc", recorder_settings(request));
   fs::create_directory(folder_ / "finished");
   fs::create_directory(folder_ / "chunks");
 }
@@ -147,20 +150,20 @@ std::vector<fs::path> FlightRecorder::gather_recordings() const {
   return recordings;
 }
 
-std::vector<Accounts> FlightRecorder::collect() const {
+std::vector<JvmProfiles> FlightRecorder::collect() const {
   const std::vector<fs::path> recordings = gather_recordings();
   if (recordings.empty()) return {};
-  Sources sources(request_.command);
-  std::vector<Accounts> all;
+  SourceFinder sources(request_.command);
+  std::vector<JvmProfiles> all;
   for (const fs::path& recording : recordings) {
     if (!request_.keep_folder.empty()) keep_recording(recording, request_.keep_folder);
-    all.push_back(account_for_recording(recording, request_, sources));
+    all.push_back(read_recording(recording, request_, sources));
   }
   return all;
 }
 
-Accounts account_for_recording(const fs::path& recording, const profilers::Request& request, Sources& sources,
-                               const std::optional<Excerpt>& excerpt) {
+JvmProfiles read_recording(const fs::path& recording, const profilers::Request& request, SourceFinder& sources,
+                           const std::optional<Excerpt>& excerpt) {
   Trace trace;
   try {
     trace = read_trace(recording, sampling_period_ns(request));
@@ -174,14 +177,14 @@ Accounts account_for_recording(const fs::path& recording, const profilers::Reque
   const std::int64_t monotonic_origin =
       trace.origin_ns - now_on<std::chrono::system_clock>() + now_on<std::chrono::steady_clock>();
   if (excerpt) keep_excerpt(*excerpt, monotonic_origin, trace);
-  Accounts accounts = account_for(std::move(trace), sources, [&](double since_origin) -> std::string_view {
+  JvmProfiles profiles = profiles_of(std::move(trace), sources, [&](double since_origin) -> std::string_view {
     const std::uint64_t time = monotonic_origin + static_cast<std::int64_t>(since_origin);
     if (!excerpt || !excerpt->client) return request.phase_at ? request.phase_at(time) : "";
     const auto stretch = std::ranges::lower_bound(*excerpt->client, time, {}, &ClientStretch::end);
     return stretch != excerpt->client->end() ? stretch->phase : std::string_view();
   });
-  std::erase_if(accounts.captures, [&](const auto& entry) { return !request.kinds.contains(entry.first); });
-  for (auto& [kind, capture] : accounts.captures) {
+  std::erase_if(profiles.captures, [&](const auto& entry) { return !request.kinds.contains(entry.first); });
+  for (auto& [kind, capture] : profiles.captures) {
     capture.quality.backend = kBackendName;
     capture.quality.notes = notes;
     if (kind == ProfileKind::wall && !excerpt && request.servers == nullptr && waits_much_on_sockets(capture.profile)) {
@@ -195,7 +198,7 @@ Accounts account_for_recording(const fs::path& recording, const profilers::Reque
           "That time is drawn as [unsampled], near where thread dumps found the thread next.");
     }
   }
-  return accounts;
+  return profiles;
 }
 
 Captures unavailable(const std::set<ProfileKind>& kinds, const std::string& reason) {

@@ -1,178 +1,153 @@
 #include "profilers/jvm/running.h"
 
 #include <algorithm>
-#include <optional>
 
 #include "profilers/jvm/thread_lives.h"
 
 namespace whyslow::jvm {
 namespace {
 
-// A sampler that misses nothing still falls short by up to this much on a busy machine.
-constexpr double kSamplerJitter = 0.08;
-// Where no stub is in sight, the sampler probably lacked a CPU, and the samples that it did take stand for this many
-// more.
-constexpr double kMostMissedByChance = 0.5;
-// A thread stops at the first safepoint after a stub, which may be in a method that its caller calls next.
-constexpr int kFramesAboveSafepoint = 2;
+using Samples = std::vector<WeightedSample>;
 
-double total_weight(const std::vector<Clue>& clues) {
+double total_weight(const Samples& samples) {
   double sum = 0;
-  for (const Clue& clue : clues) sum += clue.weight;
+  for (const WeightedSample& sample : samples) sum += sample.weight;
   return sum;
 }
 
-template <typename Span>
-double overlap_of(const std::vector<Span>& spans, Interval within) {
-  double sum = 0;
-  for (const Span& span : spans)
-    sum += std::max(0.0, std::min(span.end, within.end) - std::max(span.start, within.start));
-  return sum;
-}
-
-class Sharing {
+// A thread's running time has three parts:
+//   - in native code, for as long as its samples there say;
+//   - in Java, one tick of CPU time for each sample;
+//   - the rest, which the sampler missed. Thread dumps miss nothing, so it lies where they saw the thread more often
+//     than the first two parts explain. It is marked as unsampled.
+class RunningTimeSplitter {
  public:
-  Sharing(Trace& trace, const RunningTime& running) : trace_(trace), running_(running) {}
+  RunningTimeSplitter(Trace& trace, const RunningTime& running) : trace_(trace), running_(running) {}
 
-  std::vector<Piece> share(double tick_ns) {
-    const double wall = running_.total.wall;
-    const double native = std::min(total_weight(running_.in_native), wall);
-    const double cpu_rate = running_.cpu / (wall - add_native(native));
-    const double in_java = wall - native;
-    const double seen = total_weight(running_.in_java) * tick_ns / std::max(cpu_rate, 0.01);
-    double missed = std::max(0.0, in_java - seen);
-    if (seen > 0 && missed > 0) missed *= std::clamp(missed / in_java / kSamplerJitter - 1, 0.0, 1.0);
+  std::vector<StackCost> split(double tick_ns) {
+    const double native_ns = std::min(total_weight(running_.in_native), running_.total.wall);
+    const double java_ns = running_.total.wall - native_ns;
+    const double needing_cpu_ns = running_.total.wall - add_native(native_ns);
+    // Below 1 where the thread had to wait for a processor.
+    const double cpu_share = needing_cpu_ns > 0 ? running_.cpu / needing_cpu_ns : 0;
 
-    add(running_.in_java, in_java - missed, Piece::Kind::sampled);
-    add_by_thread_dumps(missed, in_java - missed);
+    const double sampled_cpu_ns = total_weight(running_.in_java) * tick_ns;
+    const double sampled_ns = cpu_share > 0 ? std::min(java_ns, sampled_cpu_ns / cpu_share) : 0;
+    add(running_.in_java, sampled_ns, StackCost::Kind::sampled);
+    add_missed(java_ns - sampled_ns);
 
-    fit_to_total(&Costs::elapsed);
-    fit_to_total(&Costs::held);
-    for (Piece& piece : pieces_)
-      piece.cpu = piece.kind == Piece::Kind::kernel_without_cpu ? 0 : piece.costs.wall * cpu_rate;
-    return std::move(pieces_);
+    scale_to_total(&Costs::elapsed);
+    scale_to_total(&Costs::held);
+    for (StackCost& cost : costs_)
+      cost.cpu = cost.kind == StackCost::Kind::kernel_without_cpu ? 0 : cost.costs.wall * cpu_share;
+    return std::move(costs_);
   }
 
  private:
-  void add(const std::vector<Clue>& clues, double time, Piece::Kind kind) {
-    if (time < 1) return;
-    const double weights = total_weight(clues);
-    if (weights <= 0) pieces_.push_back({.kind = Piece::Kind::unsampled, .costs = {time, 0, 0}});
-    for (const Clue& clue : clues) {
-      if (clue.weight <= 0) continue;
-      const double wall = time * clue.weight / weights;
-      pieces_.push_back({clue.thread, clue.stack, kind, {wall, wall * clue.rates.elapsed, wall * clue.rates.held}});
+  // In proportion to their weights.
+  void add(const Samples& samples, double time_ns, StackCost::Kind kind) {
+    if (time_ns < 1) return;
+    const double weights = total_weight(samples);
+    if (weights <= 0) costs_.push_back({.kind = StackCost::Kind::unsampled, .costs = {time_ns, 0, 0}});
+    for (const auto& [thread, stack, weight, rates] : samples) {
+      if (weight <= 0) continue;
+      const double wall = time_ns * weight / weights;
+      costs_.push_back({thread, stack, kind, {wall, wall * rates.elapsed, wall * rates.held}});
     }
   }
 
-  // A read or write gets the time that its thread had no CPU. It may have blocked, or the machine may have been busy,
-  // so it is not called a wait. Returns that time.
-  double add_native(double native) {
-    if (native <= 0) return 0;
-    std::vector<Clue> in_files, elsewhere;
-    for (const Clue& clue : running_.in_native) {
-      (is_file_call(trace_.function_of(clue.stack)) ? in_files : elsewhere).push_back(clue);
+  bool is_in_file_call(const WeightedSample& sample) const {
+    return trace_.is_native(sample.stack) && is_file_call(trace_.function_of(sample.stack));
+  }
+
+  // Reads and writes get the time in which their thread had no CPU. They may have blocked, or the machine may have been
+  // busy, so that time is not called a wait. Returns it.
+  double add_native(double native_ns) {
+    if (native_ns <= 0) return 0;
+    Samples in_files, elsewhere;
+    for (const WeightedSample& sample : running_.in_native)
+      (is_in_file_call(sample) ? in_files : elsewhere).push_back(sample);
+    const double file_ns = native_ns * total_weight(in_files) / total_weight(running_.in_native);
+    const double without_cpu_ns = std::clamp(running_.total.wall - running_.cpu, 0.0, file_ns);
+    add(elsewhere, native_ns - file_ns, StackCost::Kind::sampled);
+    add(in_files, file_ns - without_cpu_ns, StackCost::Kind::kernel);
+    add(in_files, without_cpu_ns, StackCost::Kind::kernel_without_cpu);
+    return without_cpu_ns;
+  }
+
+  void add_missed(double missed_ns) {
+    Samples dumps = unexplained_dumps();
+    const double all_weight = total_weight(dumps);
+    // Between reads or writes in quick succession, a dump finds the thread only once it has reached the next one. Such
+    // a dump says that Java code ran, and the samples say which.
+    if (!running_.in_java.empty()) std::erase_if(dumps, [&](const auto& dump) { return is_in_file_call(dump); });
+    const double dumped_ns = all_weight > 0 ? missed_ns * total_weight(dumps) / all_weight : 0;
+    for (WeightedSample& dump : dumps) dump.stack = cut_to_caller_of_stub(dump.stack);
+    add(dumps, dumped_ns, StackCost::Kind::unsampled);
+    add(running_.in_java, missed_ns - dumped_ns, StackCost::Kind::unsampled);
+  }
+
+  // The thread dumps, each weighted by the part of its method's dumps that the costs so far do not explain.
+  Samples unexplained_dumps() const {
+    Samples dumps = running_.at_safepoint;
+    absl::flat_hash_map<std::string_view, double> dumped_ns, explained_ns;
+    for (const WeightedSample& dump : dumps)
+      dumped_ns[trace_.function_of(dump.stack)] += running_.total.wall / static_cast<double>(dumps.size());
+    for (const StackCost& cost : costs_) explained_ns[trace_.function_of(cost.stack)] += cost.costs.wall;
+    for (WeightedSample& dump : dumps) {
+      const std::string_view method = trace_.function_of(dump.stack);
+      dump.weight = std::max(0.0, 1 - explained_ns[method] / dumped_ns[method]);
     }
-    const double file_time = native * total_weight(in_files) / total_weight(running_.in_native);
-    const double blocked = std::clamp(running_.total.wall - running_.cpu, 0.0, 0.999 * file_time);
-    add(elsewhere, elsewhere.empty() ? 0 : native - file_time, Piece::Kind::sampled);
-    add(in_files, file_time - blocked, Piece::Kind::kernel);
-    add(in_files, blocked, Piece::Kind::kernel_without_cpu);
-    return blocked;
+    return dumps;
   }
 
-  // Thread dumps, weighted by how much more often they show a method than the pieces so far account for.
-  std::vector<Clue> seen_only_at_safepoints() {
-    absl::flat_hash_map<std::string_view, double> dumped, accounted;
-    const double dump_ns = running_.total.wall / total_weight(running_.at_safepoint);
-    for (const Clue& clue : running_.at_safepoint) dumped[trace_.function_of(clue.stack)] += clue.weight * dump_ns;
-    for (const Piece& piece : pieces_) accounted[trace_.function_of(piece.stack)] += piece.costs.wall;
-    std::vector<Clue> surplus = running_.at_safepoint;
-    for (Clue& clue : surplus) {
-      const std::string_view function = trace_.function_of(clue.stack);
-      clue.weight *= std::max(0.0, 1 - accounted[function] / dumped[function]);
-    }
-    return surplus;
-  }
-
-  // Between reads or writes in quick succession, a thread reaches the next one before a sample or a dump reaches it.
-  // The sample is then lost, and the dump says nothing about the code before. Returns their part of the dumps.
-  double take_file_calls(std::vector<Clue>& dumps) const {
-    const double all = total_weight(dumps);
-    if (running_.in_java.empty() || all <= 0) return 0;
-    std::erase_if(dumps, [&](const Clue& clue) {
-      return trace_.is_native(clue.stack) && is_file_call(trace_.function_of(clue.stack));
-    });
-    return 1 - total_weight(dumps) / all;
-  }
-
-  // All of it is marked as unsampled, and lies below stacks that were seen.
-  void add_by_thread_dumps(double missed, double sampled) {
-    if (missed <= 0) return;
-    std::vector<Clue> surplus = seen_only_at_safepoints();
-    const double between_calls = missed * take_file_calls(surplus);
-    add(running_.in_java, between_calls, Piece::Kind::unsampled);
-    missed -= between_calls;
-    std::vector<Clue> in_stubs, vague;
-    for (Clue clue : surplus) {
-      const auto call = clue.weight > 0 ? caller_of_stub(clue.stack) : std::nullopt;
-      clue.stack = call.value_or(clue.stack);
-      (call ? in_stubs : vague).push_back(clue);
-    }
-    const double stub_weight = total_weight(in_stubs);
-    const double stub_time = stub_weight > 0 ? missed * stub_weight / (stub_weight + total_weight(vague)) : 0;
-    const double by_chance = std::min(missed - stub_time, kMostMissedByChance * sampled);
-    add(in_stubs, stub_time, Piece::Kind::unsampled);
-    add(running_.in_java, by_chance, Piece::Kind::unsampled);
-    add(vague, missed - stub_time - by_chance, Piece::Kind::unsampled);
-  }
-
-  // The dumped stack, cut back to the method whose calls lead to a stub.
-  std::optional<StackId> caller_of_stub(StackId dumped) {
-    const Profile& stacks = trace_.stacks;
+  // A dump stops a thread at the first safepoint after a stub of the JVM, which may be in a method that is called next.
+  // So the stack is cut back to a near caller that the JIT's record shows to reach a stub, if there is one.
+  StackId cut_to_caller_of_stub(StackId dumped) {
+    constexpr int kNearCallers = 2;
+    Profile& stacks = trace_.stacks;
     if (trace_.is_native(dumped)) return dumped;
     StackId stack = dumped;
-    for (int above = 0; above <= kFramesAboveSafepoint && stack != StackId::root; ++above) {
-      if (trace_.compilations.leads_to_stub(stacks, stacks.frame(stacks.node(stack).frame).function))
-        return above > 0 ? without_line(stack) : stack;
-      stack = stacks.node(stack).parent;
+    for (int above = 0; above <= kNearCallers && stack != StackId::root; ++above) {
+      const auto [parent, frame] = stacks.node(stack);
+      const StringId method = stacks.frame(frame).function;
+      // The caller's line is that of the next call, so it is dropped.
+      if (trace_.compilations.leads_to_stub(stacks, method))
+        return above == 0 ? stack : stacks.push(parent, stacks.intern(Frame{method}));
+      stack = parent;
     }
-    return std::nullopt;
+    return dumped;
   }
 
-  StackId without_line(StackId stack) {
-    const StackNode node = trace_.stacks.node(stack);
-    return trace_.stacks.push(node.parent, trace_.stacks.intern(Frame{trace_.stacks.frame(node.frame).function}));
-  }
-
-  // The clues give only the proportions; the total is known more exactly.
-  void fit_to_total(double Costs::*cost) {
-    const double mean_rate = running_.total.*cost / running_.total.wall;
+  // The samples give only the proportions; the total is known more exactly.
+  void scale_to_total(double Costs::*type) {
+    const double mean_rate = running_.total.*type / running_.total.wall;
     double sum = 0;
-    for (Piece& piece : pieces_) {
-      if (piece.thread == kNoThread) piece.costs.*cost = piece.costs.wall * mean_rate;
-      sum += piece.costs.*cost;
+    for (StackCost& cost : costs_) {
+      if (cost.thread == kNoThread) cost.costs.*type = cost.costs.wall * mean_rate;
+      sum += cost.costs.*type;
     }
-    for (Piece& piece : pieces_) {
-      piece.costs.*cost = sum > 0 ? piece.costs.*cost * running_.total.*cost / sum : piece.costs.wall * mean_rate;
-    }
+    for (StackCost& cost : costs_)
+      cost.costs.*type = sum > 0 ? cost.costs.*type * running_.total.*type / sum : cost.costs.wall * mean_rate;
   }
 
   Trace& trace_;
   const RunningTime& running_;
-  std::vector<Piece> pieces_;
+  std::vector<StackCost> costs_;
 };
 
 }  // namespace
 
-std::vector<Piece> share_running_time(Trace& trace, const RunningTime& running, double tick_ns) {
-  return running.total.wall > 0 ? Sharing(trace, running).share(tick_ns) : std::vector<Piece>();
+std::vector<StackCost> split_running_time(Trace& trace, const RunningTime& running, double tick_ns) {
+  return running.total.wall > 0 ? RunningTimeSplitter(trace, running).split(tick_ns) : std::vector<StackCost>();
 }
 
 double cpu_ratio(const Trace& trace, const Thread& thread, Interval within) {
   if (thread.cpu.size() < 2) return 1;
   within = {std::max(within.start, thread.cpu.front().time), std::min(within.end, thread.cpu.back().time)};
-  double runnable = within.length() - overlap_of(thread.waits, within);
+  double runnable = within.length();
+  for (const Wait& wait : thread.waits)
+    runnable -= std::max(0.0, std::min(wait.end, within.end) - std::max(wait.start, within.start));
   for (const Interval& pause : trace.pauses) {
     if (within.contains(pause.start) && span_at(thread.waits, pause.start) == nullptr) runnable -= pause.length();
   }

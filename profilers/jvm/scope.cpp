@@ -51,7 +51,8 @@ std::optional<IterationPlace> place_in_iteration(const Trace& trace, StackId sta
 
 }  // namespace
 
-Scope::Scope(const Trace& trace, Sources& sources) : trace_(trace), sources_(sources), is_timed_(trace.threads.size()) {
+Scope::Scope(const Trace& trace, SourceFinder& sources)
+    : trace_(trace), sources_(sources), is_timed_(trace.threads.size()) {
   for (std::size_t id = 0; id < trace.stacks.frame_count(); ++id) {
     const std::string_view function = trace.stacks.function(static_cast<FrameId>(id));
     is_jmh_fork_ |= function == "org.openjdk.jmh.runner.BenchmarkHandler.runIteration";

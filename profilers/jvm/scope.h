@@ -12,7 +12,7 @@ namespace whyslow::jvm {
 // measurement iterations, and what other threads do meanwhile. Elsewhere it is the whole program.
 class Scope {
  public:
-  Scope(const Trace& trace, Sources& sources);
+  Scope(const Trace& trace, SourceFinder& sources);
 
   bool is_jmh_fork() const { return is_jmh_fork_; }
   const std::vector<Interval>& windows() const { return windows_; }
@@ -40,7 +40,7 @@ class Scope {
   void find_measurement_windows();
 
   const Trace& trace_;
-  Sources& sources_;
+  SourceFinder& sources_;
   bool is_jmh_fork_ = false;
   bool has_sources_ = false;
   std::vector<Interval> windows_;

@@ -17,7 +17,7 @@ bool is_source_file(const fs::path& path) {
 
 }  // namespace
 
-Sources::Sources(const launch::Command& command) {
+SourceFinder::SourceFinder(const launch::Command& command) {
   const fs::path root = fs::weakly_canonical(command.folder.empty() ? fs::current_path() : command.folder);
   for (const std::string& word : command.words) {
     for (const std::string_view part : split(word, ": ")) command_paths_.push_back((root / part).lexically_normal());
@@ -37,7 +37,7 @@ Sources::Sources(const launch::Command& command) {
   }
 }
 
-const std::string& Sources::file_of(std::string_view method) {
+const std::string& SourceFinder::file_of(std::string_view method) {
   const std::string_view owner = method.substr(0, method.rfind('.'));
   if (const auto known = file_of_class_.find(owner); known != file_of_class_.end()) return known->second;
   const std::size_t name_start = owner.rfind('.') + 1;
@@ -46,7 +46,7 @@ const std::string& Sources::file_of(std::string_view method) {
   return file_of_class_.emplace(owner, search(package, simple_name)).first->second;
 }
 
-std::string Sources::search(std::string_view package, std::string_view simple_name) {
+std::string SourceFinder::search(std::string_view package, std::string_view simple_name) {
   const fs::path* best = nullptr;
   const auto choose_among = [&](auto range, bool must_declare) {
     std::size_t opened = 0;
@@ -70,7 +70,7 @@ std::string Sources::search(std::string_view package, std::string_view simple_na
   return found ? best->string() : std::string();
 }
 
-const Sources::Outline& Sources::outline_of(const fs::path& file) {
+const SourceFinder::Outline& SourceFinder::outline_of(const fs::path& file) {
   const auto [entry, is_new] = outlines_.try_emplace(file);
   Outline& outline = entry->second;
   if (!is_new) return outline;
@@ -89,7 +89,7 @@ const Sources::Outline& Sources::outline_of(const fs::path& file) {
 }
 
 // Where two copies of a class lie below the folder, the one that runs is likely beside the class path.
-std::size_t Sources::nearness_to_command(const fs::path& file) const {
+std::size_t SourceFinder::nearness_to_command(const fs::path& file) const {
   std::size_t nearest = 0;
   for (const fs::path& path : command_paths_) {
     const auto parting = std::mismatch(file.begin(), file.end(), path.begin(), path.end()).first;

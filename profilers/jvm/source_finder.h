@@ -10,9 +10,9 @@
 namespace whyslow::jvm {
 
 // Finds the source file of a class, which a recording does not name, below the folder that the command runs in.
-class Sources {
+class SourceFinder {
  public:
-  explicit Sources(const launch::Command& command);
+  explicit SourceFinder(const launch::Command& command);
   // Of a method such as "org.example.Parser$State.next". Empty for a class of the JDK or of a library.
   const std::string& file_of(std::string_view method);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "support/words.h"
 
@@ -13,16 +14,16 @@ namespace {
 // The sampler sleeps for its period between rounds, so its ticks are somewhat longer.
 double measure_tick(const Trace& trace, double period) {
   constexpr std::size_t kEnoughGaps = 10;
+  constexpr double kLongestTick = 1.8, kUsualTick = 1.1;  // In periods. A longer gap may hide a lost sample.
   std::vector<double> gaps;
   for (const Thread& thread : trace.threads) {
     for (std::size_t at = 1; at < thread.in_java.size(); ++at) {
       const double gap = thread.in_java[at].time - thread.in_java[at - 1].time;
-      if (gap < 1.8 * period) gaps.push_back(gap);
+      if (gap < kLongestTick * period) gaps.push_back(gap);
     }
   }
-  if (gaps.size() < kEnoughGaps) return 1.1 * period;
-  std::ranges::nth_element(gaps, gaps.begin() + gaps.size() / 2);
-  return gaps[gaps.size() / 2];
+  if (gaps.size() < kEnoughGaps) return kUsualTick * period;
+  return std::reduce(gaps.begin(), gaps.end()) / static_cast<double>(gaps.size());
 }
 
 struct Carrier {
@@ -49,8 +50,8 @@ void mount_virtual_threads(Trace& trace, const std::vector<ThreadEvidence>& evid
     if (!evidence[id].is_carrier) continue;
     carriers.push_back({&trace.threads[id], evidence[id].started.value_or(0)});
     // In some JDKs a dumped stack stops where the virtual thread's begins.
-    std::erase_if(trace.threads[id].at_safepoint, [&](const Sighting& sighting) {
-      return trace.function_of(sighting.stack) == "jdk.internal.vm.Continuation.run";
+    std::erase_if(trace.threads[id].at_safepoint, [&](const StackSample& sample) {
+      return trace.function_of(sample.stack) == "jdk.internal.vm.Continuation.run";
     });
   }
   for (std::size_t id = 0; id < evidence.size(); ++id) {
@@ -64,43 +65,43 @@ void mount_virtual_threads(Trace& trace, const std::vector<ThreadEvidence>& evid
 
 // Each tick samples one thread in native code, in turn, so a sample stands for as many ticks as there were such
 // threads.
-void weigh_native_sightings(Trace& trace) {
+void weigh_native_samples(Trace& trace) {
   constexpr std::size_t kNeighbours = 32;
   struct Turn {
-    Sighting* sighting;
+    StackSample* sample;
     const Thread* thread;
   };
   std::vector<Turn> turns;
   for (Thread& thread : trace.threads) {
-    for (Sighting& sighting : thread.in_native) turns.push_back({&sighting, &thread});
+    for (StackSample& sample : thread.in_native) turns.push_back({&sample, &thread});
   }
-  std::ranges::sort(turns, {}, [](const Turn& turn) { return turn.sighting->time; });
+  std::ranges::sort(turns, {}, [](const Turn& turn) { return turn.sample->time; });
   absl::flat_hash_set<const Thread*> others;
   for (std::size_t at = 0; at < turns.size(); ++at) {
     others.clear();
     for (std::size_t before = at; before-- > 0 && at - before < kNeighbours;) {
-      const double age = turns[at].sighting->time - turns[before].sighting->time;
+      const double age = turns[at].sample->time - turns[before].sample->time;
       const bool in_this_turn = age < 2 * trace.tick_ns * static_cast<double>(at - before);
       if (!in_this_turn || turns[before].thread == turns[at].thread || !others.insert(turns[before].thread).second)
         break;
     }
-    turns[at].sighting->weight = static_cast<float>(trace.tick_ns * static_cast<double>(others.size() + 1));
+    turns[at].sample->weight = static_cast<float>(trace.tick_ns * static_cast<double>(others.size() + 1));
   }
 }
 
 // Blocking system calls have no events that cover them all, so their samples become waits.
 void add_native_waits(const Trace& trace, Thread& thread) {
   std::vector<Wait> found;
-  std::erase_if(thread.in_native, [&](const Sighting& sighting) {
-    const auto state = state_in_native(trace.function_of(sighting.stack));
+  std::erase_if(thread.in_native, [&](const StackSample& sample) {
+    const auto state = state_in_native(trace.function_of(sample.stack));
     if (!state) return false;
-    Wait wait{{sighting.time - sighting.weight / 2, sighting.time + sighting.weight / 2}, sighting.stack};
+    Wait wait{{sample.time - sample.weight / 2, sample.time + sample.weight / 2}, sample.stack};
     wait.state = *state;
     const auto ran =
-        std::ranges::lower_bound(thread.in_java, found.empty() ? 0 : found.back().start, {}, &Sighting::time);
+        std::ranges::lower_bound(thread.in_java, found.empty() ? 0 : found.back().start, {}, &StackSample::time);
     const bool continues = !found.empty() && found.back().stack == wait.stack &&
-                           wait.start - found.back().end < sighting.weight / 2 &&
-                           (ran == thread.in_java.end() || ran->time > sighting.time);
+                           wait.start - found.back().end < sample.weight / 2 &&
+                           (ran == thread.in_java.end() || ran->time > sample.time);
     (continues ? found.back() : found.emplace_back(wait)).end = wait.end;
     return true;
   });
@@ -112,7 +113,7 @@ void add_stalls(const Trace& trace, Thread& thread) {
   constexpr double kStalledCpuShare = 0.005;
   std::vector<Wait> stalls;
   for (std::size_t at = 1; at < thread.at_safepoint.size(); ++at) {
-    const Sighting& seen = thread.at_safepoint[at];
+    const StackSample& seen = thread.at_safepoint[at];
     const Interval between{thread.at_safepoint[at - 1].time, seen.time};
     if (seen.stack != thread.at_safepoint[at - 1].stack || !trace.is_native(seen.stack) ||
         cpu_used(thread.cpu, between) > kStalledCpuShare * between.length()) {
@@ -124,8 +125,8 @@ void add_stalls(const Trace& trace, Thread& thread) {
     }
     stalls.back().end = between.end;
   }
-  for (auto* sightings : {&thread.in_native, &thread.at_safepoint}) {
-    std::erase_if(*sightings, [&](const Sighting& sighting) { return span_at(stalls, sighting.time) != nullptr; });
+  for (auto* samples : {&thread.in_native, &thread.at_safepoint}) {
+    std::erase_if(*samples, [&](const StackSample& sample) { return span_at(stalls, sample.time) != nullptr; });
   }
   thread.waits.insert(thread.waits.end(), stalls.begin(), stalls.end());
 }
@@ -208,6 +209,8 @@ std::optional<Wait::State> state_in_native(std::string_view method) {
       {"java.net.Inet6AddressImpl.lookup", State::socket}, {"java.io.FileDescriptor.sync", State::file},
       {"sun.nio.ch.FileDispatcherImpl.force0", State::file}, {"sun.nio.ch.UnixFileDispatcherImpl.force0", State::file},
       {"java.nio.MappedMemoryUtils.force0", State::file}, {"java.lang.ProcessHandleImpl.waitForProcessExit0", State::child},
+      {"java.net.SocketInputStream.socketRead0", State::socket}, {"java.net.PlainSocketImpl.socketAccept", State::socket},
+      {"java.net.PlainSocketImpl.socketConnect", State::socket},
       {"java.lang.ref.Reference.waitForReferencePendingList", State::other}};
   // clang-format on
   for (const auto& [prefix, state] : kBlocking) {
@@ -235,13 +238,13 @@ void complete_threads(Trace& trace, const std::vector<ThreadEvidence>& evidence,
   for (Thread& thread : trace.threads) make_disjoint(thread.waits);
   mount_virtual_threads(trace, evidence);
   for (Thread& thread : trace.threads) {
-    for (auto* sightings : {&thread.in_java, &thread.in_native, &thread.at_safepoint}) {
-      std::ranges::sort(*sightings, {}, &Sighting::time);
+    for (auto* samples : {&thread.in_java, &thread.in_native, &thread.at_safepoint}) {
+      std::ranges::sort(*samples, {}, &StackSample::time);
     }
     std::ranges::sort(thread.cpu, {}, &CpuReading::time);
   }
   trace.tick_ns = measure_tick(trace, sampling_period_ns);
-  weigh_native_sightings(trace);
+  weigh_native_samples(trace);
   for (std::uint32_t id = 0; id < trace.threads.size(); ++id) {
     add_native_waits(trace, trace.threads[id]);
     add_stalls(trace, trace.threads[id]);

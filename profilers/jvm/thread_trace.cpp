@@ -70,7 +70,7 @@ class TraceReader {
     using State = Wait::State;
     chunk.read_events({
         {"jdk.ExecutionSample", [&](const Record& event) { add_sample(event); }},
-        {"jdk.NativeMethodSample", [&](const Record& event) { add_sighting(event, &Thread::in_native); }},
+        {"jdk.NativeMethodSample", [&](const Record& event) { add_stack_sample(event, &Thread::in_native); }},
         {"jdk.ThreadDump", [&](const Record& event) { add_dump(event.text("result"), time_of(event)); }},
         {"jdk.JavaMonitorEnter", [&](const Record& event) { add_monitor_enter(event); }},
         {"jdk.JavaMonitorWait", [&](const Record& event) { add_monitor_wait(event); }},
@@ -126,13 +126,13 @@ class TraceReader {
     return entry->second;
   }
 
-  void add_sighting(const Record& event, std::vector<Sighting> Thread::*list) {
+  void add_stack_sample(const Record& event, std::vector<StackSample> Thread::*list) {
     const std::uint32_t thread = thread_in(event, "sampledThread");
     if (thread != kNoThread) (trace_.threads[thread].*list).push_back({time_of(event), stacks_->of(event)});
   }
 
   void add_sample(const Record& event) {
-    add_sighting(event, &Thread::in_java);
+    add_stack_sample(event, &Thread::in_java);
     if (!sampled_stacks_.insert(event.number("stackTrace")).second) return;
     auto frames = event.record("stackTrace").items("frames");
     if (!frames || frames->left() == 0) return;

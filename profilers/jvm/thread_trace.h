@@ -31,10 +31,10 @@ const Span* span_at(const std::vector<Span>& spans, double time) {
 }
 
 // A thread was seen running with this stack.
-struct Sighting {
+struct StackSample {
   double time = 0;
   StackId stack{};
-  float weight = 0;  // Of a sighting in native code: the time that it stands for.
+  float weight = 0;  // Of a sample in native code: the time that it stands for.
 };
 
 // A thread's CPU time so far.
@@ -74,14 +74,21 @@ struct Allocation {
 struct Thread {
   std::string name;
   Interval life;
-  std::vector<Sighting> in_java;  // By the sampler, which is exact but misses the JVM's own code.
-  std::vector<Sighting> in_native;
-  std::vector<Sighting> at_safepoint;  // By thread dumps, which miss nothing but are late.
+  std::vector<StackSample> in_java;  // By the sampler, which is exact but misses the JVM's own code.
+  std::vector<StackSample> in_native;
+  std::vector<StackSample> at_safepoint;  // By thread dumps, which miss nothing but are late.
   std::vector<Wait> waits;
   std::vector<Allocation> allocations;
   std::vector<CpuReading> cpu;
   std::vector<StringId> locks;  // That it ever waited for.
   bool in_background = false;   // It was never seen to wait for work, or to end.
+};
+
+// Nanoseconds of the sample types wall, elapsed and held.
+struct Costs {
+  double wall = 0;
+  double elapsed = 0;
+  double held = 0;
 };
 
 struct ClientWait : Interval {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -38,12 +39,19 @@ struct Request {
   bool follow_cpu_clock_reads = false;
   fs::path keep_folder;        // Where a backend may leave its own recording for other tools; empty for nowhere.
   Servers* servers = nullptr;  // Profiled along with the command.
+  // The runtime that the command is known to start, or "" for none. Otherwise its words tell.
+  std::optional<std::string_view> runtime;
+  double expected_ns = 0;  // How long the run is likely to take, where that is known.
+
+  bool leaves_choice_of_profiler() const { return backend == Backend::automatic && event.empty(); }
 };
 
 struct Recording {
   launch::Outcome outcome;
-  Captures captures;    // One for each kind asked for, also after a crash or a timeout.
-  double timed_ns = 0;  // Elapsed time inside kTimedPhase.
+  Captures captures;  // One for each kind asked for, also after a crash or a timeout.
+  // Elapsed time inside kTimedPhase, or else of the part that a runtime's own profiler covers. 0 with neither.
+  double timed_ns = 0;
+  std::map<std::string, std::string> decisions;  // What a JIT compiler decided about the hot methods.
 };
 
 }  // namespace whyslow::profilers

@@ -6,6 +6,7 @@
 
 function startProfilers(sampleMicroseconds, sampleBytes, measuresTime, folder) {
   const fs = require("node:fs");
+  fs.mkdirSync(`${folder}/${process.pid}`, { recursive: true });
   const { fileURLToPath } = require("node:url");
   const session = new (require("node:inspector").Session)();
   const tid = fs.readlinkSync("/proc/thread-self").split("/").pop();
@@ -60,7 +61,6 @@ function startProfilers(sampleMicroseconds, sampleBytes, measuresTime, folder) {
     }
   }
 
-  fs.mkdirSync(`${folder}/${process.pid}`, { recursive: true });
   // The heap profiler charges an inlined function to its caller, and so did the CPU profiler before V8 14.6 where it
   // is the innermost. Where time counts, functions too small for a loop are still inlined.
   const [major, minor] = process.versions.v8.split(".").map(Number);

@@ -12,7 +12,8 @@
 
 #include "collectors/profile/languages.h"
 #include "profilers/launch/variables.h"
-#include "profilers/runtimes/runtime.h"
+#include "profilers/recording/clock.h"
+#include "profilers/runtimes/runtimes.h"
 #include "support/install_paths.h"
 #include "support/temporary_folder.h"
 #include "support/text.h"
@@ -20,7 +21,7 @@
 namespace whyslow::runtimes {
 namespace {
 
-class Node : public Runtime {
+class Node : public Interpreter {
  public:
   explicit Node(const profilers::Request& request) : request_(request) { stacks = Profile({sample_type::alloc_bytes}); }
 
@@ -39,7 +40,7 @@ class Node : public Runtime {
   }
 
   std::optional<std::uint64_t> note_sample(const Moment& moment) override {
-    if (!pids_.contains(moment.pid) && access(folder_of(moment.pid).c_str(), F_OK) != 0) return std::nullopt;
+    if (!pids_.contains(moment.pid) && !has_started_script(moment)) return std::nullopt;
     pids_.insert(moment.pid);
     moments_.push_back(moment);
     return moments_.size() - 1;
@@ -106,6 +107,17 @@ class Node : public Runtime {
 
   fs::path folder_of(pid_t pid) const { return folder_ / std::to_string(pid); }
 
+  // node.cjs makes its folder first. Most processes never do, so the answer is kept for as long as Node then needs to
+  // start its profilers.
+  bool has_started_script(const Moment& moment) {
+    constexpr std::uint64_t kProfilerStartNs = 10'000'000;
+    std::uint64_t& next_look = next_looks_[moment.pid];
+    if (moment.time < next_look) return false;
+    if (access(folder_of(moment.pid).c_str(), F_OK) == 0) return true;
+    next_look = profilers::now_ns() + kProfilerStartNs;
+    return false;
+  }
+
   void ask_if_running(pid_t pid) {
     constexpr std::chrono::milliseconds kPatience(5000), kPause(2);
     const fs::path answer = folder_of(pid) / std::to_string(pid);
@@ -169,6 +181,7 @@ class Node : public Runtime {
   TemporaryFolder folder_;
   std::string private_file_ = private_file("node.cjs");
   absl::flat_hash_set<pid_t> pids_;
+  absl::flat_hash_map<pid_t, std::uint64_t> next_looks_;
   std::vector<Moment> moments_;
   absl::flat_hash_map<pid_t, std::vector<Seen>> threads_;
   bool lost_a_process_ = false;
@@ -177,6 +190,6 @@ class Node : public Runtime {
 
 }  // namespace
 
-std::unique_ptr<Runtime> make_node(const profilers::Request& request) { return std::make_unique<Node>(request); }
+std::unique_ptr<Interpreter> make_node(const profilers::Request& request) { return std::make_unique<Node>(request); }
 
 }  // namespace whyslow::runtimes

@@ -7,7 +7,7 @@
 #include "collectors/profile/languages.h"
 #include "profilers/launch/variables.h"
 #include "profilers/runtimes/python_traceback.h"
-#include "profilers/runtimes/runtime.h"
+#include "profilers/runtimes/runtimes.h"
 #include "support/words.h"
 
 namespace whyslow::runtimes {
@@ -34,7 +34,7 @@ void leave_out_numbers(Profile& profile) {
   }
 }
 
-class Python : public Runtime {
+class Python : public Interpreter {
  public:
   explicit Python(const profilers::Request& request) : sees_small_objects_(!measures_time(request)) {}
 
@@ -145,6 +145,8 @@ class Python : public Runtime {
 
 }  // namespace
 
-std::unique_ptr<Runtime> make_python(const profilers::Request& request) { return std::make_unique<Python>(request); }
+std::unique_ptr<Interpreter> make_python(const profilers::Request& request) {
+  return std::make_unique<Python>(request);
+}
 
 }  // namespace whyslow::runtimes

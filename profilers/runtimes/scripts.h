@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "profilers/runtimes/runtime.h"
+#include "profilers/runtimes/runtimes.h"
 
 namespace whyslow::runtimes {
 
@@ -23,10 +23,11 @@ class Scripts {
   std::set<fs::path> source_files();
 
  private:
-  std::vector<Runtime*> finish_used_runtimes();
+  std::vector<Interpreter*> finish_used_interpreters();
 
-  std::vector<std::unique_ptr<Runtime>> runtimes_;
+  std::vector<std::unique_ptr<Interpreter>> interpreters_;
   std::vector<bool> has_samples_;
+  bool started_it_ = false;  // Otherwise the process was already running.
 };
 
 }  // namespace whyslow::runtimes

@@ -10,17 +10,6 @@
 namespace whyslow::profilers {
 namespace {
 
-fs::path find_program(const launch::Command& command) {
-  const std::string& name = command.words.front();
-  const std::string folders = contains(name, "/") ? "." : variable_of(command, "PATH");
-  for (const std::string_view folder : split(folders, ":")) {
-    std::error_code error;
-    fs::path path = fs::canonical(command.folder / folder / name, error);
-    if (fs::is_regular_file(path, error) && access(path.c_str(), X_OK) == 0) return path;
-  }
-  return {};
-}
-
 bool names_a_sanitizer(const symbols::ElfFile& file) {
   const auto* table = file.find(".dynstr");
   const std::string_view names = table == nullptr ? "" : file.bytes_of(*table);
@@ -36,8 +25,20 @@ std::string Program::why_no_agent() const {
   return {};
 }
 
+fs::path find_executable(const std::string& word, const launch::Command& command) {
+  const std::string folders = contains(word, "/") ? "." : variable_of(command, "PATH");
+  for (const std::string_view folder : split(folders, ":")) {
+    fs::path path = command.folder / folder / word;
+    if (std::error_code unreadable; fs::is_regular_file(path, unreadable) && access(path.c_str(), X_OK) == 0)
+      return path;
+  }
+  return {};
+}
+
 Program inspect_program(const launch::Command& command) {
-  Program program{command.words.empty() ? fs::path() : find_program(command)};
+  std::error_code missing;
+  Program program{command.words.empty() ? fs::path()
+                                        : fs::canonical(find_executable(command.words[0], command), missing)};
   const auto file = symbols::ElfFile::open(program.path);
   if (!file) return program;
   const auto loaders = file->segments(PT_INTERP);
@@ -48,13 +49,6 @@ Program inspect_program(const launch::Command& command) {
   program.is_go = file->find(".go.buildinfo") != nullptr;
   program.has_sanitizer = names_a_sanitizer(*file);
   return program;
-}
-
-bool ask_for_perf_map(launch::Command& command, const Program& program) {
-  if (program.path.filename() != "java") return false;
-  command.words.insert(command.words.begin() + 1,
-                       {"-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit", "-XX:+PreserveFramePointer"});
-  return true;
 }
 
 void preload_agent(launch::Command& command, const std::string& agent, const std::string& ring) {

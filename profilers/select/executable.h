@@ -20,10 +20,10 @@ struct Program {
   std::string why_no_agent() const;
 };
 
-Program inspect_program(const launch::Command& command);
+// The file that the word would start, in the command's folder and with its PATH. Empty when there is none.
+fs::path find_executable(const std::string& word, const launch::Command& command);
 
-// Makes java write the names of the code that it generates, as a perf map. False for other programs.
-bool ask_for_perf_map(launch::Command& command, const Program& program);
+Program inspect_program(const launch::Command& command);
 
 // Puts the agent before whatever the command preloads already.
 void preload_agent(launch::Command& command, const std::string& agent, const std::string& ring);

@@ -6,7 +6,6 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
-#include "profilers/jvm/live_recording.h"
 #include "profilers/launch/process_tree.h"
 #include "profilers/recording/clock.h"
 #include "profilers/select/profiling_session.h"
@@ -21,9 +20,9 @@ namespace {
 using std::chrono::nanoseconds;
 
 // The time for which a running process is profiled, and what it uses in that time.
-class Stay {
+class ProfiledSpan {
  public:
-  Stay(pid_t pid, const Descriptor& handle, std::optional<nanoseconds> duration)
+  ProfiledSpan(pid_t pid, const Descriptor& handle, std::optional<nanoseconds> duration)
       : handle_(handle), meter_(pid), end_(duration ? start + duration->count() : UINT64_MAX) {
     progress::stage(fmt::format("profiling process {} {}", pid,
                                 duration ? "for " + format_duration(duration->count()) : "until it ends, or Ctrl-C"));
@@ -82,15 +81,17 @@ std::string why_not_traceable(pid_t pid) {
                      scope);
 }
 
-Recording record_jvm(pid_t pid, const Descriptor& handle, const Request& request, std::optional<nanoseconds> duration) {
-  // Spaces its thread dumps a tenth of a second apart or more, since others may depend on this process.
+Recording record_by_own_profiler(const runtimes::OwnProfiler& profiler, pid_t pid, const Descriptor& handle,
+                                 Request request, std::optional<nanoseconds> duration) {
+  // A profiler disturbs a long run less often, and others may depend on this process.
   constexpr nanoseconds kLeastExpected = std::chrono::seconds(200);
-  jvm::LiveRecording live(pid, request, std::max(duration.value_or(kLeastExpected), kLeastExpected).count());
-  Stay stay(pid, handle, duration);
-  while (!stay.is_over_after(std::chrono::milliseconds(20))) continue;
-  Recording recording{stay.outcome()};
+  request.expected_ns = static_cast<double>(std::max(duration.value_or(kLeastExpected), kLeastExpected).count());
+  const auto attached = profiler.attach(pid, request);
+  ProfiledSpan span(pid, handle, duration);
+  while (!span.is_over_after(std::chrono::milliseconds(20))) continue;
+  Recording recording{span.outcome()};
   const DeferredInterrupt deferred;
-  recording.captures = live.collect({stay.start, now_ns()}).captures;
+  recording.captures = attached->collect({span.start, now_ns()});
   return recording;
 }
 
@@ -116,16 +117,18 @@ Recording record_native(pid_t pid, const Descriptor& handle, Request request, st
   session.attach(Tasks::from(pid), pid);
   if (!refusal.empty() && !session.has_perf_event())
     throw Failure(fmt::format("cannot profile process {}: perf_event is not available, and {}", pid, refusal));
-  Stay stay(pid, handle, duration);
-  session.follow([&](nanoseconds pause) { return stay.is_over_after(pause); });
-  const launch::Outcome outcome = stay.outcome();
+  ProfiledSpan span(pid, handle, duration);
+  session.follow([&](nanoseconds pause) { return span.is_over_after(pause); });
+  const launch::Outcome outcome = span.outcome();
   const DeferredInterrupt deferred;
   session.drain(true);
   Recording recording = session.finish(outcome);
   for (const pid_t child : launch::descendants_of(pid)) {
-    if (!jvm::is_recorded_by_jfr(child, request)) continue;
+    const runtimes::Runtime* runtime = runtimes::with_own_profiler(request, child);
+    if (runtime == nullptr) continue;
     for (auto& [kind, capture] : recording.captures)
-      capture.quality.notes.push_back(fmt::format("a child is a JVM, whose methods only --pid {} names", child));
+      capture.quality.notes.push_back(
+          fmt::format("a child runs {}, whose functions only --pid {} names", runtime->name, child));
   }
   recording.captures.merge(missing);
   return recording;
@@ -134,14 +137,15 @@ Recording record_native(pid_t pid, const Descriptor& handle, Request request, st
 }  // namespace
 
 std::set<ProfileKind> kinds_for_running(pid_t pid, const Request& request) {
-  if (jvm::is_recorded_by_jfr(pid, request)) return {kProfileKinds.begin(), kProfileKinds.end()};
+  if (runtimes::with_own_profiler(request, pid) != nullptr) return {kProfileKinds.begin(), kProfileKinds.end()};
   return {ProfileKind::cpu, ProfileKind::wall};
 }
 
 Recording record_running(pid_t pid, const Request& request, std::optional<nanoseconds> duration) {
   const Descriptor handle = open_process(pid);
-  return jvm::is_recorded_by_jfr(pid, request) ? record_jvm(pid, handle, request, duration)
-                                               : record_native(pid, handle, request, duration);
+  const runtimes::Runtime* runtime = runtimes::with_own_profiler(request, pid);
+  return runtime != nullptr ? record_by_own_profiler(runtime->own_profiler(), pid, handle, request, duration)
+                            : record_native(pid, handle, request, duration);
 }
 
 }  // namespace whyslow::profilers

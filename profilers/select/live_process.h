@@ -6,7 +6,7 @@
 
 namespace whyslow::profilers {
 
-// The kinds that can be taken of a running process: all four of a JVM, and else cpu and wall.
+// The kinds that can be taken of a running process: all four where its runtime has a profiler, and else cpu and wall.
 std::set<ProfileKind> kinds_for_running(pid_t pid, const Request& request);
 
 // Profiles a process that whyslow did not start, with its threads and children, until it ends, `duration` is over or

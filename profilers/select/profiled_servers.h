@@ -1,9 +1,7 @@
 #pragma once
 
-#include <list>
 #include <optional>
 
-#include "profilers/jvm/live_recording.h"
 #include "profilers/launch/process_tree.h"
 #include "profilers/recording/servers.h"
 #include "profilers/select/profiling_session.h"
@@ -31,23 +29,24 @@ class ProfiledServers : public Servers {
   void add_to(Captures& client, std::string_view only_phase) override;
 
  private:
-  struct Jvm {
-    Jvm(pid_t pid, const Request& request) : recording(pid, request, 0), meter(pid) {}
-    jvm::LiveRecording recording;
-    launch::TreeMeter meter;
+  // A server that its runtime's own profiler records.
+  struct SelfProfiled {
+    std::string_view runtime;
+    std::unique_ptr<runtimes::AttachedProfiler> profiler;
+    std::unique_ptr<launch::TreeMeter> meter;
   };
-  Tasks start_jvm_recordings();
-  void add_jvm_captures(std::uint64_t end);
+  Tasks attach_own_profilers();
+  void add_own_profiles(std::uint64_t end);
   void add_captures(Captures& sum, const Captures& captures, std::string_view name);
 
   Request request_;
   Session session_;
   std::optional<launch::Process> setup_;
   std::optional<launch::TreeMeter> meter_;
-  std::list<Jvm> jvms_;
-  std::set<fs::path> left_by_jvms_;
+  std::vector<SelfProfiled> self_profiled_;
+  std::set<fs::path> leftover_files_;
   std::uint64_t start_ = 0;
-  std::vector<jvm::ClientStretch> stretches_;  // Only for JVMs, whose recordings are read afterwards.
+  std::vector<ClientStretch> stretches_;  // Only for the self-profiled, whose recordings are read afterwards.
   Captures captures_;
   launch::Usage usage_;
 };

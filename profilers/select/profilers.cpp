@@ -19,6 +19,7 @@ std::vector<std::set<ProfileKind>> runs_for(const std::set<ProfileKind>& kinds, 
 }
 
 Recording record(const Request& request) {
+  if (const auto* runtime = runtimes::with_own_profiler(request)) return runtime->own_profiler().record(request);
   const bool gperftools_has_kind =
       request.kinds.contains(ProfileKind::cpu) || request.kinds.contains(ProfileKind::alloc);
   // A program that cannot take gperftools gets the reason from the usual path.

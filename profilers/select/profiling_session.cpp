@@ -93,7 +93,10 @@ launch::Outcome Session::run() {
   if (!request_.kinds.empty()) {
     if (!program_.refuses_preload()) preload_agent(command, agent_path_, ring_.path());
     scripts_.prepare(command);
-    writes_perf_map = !command.words.empty() && ask_for_perf_map(command, program_);
+    for (const runtimes::Runtime& runtime : runtimes::all()) {
+      if (runtime.own_profiler != nullptr)
+        writes_perf_map |= runtime.own_profiler().ask_for_perf_map(command, program_.path);
+    }
   }
   Servers* const servers = request_.servers;
   if (servers != nullptr) servers->begin([this](std::uint64_t time) { return target_.phases.at(time); });
@@ -117,11 +120,14 @@ launch::Outcome Session::run_set_up(launch::Command command, std::optional<launc
   switches_often_ = true;
   preload_agent(command, agent_path_, ring_.path());
   scripts_.prepare(command);
+  for (const runtimes::Runtime& runtime : runtimes::all()) {
+    if (runtime.own_profiler != nullptr) runtime.own_profiler().prepare_for_attaching(command);
+  }
   process.emplace(command);
   attach_perf(process->pid(), true);  // Only to learn what the agent's timer will be needed for.
   configure_agent();
   perf_.reset();
-  ring_.shared().settings.leaves_jvms = request_.backend == Backend::automatic && request_.event.empty();
+  ring_.shared().settings.leaves_jvms = request_.leaves_choice_of_profiler();
   process->release();
   for (;; drain(false)) {
     if (const auto outcome = process->wait_for(std::chrono::nanoseconds(kLongestDrainIntervalNs))) return *outcome;

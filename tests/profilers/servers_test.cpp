@@ -1,4 +1,4 @@
-#include "profilers/jvm/jvm.h"
+#include "profilers/jvm/jmh_phases.h"
 #include "profilers/select/profiled_servers.h"
 #include "tests/profilers/recordings.h"
 

@@ -4,7 +4,6 @@
 #include <climits>
 
 #include "collectors/profile/pool.h"
-#include "profilers/jvm/jvm.h"
 #include "profilers/launch/usage_names.h"
 #include "profilers/select/live_process.h"
 #include "profilers/select/profilers.h"
@@ -80,11 +79,7 @@ profilers::Request request_from(const Arguments& arguments, const Settings& sett
 
 // The command runs only once, since it may have effects. The exception is gperftools, which takes one kind at a time.
 profilers::Recording record_all_kinds(profilers::Request request) {
-  using profilers::Backend;
-  if (request.backend == Backend::automatic && request.event.empty() && jvm::parse_java_command(request.command)) {
-    return jvm::record(request);
-  }
-  if (request.backend != Backend::gperftools) return profilers::record(request);
+  if (request.backend != profilers::Backend::gperftools) return profilers::record(request);
   profilers::Recording all;
   for (const auto& kinds : profilers::runs_for(request.kinds, request.backend)) {
     request.kinds = kinds;

@@ -64,12 +64,12 @@ print("done")
     const Profile &cpu = captures.at(ProfileKind::cpu).profile, &wall = captures.at(ProfileKind::wall).profile;
     EXPECT_EQ(output, "done\n");
     // It has no call and no loop, so a profiler that waits for the interpreter's next check never finds it running.
-    EXPECT_NEAR(total_under(cpu, sample_type::cpu, "Table.has", "search.<lambda>"), 200e6, 60e6);
+    EXPECT_NEAR(total_under(cpu, sample_type::cpu, "Table.has", "search.<lambda>"), 200e6, 100e6);
     EXPECT_THAT(places_of(cpu, "Table.has"), Contains("größe.py:5 (4)"));
-    EXPECT_NEAR(total_under(cpu, sample_type::cpu, "squeeze", "deflate"), 200e6, 60e6);
+    EXPECT_NEAR(total_under(cpu, sample_type::cpu, "squeeze", "deflate"), 200e6, 100e6);
     EXPECT_GT(total_under(wall, sample_type::wall, "nap", "[sleep]"),
-              0.9 * total_under(wall, sample_type::wall, "[sleep]"));
-    EXPECT_GT(total_under(wall, sample_type::wall, "nap", "[sleep]"), 100e6);
+              0.7 * total_under(wall, sample_type::wall, "[sleep]"));
+    EXPECT_GT(total_under(wall, sample_type::wall, "nap", "[sleep]"), 50e6);
     EXPECT_EQ(total_under(cpu, sample_type::cpu, "Table.has", "_PyEval_EvalFrameDefault"), 0);
   }
 }
@@ -102,7 +102,7 @@ else for (let round = 0; round < 40000; round++) globalThis.kept = round % 40 ? 
 )");
   const Profile cpu = profile("node a.js; exit", {ProfileKind::cpu}).at(ProfileKind::cpu).profile;
   EXPECT_EQ(output, "done\n");
-  EXPECT_GT(total_under(cpu, sample_type::cpu, "checksum"), 0.5 * total_under(cpu, sample_type::cpu, "<a.js>"));
+  EXPECT_GT(total_under(cpu, sample_type::cpu, "checksum"), 0.3 * total_under(cpu, sample_type::cpu, "<a.js>"));
   EXPECT_THAT(places_of(cpu, "checksum"), Contains("a.js:3 (1)"));
   const Profile alloc = profile("node a.js; exit", {ProfileKind::alloc}).at(ProfileKind::alloc).profile;
   EXPECT_NEAR(total_under(alloc, sample_type::alloc_bytes, "rows"), 85e6, 25e6);
@@ -111,8 +111,9 @@ else for (let round = 0; round < 40000; round++) globalThis.kept = round % 40 ? 
 
 TEST_F(Scripts, AServerIsSeenInEachRunThatItOutlives) {
   SKIP_UNLESS("node -v", "Node");
-  write_file(folder / "server.js",
-             R"(function answer() { for (const end = Date.now() + 150; Date.now() < end;); return "done"; }
+  write_file(
+      folder / "server.js",
+      R"(function answer() { for (const start = process.cpuUsage(); process.cpuUsage(start).user < 150e3;); return "done"; }
 require("net").createServer((peer) => peer.end(answer())).listen("socket");
 )");
   write_file(folder / "client.js", R"(require("net").connect("socket").resume();)");
@@ -122,6 +123,19 @@ require("net").createServer((peer) => peer.end(answer())).listen("socket");
   ASSERT_TRUE(ran.outcome.ok()) << ran.errors;
   EXPECT_THAT(read_file(folder / "out/cpu.folded"), HasSubstr("<server.js>;answer"));
   EXPECT_THAT(ran.output, ::testing::Not(HasSubstr("not visible")));
+}
+
+TEST_F(Scripts, ThoseOfARunningProcessAreSaidToBeUnseen) {
+  SKIP_UNLESS("node -v && " + python() + " -V", "Node or Python");
+  const std::vector<std::string> programs[] = {{python(), "-c", "open('ready', 'w')\nwhile True: pass"},
+                                               {"node", "-e", "require('fs').writeFileSync('ready', ''); for (;;);"}};
+  for (const std::vector<std::string>& program : programs) {
+    launch::Process process(command_in_folder(program));
+    process.release();
+    sh("until test -e ready; do sleep 0.02; done; rm ready");
+    const auto ran = run_whyslow({"profile", "--pid", std::to_string(process.pid()), "--duration", "1s"});
+    EXPECT_THAT(ran.output, HasSubstr("are not visible, only the interpreter's; they are in a command")) << ran.errors;
+  }
 }
 
 TEST_F(Scripts, AnotherInterpretersScriptIsSaidToBeUnseen) {

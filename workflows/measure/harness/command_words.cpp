@@ -5,22 +5,12 @@
 #include <utility>
 
 #include "collectors/symbols/elf_file.h"
-#include "profilers/launch/variables.h"
+#include "profilers/select/executable.h"
 #include "support/text.h"
 #include "support/words.h"
 
 namespace whyslow::harness {
 namespace {
-
-fs::path find_executable(const std::string& word, const launch::Command& command) {
-  const std::string folders = contains(word, "/") ? "." : launch::variable_of(command, "PATH");
-  for (const std::string_view folder : split(folders, ":")) {
-    fs::path path = (command.folder / folder / word).lexically_normal();
-    if (std::error_code unreadable; fs::is_regular_file(path, unreadable) && access(path.c_str(), X_OK) == 0)
-      return path;
-  }
-  return {};
-}
 
 // These run the rest of their command line. Any other program may have the benchmark as a mere input file.
 bool runs_its_arguments(const fs::path& program) {
@@ -32,7 +22,7 @@ bool runs_its_arguments(const fs::path& program) {
 
 StartedProgram started_program(const launch::Command& command) {
   for (std::size_t at = 0; at < command.words.size(); ++at) {
-    fs::path path = find_executable(command.words[at], command);
+    fs::path path = profilers::find_executable(command.words[at], command).lexically_normal();
     if (!runs_its_arguments(command.words[at]) && (at == 0 || !path.empty())) return {at, std::move(path)};
   }
   return {};

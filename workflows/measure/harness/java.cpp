@@ -5,7 +5,8 @@
 
 #include "profilers/jvm/archive.h"
 #include "profilers/jvm/gc_log.h"
-#include "profilers/jvm/jvm.h"
+#include "profilers/jvm/java_command.h"
+#include "profilers/runtimes/runtimes.h"
 #include "support/text.h"
 #include "workflows/measure/harness/plain_program.h"
 
@@ -38,7 +39,6 @@ class JavaProgram : public Harness {
     for (Score& score : run.scores) score.settings.erase(kJvmArgumentsSetting);  // They hold the log's path.
     // A script may mention Java and run something else.
     is_native_ = fs::is_empty(logs) && run.outcome.ok();
-    prints_scores_ = run.outcome.ok() && run.scored_by != kScoredByProcessTime;
     last_run_ns_ = run.outcome.elapsed_ns;
     return run;
   }
@@ -53,23 +53,9 @@ class JavaProgram : public Harness {
   }
 
   ProfiledRun profile(const Invocation& invocation, profilers::Request request) override {
-    if (is_native_) return program_->profile(invocation, std::move(request));
-    jvm::Decisions decisions;
-    double covered_ns = 0;
-    const auto recorder = [&](const profilers::Request& complete) {
-      jvm::JavaRecording recording = jvm::record(complete, last_run_ns_);
-      decisions = std::move(recording.decisions);
-      covered_ns = recording.timed_ns;
-      return std::move(static_cast<profilers::Recording&>(recording));
-    };
-    ProfiledRun run = make_program_with(recorder)->profile(invocation, std::move(request));
-    run.decisions = std::move(decisions);
-    // The time of the process includes the recorder's start-up, and so do operations that were reckoned from it.
-    if (covered_ns > 0 && run.elapsed_ns == run.outcome.elapsed_ns) {
-      if (prints_scores_ && !run.several_cases) run.operations *= covered_ns / run.elapsed_ns;
-      run.elapsed_ns = covered_ns;
-    }
-    return run;
+    request.runtime = is_native_ ? "" : runtimes::kJava;
+    request.expected_ns = last_run_ns_;
+    return program_->profile(invocation, std::move(request));
   }
 
  private:
@@ -83,7 +69,6 @@ class JavaProgram : public Harness {
 
   std::unique_ptr<Harness> program_ = make_program();
   bool is_native_ = false;
-  bool prints_scores_ = false;
   double last_run_ns_ = 0;
 };
 

@@ -8,7 +8,7 @@
 
 #include "profilers/jvm/archive.h"
 #include "profilers/jvm/java_command.h"
-#include "profilers/jvm/jvm.h"
+#include "profilers/jvm/jmh_phases.h"
 #include "profilers/jvm/recorder.h"
 #include "profilers/recording/servers.h"
 #include "support/failure.h"
@@ -106,7 +106,8 @@ class Jmh : public Harness {
 
   ProfiledRun profile(const Invocation& invocation, profilers::Request request) override {
     request.command = invocation.command;
-    const jvm::FlightRecorder recorder(request, last_run_ns_);
+    request.expected_ns = last_run_ns_;
+    const jvm::FlightRecorder recorder(request);
     JmhArguments arguments = arguments_for_fork(invocation);
     // The option replaces the annotation's value, which must therefore be repeated.
     arguments.remove({"jvmArgsAppend", "prof"});
@@ -116,16 +117,16 @@ class Jmh : public Harness {
     }
     ProfiledRun run{.outcome = jvm::run_jmh_beside_servers(request, command_with(invocation, arguments))};
     const JmhFork fork = run.outcome.ok() ? read_fork(invocation) : JmhFork();
-    std::vector<jvm::Accounts> jvms = recorder.collect();
+    std::vector<jvm::JvmProfiles> jvms = recorder.collect();
     if (fork.number >= jvms.size()) {
       run.captures = jvm::unavailable(request.kinds, "JMH's fork left no recording; that needs OpenJDK 11 or later");
       return run;
     }
-    jvm::Accounts& accounts = jvms[fork.number];
-    run.captures = std::move(accounts.captures);
+    jvm::JvmProfiles& profiles = jvms[fork.number];
+    run.captures = std::move(profiles.captures);
     profilers::add_servers(request, run.captures, profilers::kTimedPhase);
-    run.decisions = std::move(accounts.decisions);
-    run.elapsed_ns = accounts.elapsed_ns;
+    run.decisions = std::move(profiles.decisions);
+    run.elapsed_ns = profiles.elapsed_ns;
     count_operations(fork, run);
     return run;
   }

@@ -21,14 +21,13 @@ struct DirectJmh {
 
 std::string jmh_with(std::string_view arguments) {
   const std::vector<std::string_view> words = split(arguments);
-  return std::string(
-      trim(fmt::format("{} {}", jvm::kRunGatheredJmh, shell_line(std::vector<std::string>(words.begin(), words.end())))));
+  return std::string(trim(
+      fmt::format("{} {}", jvm::kRunGatheredJmh, shell_line(std::vector<std::string>(words.begin(), words.end())))));
 }
 
 // The user's other words stay: they may choose the project, set its properties or keep the tool offline.
 std::optional<DirectJmh> direct_jmh_for(const launch::Command& command) {
-  static const RE2 gradle_task("(.*:)?jmh"),
-      sbt_task(R"((.*;\s*)?((?:[\w.-]+\s*/\s*)?)[jJ]mh\s*[:/]\s*run(\s.*)?)");
+  static const RE2 gradle_task("(.*:)?jmh"), sbt_task(R"((.*;\s*)?((?:[\w.-]+\s*/\s*)?)[jJ]mh\s*[:/]\s*run(\s.*)?)");
   const std::size_t first = started_program(command).position;
   const std::string tool = fs::path(command.words[first]).filename();
   if (!is_one_of(tool, "gradle gradlew sbt")) return std::nullopt;

@@ -19,7 +19,7 @@ std::string output_of(const launch::Command& command) {
 
 class Program : public Harness {
  public:
-  Program(bool listens, Recorder recorder) : listens_(listens), recorder_(std::move(recorder)) {}
+  explicit Program(bool listens) : listens_(listens) {}
 
   ScoredRun score(const Invocation& invocation) override {
     MarksReader reader(marks_file(invocation));
@@ -31,10 +31,11 @@ class Program : public Harness {
     MarksReader reader(marks_file(invocation));
     request.command = command_for(invocation);
     request.phase_at = [&](std::uint64_t time) { return reader.phase_at(time); };
-    profilers::Recording recording = recorder_(request);
+    profilers::Recording recording = profilers::record(request);
     Marks marks = reader.finish(recording.outcome.elapsed_ns);
     ProfiledRun run{recording.outcome, std::move(recording.captures), marks.operations > 0 ? marks.operations : 1,
-                    recording.outcome.elapsed_ns};
+                    recording.timed_ns > 0 ? recording.timed_ns : recording.outcome.elapsed_ns};
+    run.decisions = std::move(recording.decisions);
     if (marks.has_measured_part()) {
       keep_marked_part(marks, run);
     } else if (const ScoredRun scored = score_of(run.outcome, std::move(marks), invocation);
@@ -97,15 +98,11 @@ class Program : public Harness {
 
   bool listens_;
   bool may_print_results_ = true;
-  Recorder recorder_;
 };
 
 }  // namespace
 
-std::unique_ptr<Harness> make_program() { return make_program_with(profilers::record); }
-std::unique_ptr<Harness> make_program_with(Recorder recorder) {
-  return std::make_unique<Program>(true, std::move(recorder));
-}
-std::unique_ptr<Harness> make_timed_program() { return std::make_unique<Program>(false, profilers::record); }
+std::unique_ptr<Harness> make_program() { return std::make_unique<Program>(true); }
+std::unique_ptr<Harness> make_timed_program() { return std::make_unique<Program>(false); }
 
 }  // namespace whyslow::harness

@@ -6,9 +6,6 @@ namespace whyslow::harness {
 
 // Any program. It is scored by its marks, or else by the results that it prints, or else by its run time.
 std::unique_ptr<Harness> make_program();
-// The same, profiled by other means than profilers::record.
-using Recorder = std::function<profilers::Recording(const profilers::Request&)>;
-std::unique_ptr<Harness> make_program_with(Recorder recorder);
 // Scored by its run time, whatever it marks or prints.
 std::unique_ptr<Harness> make_timed_program();
 

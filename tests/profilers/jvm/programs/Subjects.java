@@ -121,7 +121,12 @@ public class Subjects {
       }
       case "one-shape" -> kept = Shapes.measure(false);
       case "many-shapes" -> kept = Shapes.measure(true);
-      default -> idle();
+      case "hang" -> {
+        // The recorder flushes once a second.
+        new ProcessBuilder("sh", "-c", "sleep 4; kill -9 " + ProcessHandle.current().pid()).start();
+        idle();
+      }
+      default -> throw new IllegalArgumentException(args[0]);
     }
   }
 }

@@ -10,7 +10,7 @@
 
 namespace whyslow::jvm {
 
-struct Accounts {
+struct JvmProfiles {
   Captures captures;  // Of all four kinds.
   Decisions decisions;
   bool is_jmh_fork = false;
@@ -21,6 +21,6 @@ struct Accounts {
 using PhaseAt = std::function<std::string_view(double)>;
 
 // The costs of the benchmark's part of the trace.
-Accounts account_for(Trace trace, Sources& sources, const PhaseAt& phase_at);
+JvmProfiles profiles_of(Trace trace, SourceFinder& sources, const PhaseAt& phase_at);
 
 }  // namespace whyslow::jvm

@@ -1,4 +1,4 @@
-#include "profilers/jvm/accounting.h"
+#include "profilers/jvm/jvm_profiles.h"
 
 #include "profilers/jvm/gc_log.h"
 #include "profilers/jvm/thread_dump.h"
@@ -15,9 +15,9 @@ constexpr double kHundredMs = 100 * kMillisecond;
 using WaitState = jvm::Wait::State;
 
 // A program of 100 ms, sampled each millisecond. Times are given in milliseconds.
-class Accounting : public FolderTest {
+class JvmProfiles : public FolderTest {
  protected:
-  Accounting() {
+  JvmProfiles() {
     trace.program = {0, kHundredMs};
     trace.tick_ns = kMillisecond;
     trace.main_thread = add_thread("main");
@@ -42,27 +42,27 @@ class Accounting : public FolderTest {
             std::uint32_t waker = jvm::kNoThread) {
     trace.threads[thread].waits.push_back({{from * kMillisecond, to * kMillisecond}, stack(folded), waker, {}, state});
   }
-  Captures settle(const jvm::PhaseAt& phase_at = [](double) { return std::string_view(); }) {
-    jvm::Sources sources(command_in_folder({}));
-    return jvm::account_for(std::move(trace), sources, phase_at).captures;
+  Captures build(const jvm::PhaseAt& phase_at = [](double) { return std::string_view(); }) {
+    jvm::SourceFinder sources(command_in_folder({}));
+    return jvm::profiles_of(std::move(trace), sources, phase_at).captures;
   }
 
   jvm::Trace trace;
 };
 
-TEST_F(Accounting, BlamesTheThreadThatMainWaitsForAndNotABusyBystander) {
+TEST_F(JvmProfiles, BlamesTheThreadThatMainWaitsForAndNotABusyBystander) {
   const auto worker = add_thread("worker"), bystander = add_thread("bystander");
   wait(0, "A.main", 0, 100, WaitState::join, worker);
   sample(worker, "A.work", 0, 100);
   sample(bystander, "A.scrub", 0, 100);
-  const Captures captures = settle();
+  const Captures captures = build();
   EXPECT_NEAR(elapsed_below(captures, "A.work"), kHundredMs, 1);
   EXPECT_EQ(elapsed_below(captures, "A.scrub"), 0);
   EXPECT_NEAR(sum_below(captures.at(ProfileKind::cpu).profile, "cpu", "A.scrub"), kHundredMs, 1);
   EXPECT_NEAR(sum_below(captures.at(ProfileKind::wall).profile, "wall"), 3 * kHundredMs, 1);
 }
 
-TEST_F(Accounting, PassesAnUnknownWakersPartToWhoeverCanMoveButNotToAnIdlePool) {
+TEST_F(JvmProfiles, PassesAnUnknownWakersPartToWhoeverCanMoveButNotToAnIdlePool) {
   const auto worker = add_thread("worker"), idle = add_thread("idle");
   wait(0, "A.main", 0, 80, WaitState::condition);
   sample(0, "A.main", 80, 100);
@@ -70,40 +70,40 @@ TEST_F(Accounting, PassesAnUnknownWakersPartToWhoeverCanMoveButNotToAnIdlePool) 
   wait(worker, "A.retry", 50, 80, WaitState::sleep);
   wait(worker, "A.take", 80, 100, WaitState::condition);
   wait(idle, "A.timer", 0, 100, WaitState::sleep);
-  const Captures captures = settle();
+  const Captures captures = build();
   EXPECT_NEAR(elapsed_below(captures, "A.work"), 50 * kMillisecond, 1);
   EXPECT_NEAR(elapsed_below(captures, "A.retry"), 30 * kMillisecond, 1);
   EXPECT_NEAR(elapsed_below(captures), kHundredMs, 1);
 }
 
-TEST_F(Accounting, PassesAnUnknownWakersPartToAWorkerBeforeABusyBackgroundThread) {
+TEST_F(JvmProfiles, PassesAnUnknownWakersPartToAWorkerBeforeABusyBackgroundThread) {
   const auto worker = add_thread("worker"), scrubber = add_thread("scrubber");
   trace.threads[scrubber].in_background = true;
   wait(0, "A.main", 0, 100, WaitState::condition);
   sample(worker, "A.work", 0, 50);
   wait(worker, "A.retry", 50, 100, WaitState::sleep);
   sample(scrubber, "A.scrub", 0, 100);
-  EXPECT_EQ(elapsed_below(settle(), "A.scrub"), 0);
+  EXPECT_EQ(elapsed_below(build(), "A.scrub"), 0);
 }
 
-TEST_F(Accounting, CountsAServersTimeOnlyWhileItsClientWaits) {
+TEST_F(JvmProfiles, CountsAServersTimeOnlyWhileItsClientWaits) {
   trace.client_waits = {{{20 * kMillisecond, 60 * kMillisecond}, 1}};
   sample(0, "A.handle", 0, 100);
-  EXPECT_NEAR(elapsed_below(settle(), "A.handle"), 40 * kMillisecond, 1);
+  EXPECT_NEAR(elapsed_below(build(), "A.handle"), 40 * kMillisecond, 1);
 }
 
-TEST_F(Accounting, SharesPausesByBytesAllocated) {
+TEST_F(JvmProfiles, SharesPausesByBytesAllocated) {
   trace.pauses = {{60 * kMillisecond, kHundredMs}};
   sample(0, "A.main;A.compute", 0, 60);
   trace.threads[0].allocations = {{kMillisecond, 300, 1, stack("A.main;A.many")},
                                   {kMillisecond, 100, 1, stack("A.main;A.few")}};
-  const Captures captures = settle();
+  const Captures captures = build();
   EXPECT_NEAR(elapsed_below(captures, "[gc]"), 40 * kMillisecond, 1);
   EXPECT_NEAR(elapsed_below(captures, "A.many"), 30 * kMillisecond, 1);
   EXPECT_NEAR(elapsed_below(captures, "A.compute"), 60 * kMillisecond, 1);
 }
 
-TEST_F(Accounting, LeavesMissedSamplesWithTheCallerOfAStubAndInventsNoFrame) {
+TEST_F(JvmProfiles, LeavesMissedSamplesWithTheCallerOfAStubAndInventsNoFrame) {
   sample(0, "A.main;A.sum", 0, 100, 4);
   for (int at = 0; at < 100; at += 10)
     trace.threads[0].at_safepoint.push_back({at * kMillisecond, stack("A.main;A.sum")});
@@ -111,7 +111,7 @@ TEST_F(Accounting, LeavesMissedSamplesWithTheCallerOfAStubAndInventsNoFrame) {
   trace.compilations.add_compilation(1, name("A.main"), 4);
   trace.compilations.add_call(name("A.main"), name("A.shift"), {.compilation = 1});
   trace.compilations.add_call(name("A.shift"), name("java.lang.System.arraycopy"), {.compilation = 2});
-  const Captures captures = settle();
+  const Captures captures = build();
   EXPECT_NEAR(elapsed_below(captures, "A.sum"), 25 * kMillisecond, 1);
   EXPECT_NEAR(elapsed_below(captures, "[unsampled]"), 75 * kMillisecond, 1);
   EXPECT_NEAR(elapsed_below(captures, "A.main"), kHundredMs, 1);
@@ -119,26 +119,26 @@ TEST_F(Accounting, LeavesMissedSamplesWithTheCallerOfAStubAndInventsNoFrame) {
   EXPECT_NEAR(captures.at(ProfileKind::cpu).quality.lost_samples, 75, 1);
 }
 
-TEST_F(Accounting, ChargesSamplesMissedBetweenShortWritesToTheJavaCodeThere) {
+TEST_F(JvmProfiles, ChargesSamplesMissedBetweenShortWritesToTheJavaCodeThere) {
   const Frame native{.function = trace.stacks.intern("java.io.FileOutputStream.writeBytes")};
   const StackId write = trace.stacks.push(stack("A.main;A.flush"), trace.stacks.intern(native));
   sample(0, "A.main;A.smooth", 0, 100, 10);
   for (int at = 1; at < 100; at += 4) trace.threads[0].in_native.push_back({at * kMillisecond, write, kMillisecond});
   for (int at = 0; at < 100; at += 10) trace.threads[0].at_safepoint.push_back({at * kMillisecond, write});
-  const Captures captures = settle();
+  const Captures captures = build();
   EXPECT_NEAR(elapsed_below(captures, "A.flush"), 25 * kMillisecond, 1);
   EXPECT_NEAR(elapsed_below(captures, "A.smooth"), 75 * kMillisecond, 1);
   EXPECT_NEAR(elapsed_below(captures, "[unsampled]"), 65 * kMillisecond, 1) << "what was scaled up is marked";
 }
 
-TEST_F(Accounting, LeavesTimeWithoutAnyEvidenceUnsampled) {
-  EXPECT_NEAR(elapsed_below(settle(), "[unsampled]"), kHundredMs, 1);
+TEST_F(JvmProfiles, LeavesTimeWithoutAnyEvidenceUnsampled) {
+  EXPECT_NEAR(elapsed_below(build(), "[unsampled]"), kHundredMs, 1);
 }
 
-TEST_F(Accounting, LabelsPhases) {
+TEST_F(JvmProfiles, LabelsPhases) {
   sample(0, "A.load", 0, 30);
   sample(0, "A.query", 30, 100);
-  const Captures captures = settle([](double time) { return time < 30 * kMillisecond ? "load" : "query"; });
+  const Captures captures = build([](double time) { return time < 30 * kMillisecond ? "load" : "query"; });
   const Profile& cpu = captures.at(ProfileKind::cpu).profile;
   ASSERT_EQ(cpu.samples().size(), 2);
   for (const Sample& each : cpu.samples()) {
@@ -146,12 +146,12 @@ TEST_F(Accounting, LabelsPhases) {
   }
 }
 
-TEST_F(Accounting, FindsTheSourceOfNestedAndSecondaryClasses) {
+TEST_F(JvmProfiles, FindsTheSourceOfNestedAndSecondaryClasses) {
   write_file(folder / "core/src/org/one/Parser.java",
              "\xef\xbb\xbfpackage org.one;\r\nclass Parser {}\r\nfinal class Token{}");
   write_file(folder / "core/src/org/two/Parser.java", "/* package org.one; */\npackage org.two;\nclass Parser {}");
   write_file(folder / "kotlin/Util.kt", "package org.two\nfun help() {}");
-  jvm::Sources sources(command_in_folder({}));
+  jvm::SourceFinder sources(command_in_folder({}));
   EXPECT_THAT(sources.file_of("org.one.Parser$State.next"), ::testing::EndsWith("org/one/Parser.java"));
   EXPECT_THAT(sources.file_of("org.two.Parser.lambda$next$0"), ::testing::EndsWith("org/two/Parser.java"));
   EXPECT_THAT(sources.file_of("org.one.Token.<init>"), ::testing::EndsWith("org/one/Parser.java"));
@@ -159,7 +159,7 @@ TEST_F(Accounting, FindsTheSourceOfNestedAndSecondaryClasses) {
   EXPECT_EQ(sources.file_of("org.library.Parser.next"), "");
 }
 
-TEST_F(Accounting, TakesANativeCallThatUsesNoCpuForAWait) {
+TEST_F(JvmProfiles, TakesANativeCallThatUsesNoCpuForAWait) {
   const StackId read =
       trace.stacks.push(stack("A.main"), trace.stacks.intern(Frame{trace.stacks.intern("java.io.In.read")}));
   for (int at = 0; at <= 100; at += 10) {
@@ -167,10 +167,10 @@ TEST_F(Accounting, TakesANativeCallThatUsesNoCpuForAWait) {
     trace.threads[0].cpu.push_back({at * kMillisecond, std::min(at, 40) * kMillisecond});
   }
   jvm::complete_threads(trace, {{.started = 0}}, kMillisecond);
-  EXPECT_NEAR(elapsed_below(settle(), "[file]"), 60 * kMillisecond, 1);
+  EXPECT_NEAR(elapsed_below(build(), "[file]"), 60 * kMillisecond, 1);
 }
 
-TEST_F(Accounting, GivesAVirtualThreadsSamplesToACarrierThatHadStartedAndNoneToTheJvmsHelpers) {
+TEST_F(JvmProfiles, GivesAVirtualThreadsSamplesToACarrierThatHadStartedAndNoneToTheJvmsHelpers) {
   add_thread("early");
   const auto late = add_thread("late"), mounted = add_thread(""), unblocker = add_thread("VirtualThread-unblocker");
   sample(mounted, "V.work", 0, 50);

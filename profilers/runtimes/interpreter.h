@@ -18,14 +18,14 @@ struct Moment {
 
 // What a script was doing at a moment.
 struct ScriptStack {
-  StackId stack{};       // In Runtime::stacks.
+  StackId stack{};       // In Interpreter::stacks.
   bool is_exact = true;  // Otherwise it was seen a little earlier or later, perhaps in another call.
 };
 
 // An interpreter that can tell the stacks of its scripts. One object serves one profiled run.
-class Runtime {
+class Interpreter {
  public:
-  virtual ~Runtime() = default;
+  virtual ~Interpreter() = default;
 
   // As languages::interpreter_in gives it.
   virtual std::string_view name() const = 0;
@@ -49,9 +49,6 @@ class Runtime {
 
   Profile stacks;
 };
-
-std::unique_ptr<Runtime> make_python(const profilers::Request& request);
-std::unique_ptr<Runtime> make_node(const profilers::Request& request);
 
 // A run for allocations without CPU time may slow the program down to see more of them.
 inline bool measures_time(const profilers::Request& request) {

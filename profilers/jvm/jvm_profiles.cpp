@@ -1,11 +1,11 @@
-#include "profilers/jvm/accounting.h"
+#include "profilers/jvm/jvm_profiles.h"
 
 #include <cmath>
 #include <map>
 
 #include "profilers/jvm/capture_writer.h"
-#include "profilers/jvm/holdup.h"
 #include "profilers/jvm/hot_code.h"
+#include "profilers/jvm/instant.h"
 #include "profilers/jvm/thread_lives.h"
 #include "support/interrupt.h"
 
@@ -27,29 +27,27 @@ void add_to(Costs& sum, const Costs& costs, double factor) {
   sum.held += costs.held * factor;
 }
 
-Costs rates_of(const Holdup::Part& part) { return {1, part.elapsed, part.held}; }
-
-class Accountant {
+class ProfilesBuilder {
  public:
-  Accountant(Trace& trace, Sources& sources, const PhaseAt& phase_at)
-      : trace_(trace), phase_at_(phase_at), scope_(trace, sources), holdup_(trace, scope_), writer_(trace, scope_) {
+  ProfilesBuilder(Trace& trace, SourceFinder& sources, const PhaseAt& phase_at)
+      : trace_(trace), phase_at_(phase_at), scope_(trace, sources), instant_(trace, scope_), writer_(trace, scope_) {
     for (const Interval& window : scope_.windows()) measured_ns_ += window.length();
     if (measured_ns_ > 0) extent_ = {scope_.windows().front().start, scope_.windows().back().end};
     for (const Thread& thread : trace.threads) cpu_ratios_.push_back(cpu_ratio(trace, thread, extent_));
   }
 
-  Accounts settle() {
+  JvmProfiles build() {
     const double steps = std::min(kMostSteps, kMostThreadSteps / static_cast<double>(trace_.threads.size() + 1));
     for (const Interval& window : scope_.windows())
       step_through(window, std::max(kShortestStepNs, measured_ns_ / steps));
     for (std::uint32_t thread = 0; thread < trace_.threads.size(); ++thread) add_events_of(thread);
     for (const auto& [name, phase] : phases_) write_phase(name, phase);
     write_timeline();
-    Accounts accounts{writer_.finish(), decisions_in(trace_, sampled_cpu_), scope_.is_jmh_fork()};
-    for (auto& [kind, capture] : accounts.captures) capture.quality = quality_[index(kind)];
-    const Profile& wall = accounts.captures.at(ProfileKind::wall).profile;
-    accounts.elapsed_ns = wall.total(wall.find_type(sample_type::elapsed.name).value_or(0));
-    return accounts;
+    JvmProfiles profiles{writer_.finish(), decisions_in(trace_, sampled_cpu_), scope_.is_jmh_fork()};
+    for (auto& [kind, capture] : profiles.captures) capture.quality = quality_[index(kind)];
+    const Profile& wall = profiles.captures.at(ProfileKind::wall).profile;
+    profiles.elapsed_ns = wall.total(wall.find_type(sample_type::elapsed.name).value_or(0));
+    return profiles;
   }
 
  private:
@@ -61,7 +59,7 @@ class Accountant {
     double pause_ns = 0;
     double collector_cpu = 0;
     double compiler_cpu = 0;
-    double unaccounted = 0;
+    double unexplained = 0;
   };
 
   RunningTime& running_of(Phase& phase, std::uint32_t thread) const {
@@ -79,25 +77,25 @@ class Accountant {
     }
   }
 
-  void add_step(Interval step, double instant) {
-    const std::vector<Holdup::Part>& parts = holdup_.at(instant);
-    if (!holdup_.in_benchmark()) return;
-    Phase& phase = phases_[phase_at_(instant)];
-    const bool is_paused = span_at(trace_.pauses, instant) != nullptr;
+  void add_step(Interval step, double time) {
+    instant_.move_to(time);
+    if (!instant_.in_benchmark()) return;
+    Phase& phase = phases_[phase_at_(time)];
+    const bool is_paused = span_at(trace_.pauses, time) != nullptr;
     phase.pause_ns += is_paused ? step.length() : 0;
     phase.collector_cpu += cpu_used(trace_.collector_cpu, step);
     phase.compiler_cpu += cpu_used(trace_.compiler_cpu, step);
-    phase.unaccounted += holdup_.unaccounted() * step.length();
-    for (std::uint32_t thread = 0; thread < parts.size(); ++thread) {
-      const Holdup::Part& part = parts[thread];
-      if (!part.alive || (scope_.is_jmh_fork() && thread == trace_.main_thread)) continue;
-      if (part.wait != nullptr) {
-        add_to(phase.waiting[{thread, part.wait}], rates_of(part), step.length());
+    phase.unexplained += instant_.is_unexplained() ? step.length() : 0;
+    for (std::uint32_t thread = 0; thread < trace_.threads.size(); ++thread) {
+      if (!instant_.is_alive(thread) || (scope_.is_jmh_fork() && thread == trace_.main_thread)) continue;
+      const Costs rates = instant_.rates_of(thread);
+      if (const Wait* wait = instant_.wait_of(thread)) {
+        add_to(phase.waiting[{thread, wait}], rates, step.length());
       } else if (is_paused) {
-        add_to(phase.paused, rates_of(part), step.length());
+        add_to(phase.paused, rates, step.length());
       } else {
         RunningTime& running = running_of(phase, thread);
-        add_to(running.total, rates_of(part), step.length());
+        add_to(running.total, rates, step.length());
         running.cpu += step.length() * cpu_ratios_[thread];
         running_cpu_ += step.length() * cpu_ratios_[thread];
       }
@@ -112,11 +110,13 @@ class Accountant {
     if (trace_.function_of(stack) == kTruncatedFrame) ++quality_[index(kind)].cut_stacks;
   }
 
-  bool add_clue(std::vector<Clue> RunningTime::*list, std::uint32_t thread, const Sighting& sighting, double weight) {
-    if (span_at(scope_.windows(), sighting.time) == nullptr) return false;
-    const Costs rates = rates_of(holdup_.at(sighting.time)[thread]);
-    if (!holdup_.in_benchmark()) return false;
-    (running_of(phases_[phase_at_(sighting.time)], thread).*list).push_back({thread, sighting.stack, weight, rates});
+  bool add_sample(std::vector<WeightedSample> RunningTime::*list, std::uint32_t thread, const StackSample& sample,
+                  double weight) {
+    if (span_at(scope_.windows(), sample.time) == nullptr) return false;
+    instant_.move_to(sample.time);
+    const Costs rates = instant_.rates_of(thread);
+    if (!instant_.in_benchmark()) return false;
+    (running_of(phases_[phase_at_(sample.time)], thread).*list).push_back({thread, sample.stack, weight, rates});
     return true;
   }
 
@@ -125,13 +125,13 @@ class Accountant {
     const auto count_sample = [&](StackId stack) {
       for (const ProfileKind kind : {ProfileKind::cpu, ProfileKind::wall}) count(kind, id, stack);
     };
-    for (const Sighting& seen : thread.in_java) {
-      if (add_clue(&RunningTime::in_java, id, seen, 1)) count_sample(seen.stack);
+    for (const StackSample& seen : thread.in_java) {
+      if (add_sample(&RunningTime::in_java, id, seen, 1)) count_sample(seen.stack);
     }
-    for (const Sighting& seen : thread.in_native) {
-      if (add_clue(&RunningTime::in_native, id, seen, seen.weight)) count_sample(seen.stack);
+    for (const StackSample& seen : thread.in_native) {
+      if (add_sample(&RunningTime::in_native, id, seen, seen.weight)) count_sample(seen.stack);
     }
-    for (const Sighting& seen : thread.at_safepoint) add_clue(&RunningTime::at_safepoint, id, seen, 1);
+    for (const StackSample& seen : thread.at_safepoint) add_sample(&RunningTime::at_safepoint, id, seen, 1);
     for (const Allocation& allocation : thread.allocations) add_allocation(id, allocation);
     for (const Wait& wait : thread.waits) {
       const double waited = wait.state == Wait::State::lock ? measured_part_of(wait) : 0;
@@ -161,15 +161,15 @@ class Accountant {
   void write_phase(std::string_view name, const Phase& phase) {
     const double tick_ns = trace_.tick_ns * std::max(1.0, running_cpu_ / measured_ns_ / kThreadsSampledEachTick);
     for (const auto& [thread, running] : phase.running) {
-      for (const Piece& piece : share_running_time(trace_, running, tick_ns)) {
-        writer_.add_piece(piece, name);
-        if (piece.thread != kNoThread && !scope_.includes(piece.thread, piece.stack)) continue;
-        (piece.kind == Piece::Kind::unsampled ? unsampled_cpu_ : sampled_cpu_[piece.stack]) += piece.cpu;
+      for (const StackCost& cost : split_running_time(trace_, running, tick_ns)) {
+        writer_.add_running(cost, name);
+        if (cost.thread != kNoThread && !scope_.includes(cost.thread, cost.stack)) continue;
+        (cost.kind == StackCost::Kind::unsampled ? unsampled_cpu_ : sampled_cpu_[cost.stack]) += cost.cpu;
       }
     }
     for (const auto& [key, costs] : phase.waiting)
       writer_.add_waiting({key.first, key.second->stack, name}, *key.second, costs);
-    writer_.add_piece({.kind = Piece::Kind::unsampled, .costs = {phase.unaccounted, phase.unaccounted}}, name);
+    writer_.add_running({.kind = StackCost::Kind::unsampled, .costs = {phase.unexplained, phase.unexplained}}, name);
     writer_.add_compiling(name, phase.compiler_cpu);
     write_collections(name, phase);
     for (const ProfileKind kind : {ProfileKind::cpu, ProfileKind::wall}) {
@@ -203,7 +203,7 @@ class Accountant {
         const double time = extent_.start + (number + 0.5) * step;
         if (!thread.life.contains(time) || span_at(scope_.windows(), time) == nullptr) continue;
         const Wait* wait = span_at(thread.waits, time);
-        const auto next = std::ranges::lower_bound(thread.in_java, time, {}, &Sighting::time);
+        const auto next = std::ranges::lower_bound(thread.in_java, time, {}, &StackSample::time);
         const bool is_sampled = next != thread.in_java.end() && next->time - time < step + 2 * trace_.tick_ns;
         const StackId stack = wait != nullptr ? wait->stack : is_sampled ? next->stack : StackId::root;
         writer_.add_span({id, stack, phase_at_(time)}, wait, {number * step, (number + 1) * step});
@@ -214,7 +214,7 @@ class Accountant {
   Trace& trace_;
   const PhaseAt& phase_at_;
   Scope scope_;
-  Holdup holdup_;
+  Instant instant_;
   CaptureWriter writer_;
   double measured_ns_ = 0;
   Interval extent_;
@@ -228,8 +228,8 @@ class Accountant {
 
 }  // namespace
 
-Accounts account_for(Trace trace, Sources& sources, const PhaseAt& phase_at) {
-  return Accountant(trace, sources, phase_at).settle();
+JvmProfiles profiles_of(Trace trace, SourceFinder& sources, const PhaseAt& phase_at) {
+  return ProfilesBuilder(trace, sources, phase_at).build();
 }
 
 }  // namespace whyslow::jvm
