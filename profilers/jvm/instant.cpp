@@ -35,7 +35,7 @@ Holdup::Doing Instant::doing_of(std::uint32_t thread) {
   if (wait != nullptr && wait->depends_on_thread()) return awaits_thread;
   if (!is_alive(thread) || (scope_.is_jmh_fork() && thread == trace_.main_thread)) return nothing;
   // A server's background threads would get the time in which a message is on its way.
-  if (is_server && has_workers_ && trace_.threads[thread].in_background) return nothing;
+  if (is_server && has_workers_ && trace_.threads[thread].in_background()) return nothing;
   if (wait == nullptr) return running;
   if (is_server && (wait->may_be_for_work() || wait->state == Wait::State::other)) return nothing;
   // The JDK's reaper thread waits for a child on behalf of the code that should get the blame.
@@ -44,7 +44,7 @@ Holdup::Doing Instant::doing_of(std::uint32_t thread) {
 
 Holdup::Thread Instant::described(std::uint32_t thread) {
   Holdup::Thread described{.doing = doing_of(thread),
-                           .in_background = trace_.threads[thread].in_background,
+                           .role = trace_.threads[thread].role,
                            .locks = trace_.threads[thread].locks};
   const Wait* wait = waits_[thread];
   if (wait == nullptr) return described;

@@ -39,7 +39,7 @@ class Instant {
   bool is_unexplained_ = false;
   bool in_benchmark_ = false;
   const bool has_workers_ = std::ranges::any_of(
-      trace_.threads, [](const Thread& thread) { return !thread.in_background && !thread.in_java.empty(); });
+      trace_.threads, [](const Thread& thread) { return !thread.in_background() && !thread.in_java.empty(); });
 };
 
 }  // namespace whyslow::jvm

@@ -194,8 +194,8 @@ JvmProfiles read_recording(const fs::path& recording, const profilers::Request& 
     }
     if (capture.quality.lost_samples > std::max(capture.quality.samples / 4, kFewLostSamples)) {
       capture.quality.notes.emplace_back(
-          "Flight Recorder cannot sample the JVM's own code, such as array copies and the dispatch of virtual calls. "
-          "That time is drawn as [unsampled], near where thread dumps found the thread next.");
+          "Flight Recorder misses samples in the JVM's own code, such as array copies, and on a busy machine. That "
+          "time is drawn as [unsampled], near where thread dumps found the thread.");
     }
   }
   return profiles;

@@ -187,8 +187,9 @@ void complete_life(Trace& trace, std::uint32_t id, const ThreadEvidence& evidenc
   } else if (is_main) {
     thread.life.end = trace.program.end;
   }
-  thread.in_background =
-      !evidence.ended && !evidence.was_dumped_idle && std::ranges::none_of(thread.waits, &Wait::may_be_for_work);
+  using enum profilers::Holdup::Role;
+  const bool waited_for_work = evidence.was_dumped_idle || std::ranges::any_of(thread.waits, &Wait::may_be_for_work);
+  thread.role = waited_for_work ? takes_work : evidence.ended ? runs_to_its_end : background;
   for (const Wait& wait : thread.waits) {
     const bool is_new = std::ranges::find(thread.locks, wait.lock) == thread.locks.end();
     if (wait.state == Wait::State::lock && is_new) thread.locks.push_back(wait.lock);

@@ -10,6 +10,7 @@
 
 #include "collectors/profile/profile.h"
 #include "profilers/jvm/compilations.h"
+#include "profilers/wall/holdup.h"
 #include "support/files.h"
 
 // What the threads of one JVM did, and when. Times are nanoseconds since the recording began.
@@ -81,7 +82,9 @@ struct Thread {
   std::vector<Allocation> allocations;
   std::vector<CpuReading> cpu;
   std::vector<StringId> locks;  // That it ever waited for.
-  bool in_background = false;   // It was never seen to wait for work, or to end.
+  profilers::Holdup::Role role = profilers::Holdup::Role::takes_work;
+
+  bool in_background() const { return role == profilers::Holdup::Role::background; }
 };
 
 // Nanoseconds of the sample types wall, elapsed and held.

@@ -70,7 +70,7 @@ std::vector<double> share_instant_of_servers(std::span<const ThreadNow> threads)
   Holdup holdup;
   for (const ThreadNow& thread : threads) {
     holdup.add({.doing = waits_for_benchmark(thread.wait) ? Doing::nothing : doing_of(thread.wait),
-                .in_background = thread.in_background});
+                .role = thread.in_background ? Holdup::Role::background : Holdup::Role::takes_work});
   }
   std::vector<double> shares(threads.size());
   holdup.pass_from_outside(1, shares);

@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "collectors/profile/profile.h"
@@ -18,10 +19,13 @@ class Holdup {
   // A thread that does one of the first four can end a wait. The earlier in this list, the likelier it is to.
   enum class Doing { running, awaits_server, awaits_outside, sleeps, awaits_thread, nothing };
 
+  // Likewise. A thread in the background was never seen to wait for work, or to end.
+  enum class Role { takes_work, runs_to_its_end, background };
+
   struct Thread {
     Doing doing = Doing::nothing;
     absl::InlinedVector<std::size_t, 1> awaited;  // By position, where they are known.
-    bool in_background = false;                   // It was never seen to take work from another thread.
+    Role role = Role::takes_work;
     bool has_timeout = false;
     bool is_event_loop = false;  // It waits for another process, but a thread beside it may wake it too.
     // Only a finished recording tells these.
@@ -41,7 +45,7 @@ class Holdup {
 
  private:
   // The lower, the likelier that `thread` ends the wait. Unset where it cannot.
-  using Rank = std::pair<int, Doing>;
+  using Rank = std::tuple<bool, Role, Doing>;
   static std::optional<Rank> rank_as_waker(const Thread& thread, const Thread& waiter);
   bool pass_to_likeliest_wakers(const Thread& waiter, double amount, std::span<double> shares) const;
 

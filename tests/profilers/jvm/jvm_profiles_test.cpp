@@ -78,12 +78,15 @@ TEST_F(JvmProfiles, PassesAnUnknownWakersPartToWhoeverCanMoveButNotToAnIdlePool)
 
 TEST_F(JvmProfiles, PassesAnUnknownWakersPartToAWorkerBeforeABusyBackgroundThread) {
   const auto worker = add_thread("worker"), scrubber = add_thread("scrubber");
-  trace.threads[scrubber].in_background = true;
   wait(0, "A.main", 0, 100, WaitState::condition);
+  wait(worker, "A.take", -10, 0, WaitState::condition);
   sample(worker, "A.work", 0, 50);
   wait(worker, "A.retry", 50, 100, WaitState::sleep);
   sample(scrubber, "A.scrub", 0, 100);
-  EXPECT_EQ(elapsed_below(build(), "A.scrub"), 0);
+  jvm::complete_threads(trace, {{}, {}, {.ended = kHundredMs}}, kMillisecond);
+  const Captures captures = build();
+  EXPECT_EQ(elapsed_below(captures, "A.scrub"), 0);
+  EXPECT_NEAR(elapsed_below(captures, "A.work"), 50 * kMillisecond, 1);
 }
 
 TEST_F(JvmProfiles, CountsAServersTimeOnlyWhileItsClientWaits) {
