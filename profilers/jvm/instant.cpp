@@ -43,9 +43,8 @@ Holdup::Doing Instant::doing_of(std::uint32_t thread) {
 }
 
 Holdup::Thread Instant::described(std::uint32_t thread) {
-  Holdup::Thread described{.doing = doing_of(thread),
-                           .role = trace_.threads[thread].role,
-                           .locks = trace_.threads[thread].locks};
+  Holdup::Thread described{
+      .doing = doing_of(thread), .role = trace_.threads[thread].role, .locks = trace_.threads[thread].locks};
   const Wait* wait = waits_[thread];
   if (wait == nullptr) return described;
   described.wait_end = wait->end;

@@ -101,7 +101,7 @@ class Python : public Interpreter {
     if (kind != ProfileKind::alloc) return;
     capture.quality.backend = "python";
     if (sees_small_objects_) return leave_out_numbers(capture.profile);
-    capture.quality.notes.emplace_back("Python's objects of up to 512 bytes are seen only with --kind alloc");
+    capture.quality.notes.emplace_back("Python's objects of up to 512 bytes are seen only with --kind alloc alone");
   }
 
  private:

@@ -43,7 +43,8 @@ std::optional<Holdup::Rank> Holdup::rank_as_waker(const Thread& thread, const Th
   // A wait that can end by itself, beside a sleeper, is taken for two unrelated timers.
   if (waiter.has_timeout && thread.doing == Doing::sleeps) return std::nullopt;
   const bool uses_the_lock = waiter.lock != StringId::empty && std::ranges::count(thread.locks, waiter.lock) > 0;
-  return Rank{!uses_the_lock, uses_the_lock ? Role::takes_work : thread.role, std::min(thread.doing, Doing::awaits_outside)};
+  return Rank{!uses_the_lock, uses_the_lock ? Role::takes_work : thread.role,
+              std::min(thread.doing, Doing::awaits_outside)};
 }
 
 bool Holdup::pass_to_likeliest_wakers(const Thread& waiter, double amount, std::span<double> shares) const {

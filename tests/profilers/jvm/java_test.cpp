@@ -169,8 +169,9 @@ TEST_F(Java, DiagnosesAChangeInsideALambda) {
   sh("git init -q && git add Main.java && git -c user.name=test -c user.email=test@example.org commit -qm first && "
      "sed -i s/1_000_000/900_000_000/ Main.java");
   const std::string javac = fs::path(WHYSLOW_JAVA).replace_filename("javac");
-  const launch::Captured run = run_whyslow(
-      {"diagnose", "--base", "HEAD", "--build", javac + " -J-XX:TieredStopAtLevel=1 -d out Main.java", "--", WHYSLOW_JAVA, "-XX:TieredStopAtLevel=1", "-cp", "out", "Main"});
+  const launch::Captured run =
+      run_whyslow({"diagnose", "--base", "HEAD", "--build", javac + " -J-XX:TieredStopAtLevel=1 -d out Main.java", "--",
+                   WHYSLOW_JAVA, "-XX:TieredStopAtLevel=1", "-cp", "out", "Main"});
   ASSERT_TRUE(run.outcome.ok()) << run.errors;
   EXPECT_THAT(run.output, ::testing::ContainsRegex("% +Main.task +Main.java:4 +confirmed"));
   EXPECT_THAT(run.output, ::testing::HasSubstr("blocked"));

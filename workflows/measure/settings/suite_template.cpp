@@ -33,7 +33,7 @@ constexpr std::string_view kStartingSuite =
 # budget = "60s"      # Measuring time for each case.
 # timeout = "10m"     # For each run.
 
-[benchmarks.main]
+[benchmarks.bench]
 command = {command}
 
 # [benchmarks.parse]
@@ -45,8 +45,8 @@ command = {command}
 
 # Choose one with --suite. Without that option whyslow runs the suite "default", or else every benchmark.
 # [suites]
-# default = ["main"]
-# long = {{ benchmarks = ["main", "parse"], budget = "10m" }}
+# default = ["bench"]
+# long = {{ benchmarks = ["bench", "parse"], budget = "10m" }}
 )";
 
 std::string toml_string(const std::string& text) {
