@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "flamegraph/assets.h"
-#include "flamegraph/escape.h"
+#include "support/escape.h"
 #include "flamegraph/packing.h"
 #include "flamegraph/palette.h"
 #include "support/text.h"

@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <clocale>
 #include <cmath>
-#include <cwchar>
 
 #include "collectors/profile/capture.h"
 #include "collectors/profile/languages.h"
@@ -14,40 +12,6 @@
 
 namespace whyslow::flamegraph {
 namespace {
-
-struct Extent {
-  size_t bytes = 0;
-  size_t columns = 0;
-};
-
-// What is invalid or cannot be printed is shown as one replacement character.
-Extent first_character(std::string_view text) {
-  if (static_cast<unsigned char>(text.front()) < 0x80) return {1, 1};
-  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t before = uselocale(utf8);
-  std::mbstate_t state{};
-  wchar_t character = 0;
-  const size_t bytes = std::mbrtowc(&character, text.data(), text.size(), &state);
-  const int columns = bytes <= text.size() ? wcwidth(character) : -1;
-  uselocale(before);
-  return {bytes <= text.size() ? bytes : 1, columns < 0 ? 1 : static_cast<size_t>(columns)};
-}
-
-Extent longest_start(std::string_view text, size_t most_columns) {
-  Extent start;
-  while (start.bytes < text.size()) {
-    const Extent next = first_character(text.substr(start.bytes));
-    if (start.columns + next.columns > most_columns) break;
-    start = {start.bytes + next.bytes, start.columns + next.columns};
-  }
-  return start;
-}
-
-// A short unit, such as "ms", is no plural.
-std::string_view singular(std::string_view unit) {
-  if (unit.size() <= 3 || !unit.ends_with('s') || contains(unit, "/")) return unit;
-  return unit.substr(0, unit.size() - (unit.ends_with("sses") || unit.ends_with("ches") ? 2 : 1));
-}
 
 std::string with_thousands(double value) {
   if (value != std::round(value) && std::abs(value) < 100) return fmt::format("{:.3g}", value);
@@ -96,13 +60,6 @@ std::string short_name(std::string_view function) {
   return shortened;
 }
 
-std::size_t count_columns(std::string_view text) { return longest_start(text, SIZE_MAX).columns; }
-
-std::string shorten_to(std::string_view text, std::size_t limit) {
-  if (text.size() <= limit || longest_start(text, limit).bytes == text.size()) return std::string(text);
-  return std::string(text.substr(0, longest_start(text, std::max<size_t>(limit, 1) - 1).bytes)) + "…";
-}
-
 std::string unit_of(const SampleType& type) {
   if (type.unit != "count" && !type.unit.empty()) return type.unit;
   return type == sample_type::alloc_count ? "allocations" : type.name;
@@ -111,11 +68,12 @@ std::string unit_of(const SampleType& type) {
 std::string format_value(double value, std::string_view unit) {
   if (unit == "nanoseconds") return format_duration(value);
   if (unit == "bytes") return format_bytes(value);
-  const std::string figure = with_thousands(value);
-  return fmt::format("{} {}", figure, figure == "1" ? singular(unit) : unit);
+  return with_unit(with_thousands(value), unit);
 }
 
-std::string format_delta(double value, std::string_view unit) {
+std::string format_delta(double base, double head, std::string_view unit) {
+  constexpr double kRoundingError = 1e-9;  // Of sums that were added up in another order.
+  const double value = std::abs(head - base) > kRoundingError * std::max(base, head) ? head - base : 0;
   return (value < 0 ? "-" : value > 0 ? "+" : "") + format_value(std::abs(value), unit);
 }
 

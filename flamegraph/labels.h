@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -18,16 +17,11 @@ Origin origin_of(const Profile& profile, const Frame& frame);
 // "std::vector<int>::push_back" becomes "std::vector<…>::push_back".
 std::string short_name(std::string_view function);
 
-// In a monospace font, where an East Asian character takes two and an accent none.
-std::size_t count_columns(std::string_view text);
-// At most `limit` columns, ending in "…" where some were cut.
-std::string shorten_to(std::string_view text, std::size_t limit);
-
 // "nanoseconds", "bytes", or what is counted, such as "samples".
 std::string unit_of(const SampleType& type);
 // "412 ms", "1.50 MB", "1,204 samples" or "1 sample"
 std::string format_value(double value, std::string_view unit);
-// The same, with a sign.
-std::string format_delta(double value, std::string_view unit);
+// Head minus base, with a sign.
+std::string format_delta(double base, double head, std::string_view unit);
 
 }  // namespace whyslow::flamegraph

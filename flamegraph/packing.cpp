@@ -10,7 +10,7 @@
 #include <new>
 
 #include "flamegraph/call_tree.h"
-#include "flamegraph/escape.h"
+#include "support/escape.h"
 #include "flamegraph/noise.h"
 
 namespace whyslow::flamegraph {

@@ -7,9 +7,10 @@
 #include <utility>
 
 #include "flamegraph/assets.h"
-#include "flamegraph/escape.h"
+#include "support/escape.h"
 #include "flamegraph/pieces.h"
 #include "support/text.h"
+#include "support/columns.h"
 
 namespace whyslow::flamegraph {
 namespace {
@@ -124,7 +125,7 @@ class Painter {
   void write_element(const Box& box, size_t color, double x, double width, double change) {
     const double drawn = width > 3 ? width - 0.5 : width;
     const std::string_view name = picture_.functions[box.function].name;
-    const std::string figure = picture_.differential ? format_delta(box.cost.head - box.cost.base, picture_.unit)
+    const std::string figure = picture_.differential ? format_delta(box.cost.base, box.cost.head, picture_.unit)
                                                      : format_value(box.cost.head, picture_.unit);
     start_rectangle(box, x, drawn);
     append_pieces(svg_, "c", color, "\"><title>");

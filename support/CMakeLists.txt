@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(whyslow_support STATIC ${sources})
 target_link_libraries(whyslow_support PUBLIC whyslow_model fmt::fmt ${abseil_LINK_LIBRARIES} Threads::Threads)
+target_link_libraries(whyslow_support PRIVATE PkgConfig::utf8proc)
 if(WHYSLOW_SANITIZE)
   # Set here and not globally: the agent and the test subjects must stay plain.
   target_compile_options(whyslow_support PUBLIC -fsanitize=${WHYSLOW_SANITIZE} -fno-sanitize-recover=all -O1 -g1)

@@ -10,6 +10,7 @@
 
 #include "support/environment.h"
 #include "support/text.h"
+#include "support/columns.h"
 
 namespace whyslow::progress {
 namespace {
@@ -34,7 +35,7 @@ void show(const std::string& text) {
   winsize size{};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
   const int columns = size.ws_col > 1 ? size.ws_col - 1 : 79;
-  std::fputs(fmt::format("\r\x1b[K{:.{}}", printable(text), columns).c_str(), stderr);
+  std::fputs(("\r\x1b[K" + shorten_to(printable(text), columns)).c_str(), stderr);
   line_is_shown = true;
 }
 

@@ -74,4 +74,11 @@ std::string format_duration(double nanoseconds) {
 std::string format_bytes(double bytes) { return in_steps_of_thousand(bytes, {" B", " kB", " MB", " GB", " TB"}); }
 std::string format_count(double count) { return in_steps_of_thousand(count, {"", " k", " M", " G", " T"}); }
 
+std::string with_unit(std::string_view figure, std::string_view plural_unit) {
+  // A short unit, such as "ms", is no plural.
+  if (figure == "1" && plural_unit.size() > 3 && plural_unit.ends_with('s') && !contains(plural_unit, "/"))
+    plural_unit.remove_suffix(plural_unit.ends_with("sses") || plural_unit.ends_with("ches") ? 2 : 1);
+  return fmt::format("{} {}", figure, plural_unit);
+}
+
 }  // namespace whyslow

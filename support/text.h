@@ -36,5 +36,7 @@ std::string shell_line(std::span<const std::string> words);
 std::string format_duration(double nanoseconds);
 std::string format_bytes(double bytes);
 std::string format_count(double count);
+// "2 cache-misses", but "1 cache-miss"
+std::string with_unit(std::string_view figure, std::string_view plural_unit);
 
 }  // namespace whyslow

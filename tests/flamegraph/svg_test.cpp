@@ -5,7 +5,7 @@
 #include <cmath>
 #include <pugixml.hpp>
 
-#include "flamegraph/escape.h"
+#include "support/escape.h"
 #include "flamegraph/labels.h"
 #include "support/failure.h"
 #include "tests/flamegraph/profiles.h"
@@ -107,20 +107,15 @@ TEST(Names, OnlyTemplateArgumentsAreShortened) {
   for (const char* kept : {"Key::operator<=>", "Widget.<init>", "<module>", "cut<short", "a > b"}) {
     EXPECT_EQ(short_name(kept), kept);
   }
-  EXPECT_EQ(shorten_to("größer", 4), "grö…");
-}
-
-TEST(Names, WideCharactersTakeTwoColumnsAndAccentsNone) {
-  EXPECT_EQ(count_columns("解析e\u0301\xff"), 6U);
-  EXPECT_EQ(shorten_to("解析する", 8), "解析する");
-  EXPECT_EQ(shorten_to("解析する", 6), "解析…");
 }
 
 TEST(Names, OneOfAnythingIsSingular) {
   EXPECT_EQ(format_value(1, "allocations"), "1 allocation");
-  EXPECT_EQ(format_delta(-1, "cache-misses"), "-1 cache-miss");
+  EXPECT_EQ(format_delta(3, 2, "cache-misses"), "-1 cache-miss");
   EXPECT_EQ(format_value(1, "ms"), "1 ms");
 }
+
+TEST(Names, ARoundingErrorIsNoDifference) { EXPECT_EQ(format_delta(0.3, 0.1 + 0.2, "bytes"), "0 B"); }
 
 }  // namespace
 }  // namespace whyslow::flamegraph

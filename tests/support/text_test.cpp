@@ -1,6 +1,7 @@
 #include "support/text.h"
 
 #include "tests/support/testing.h"
+#include "support/columns.h"
 
 namespace whyslow {
 namespace {
@@ -17,6 +18,14 @@ TEST_F(Text, QuantitiesKeepThreeDigits) {
 
 TEST_F(Text, ControlCharactersNeverReachTheTerminal) {
   EXPECT_EQ(printable("\x1b[31mred\x1b[0m\x1b]0;title\a\xc2\x9bé"), "red ]0;title  é");
+}
+
+TEST_F(Text, WideCharactersTakeTwoColumnsAndAccentsNone) {
+  EXPECT_EQ(count_columns("解析e\u0301\xff"), 6U);
+  EXPECT_EQ(count_columns("🐢\t\u0085"), 4U);
+  EXPECT_EQ(shorten_to("größer", 4), "grö…");
+  EXPECT_EQ(shorten_to("解析する", 8), "解析する");
+  EXPECT_EQ(shorten_to("解析する", 6), "解析…");
 }
 
 TEST_F(Text, ShellLineGivesTheSameWordsBack) {

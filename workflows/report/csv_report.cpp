@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "flamegraph/escape.h"
+#include "support/escape.h"
 #include "support/text.h"
 #include "workflows/report/publish.h"
 #include "workflows/report/table.h"

@@ -10,6 +10,7 @@
 #include "support/phrases.h"
 #include "workflows/report/ranking.h"
 #include "workflows/report/wording.h"
+#include "support/columns.h"
 
 namespace whyslow {
 namespace {
@@ -74,7 +75,7 @@ std::string describe_certainty(const Finding& finding) {
 std::string headline_clause(const std::vector<Finding>& findings) {
   if (findings.empty() || findings.front().share <= 0) return "";
   const Finding& top = findings.front();
-  const std::string function = flamegraph::shorten_to(flamegraph::short_name(top.function), 100);
+  const std::string function = shorten_to(flamegraph::short_name(top.function), 100);
   if (top.certainty == Certainty::location)
     return fmt::format("; the cost shows in {}, and no cause is known", function);
   const std::string edit = "the edit at " + place_of(top) + (top.changed == Changed::source ? " in " + function : "");

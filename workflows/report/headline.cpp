@@ -14,12 +14,13 @@
 #include "workflows/report/ranking.h"
 #include "workflows/report/table.h"
 #include "workflows/report/wording.h"
+#include "support/columns.h"
 
 namespace whyslow {
 namespace {
 
 std::string name_in_sentence(std::string_view name) {
-  return flamegraph::shorten_to(flamegraph::short_name(name), 100);
+  return shorten_to(flamegraph::short_name(name), 100);
 }
 
 bool measures_memory(const Case& entry) {
@@ -65,7 +66,7 @@ std::string score_clause(const Result& result, const Case& entry) {
 
 std::string compared_sentence(const Result& result, size_t at, const std::string& head) {
   const Case& entry = result.cases[at];
-  const std::string title = title_at(name_in_sentence(case_title(entry)), flamegraph::shorten_to(head, 100));
+  const std::string title = title_at(name_in_sentence(case_title(entry)), shorten_to(head, 100));
   const std::string memory = memory_clause(result, at);
   if (!memory.empty() && entry.verdict == Verdict::unchanged)
     return fmt::format("{} is unchanged in {}, but {}.", title, is_speed(entry) ? "speed" : "its score", memory);
@@ -91,7 +92,7 @@ std::string one_sided_sentence(const Run& run, size_t index) {
 // What ended the run, or the commits that a bisection found.
 std::string opening(const Result& result) {
   if (const std::vector<std::string_view> lines = split(result.error, "\n"); !lines.empty())
-    return fmt::format("The run failed: {}. ", trim(flamegraph::shorten_to(lines.front(), 200), " .:"));
+    return fmt::format("The run failed: {}. ", trim(shorten_to(lines.front(), 200), " .:"));
   if (result.unfinished) return "The run was cut short, and has only the cases so far. ";
   if (!result.culprits) return "";
   std::vector<std::string> commits;

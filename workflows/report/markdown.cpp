@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "flamegraph/escape.h"
+#include "support/escape.h"
 #include "flamegraph/labels.h"
 #include "support/phrases.h"
 #include "support/text.h"
@@ -14,6 +14,7 @@
 #include "workflows/report/ranking.h"
 #include "workflows/report/table.h"
 #include "workflows/report/wording.h"
+#include "support/columns.h"
 
 namespace whyslow {
 namespace {
@@ -27,10 +28,10 @@ constexpr size_t kLongestInvocation = 800;
 constexpr size_t kMostHunkLines = 40;
 constexpr size_t kMostTiedHunks = 3;
 
-std::string prose(std::string_view text) { return escape_markdown(flamegraph::shorten_to(text, 500)); }
+std::string prose(std::string_view text) { return escape_markdown(shorten_to(text, 500)); }
 
 std::string code(std::string_view text, size_t longest = 160) {
-  const std::string shown = printable(valid_utf8(flamegraph::shorten_to(text, longest)));
+  const std::string shown = printable(valid_utf8(shorten_to(text, longest)));
   if (trim(shown).empty()) return "";
   return shown.find_first_of("`|<") == std::string::npos ? "`" + shown + "`"
                                                          : "<code>" + escape_markdown(shown) + "</code>";
@@ -79,11 +80,11 @@ std::string markdown_table(const Result& result) {
 std::string folded_hunk(const Cause& cause, bool is_open) {
   std::string text = fmt::format(
       "\n<details{}><summary>{}</summary>\n\n```diff\n", is_open ? " open" : "",
-      escape_html(flamegraph::shorten_to(describe_place(cause.file, cause.line) + " " + cause.subject, 200)));
+      escape_html(shorten_to(describe_place(cause.file, cause.line) + " " + cause.subject, 200)));
   const std::vector<std::string_view> lines = split(cause.hunk, "\n");
   for (size_t at = 0; at < std::min(lines.size(), kMostHunkLines); ++at) {
     const std::string line =
-        printable(valid_utf8(flamegraph::shorten_to(replace_all(std::string(lines[at]), "\t", "    "), 160)));
+        printable(valid_utf8(shorten_to(replace_all(std::string(lines[at]), "\t", "    "), 160)));
     text += (trim(line).starts_with("```") ? "\u200B" : "") + line + '\n';
   }
   return text + (lines.size() > kMostHunkLines ? "…\n" : "") + "```\n\n</details>\n";

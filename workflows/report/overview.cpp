@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "flamegraph/labels.h"
 #include "support/phrases.h"
 #include "workflows/report/change_wording.h"
 #include "workflows/report/finding_text.h"
 #include "workflows/report/ranking.h"
 #include "workflows/report/table.h"
+#include "support/columns.h"
 
 namespace whyslow {
 namespace {
@@ -60,7 +60,7 @@ class Overview {
 
  private:
   std::string title(size_t at) const {
-    return title_at(flamegraph::shorten_to(case_title(result_.cases[at]), kLongestTitle), heads_[at]);
+    return title_at(shorten_to(case_title(result_.cases[at]), kLongestTitle), heads_[at]);
   }
 
   std::string worst() const {

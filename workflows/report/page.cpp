@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "flamegraph/escape.h"
+#include "support/escape.h"
 #include "flamegraph/labels.h"
 #include "support/text.h"
 #include "workflows/report/change_wording.h"

@@ -8,14 +8,12 @@
 #include <limits>
 #include <numeric>
 
-#include "flamegraph/labels.h"
 #include "support/environment.h"
 #include "support/text.h"
+#include "support/columns.h"
 
 namespace whyslow {
 namespace {
-
-using flamegraph::count_columns;
 
 constexpr size_t kNarrowestScreen = 30;
 constexpr size_t kColumnGap = 2;
@@ -32,7 +30,7 @@ std::string shorten_middle(const std::string& text, size_t limit) {
   if (count_columns(text) <= limit) return text;
   size_t tail = text.size() - limit / 2;
   while (tail < text.size() && (text[tail] & 0xc0) == 0x80) ++tail;
-  return flamegraph::shorten_to(text, limit - count_columns(text.substr(tail))) + text.substr(tail);
+  return shorten_to(text, limit - count_columns(text.substr(tail))) + text.substr(tail);
 }
 
 // Shortens long names a little, then drops columns, then shortens names as far as they stay recognisable.

@@ -16,6 +16,7 @@
 #include "workflows/report/ranking.h"
 #include "workflows/report/screen.h"
 #include "workflows/report/wording.h"
+#include "support/columns.h"
 
 namespace whyslow {
 namespace {
@@ -32,7 +33,7 @@ Ink verdict_ink(const Case& entry) {
 }
 
 std::string screen_name(const Screen& screen, std::string_view function) {
-  return flamegraph::shorten_to(flamegraph::short_name(function), screen.width() * 2 / 3);
+  return shorten_to(flamegraph::short_name(function), screen.width() * 2 / 3);
 }
 
 // A strip for each side on one axis, with a heavier mark where more runs fall.
@@ -59,7 +60,7 @@ void plot_runs(Screen& screen, const Case& entry) {
     screen.line(2, {{entry.base ? name : "runs", Ink::faint}, {strip}, {spread, Ink::faint}}, 0, 2);
   }
   const std::string last = format_score(high, entry.unit);
-  const size_t room = cells - std::min(cells, flamegraph::count_columns(last) + 1);
+  const size_t room = cells - std::min(cells, count_columns(last) + 1);
   screen.line(8, {{pad(format_score(low, entry.unit), room) + " " + last, Ink::faint}});
 }
 
@@ -77,7 +78,7 @@ void print_changed_lines(Screen& screen, std::size_t indent, const Cause& cause)
   std::erase_if(lines, [](std::string_view line) { return line.front() != '+' && line.front() != '-'; });
   for (const std::string_view line : std::span(lines).first(std::min(lines.size(), kMostLines))) {
     const std::string text = fmt::format("{} {}", line.front(), trim(line.substr(1)));
-    screen.line(indent, {{flamegraph::shorten_to(text, 160), Ink::faint}});
+    screen.line(indent, {{shorten_to(text, 160), Ink::faint}});
   }
   if (lines.size() > kMostLines)
     screen.line(indent, {{"and " + count_of(lines.size() - kMostLines, "more line"), Ink::faint}});
@@ -100,10 +101,10 @@ void print_findings(Screen& screen, const FindingGroup& group) {
   size_t share_width = 0;
   size_t name_width = 0;
   for (const FindingRow& row : group.rows) {
-    delta_width = std::max(delta_width, flamegraph::count_columns(row.delta));
+    delta_width = std::max(delta_width, count_columns(row.delta));
     share_width = std::max(share_width, row.share.size());
     if (row.finding != nullptr)
-      name_width = std::max(name_width, flamegraph::count_columns(screen_name(screen, row.finding->function)));
+      name_width = std::max(name_width, count_columns(screen_name(screen, row.finding->function)));
   }
   screen.blank_line();
   screen.line(2, {{std::string(group.heading), Ink::bold}});

@@ -52,7 +52,7 @@ std::string format_score(double value, std::string_view unit) {
   if (unit == "bytes" || unit == "B") return format_bytes(value);
   if (unit.starts_with("bytes/") || unit.starts_with("B/"))
     return format_bytes(value).append(unit.substr(unit.find('/')));
-  return unit.empty() ? format_count(value) : fmt::format("{} {}", format_count(value), unit);
+  return unit.empty() ? format_count(value) : with_unit(format_count(value), unit);
 }
 
 std::string format_signed_score(double value, std::string_view unit) {

@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 
-#include "flamegraph/labels.h"
 #include "support/files.h"
 #include "support/temporary_folder.h"
 #include "tests/flamegraph/profiles.h"
@@ -12,6 +11,7 @@
 #include "workflows/report/table.h"
 #include "workflows/report/wording.h"
 #include "workflows/store/run_folder/run.h"
+#include "support/columns.h"
 
 namespace whyslow {
 namespace {
@@ -272,7 +272,7 @@ TEST(Terminal, KeepsToANarrowScreenAndDropsControlCharacters) {
   for (const int columns : {50, 60, 80}) {
     const std::string text = on_screen({result}, columns);
     EXPECT_THAT(text, AllOf(HasSubstr("/1024"), HasSubstr("unchanged"), HasSubstr("substr"), Not(HasSubstr("\x1b"))));
-    for (const std::string_view line : split(text, "\n")) EXPECT_LE(flamegraph::count_columns(line), columns) << line;
+    for (const std::string_view line : split(text, "\n")) EXPECT_LE(count_columns(line), columns) << line;
   }
 }
 

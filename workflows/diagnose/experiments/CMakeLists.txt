@@ -1,2 +1,2 @@
-whyslow_library(experiments whyslow_profiles whyslow_flamegraph)
+whyslow_library(experiments whyslow_profiles)
 target_link_libraries(whyslow_experiments PRIVATE PkgConfig::re2)

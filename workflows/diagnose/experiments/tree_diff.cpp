@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "flamegraph/escape.h"
+#include "support/escape.h"
 #include "support/text.h"
 #include "workflows/build/changes/patch.h"
 

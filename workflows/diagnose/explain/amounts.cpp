@@ -17,7 +17,7 @@ std::string amount(double value, std::string_view unit) {
   value = std::abs(value);
   if (unit == "nanoseconds" || unit == "ns/op") return format_duration(value);
   if (unit == "bytes") return format_bytes(value);
-  return fmt::format("{} {}", format_count(value), plain_unit(unit));
+  return with_unit(format_count(value), plain_unit(unit));
 }
 
 std::string more_or_less(double delta, std::string_view unit) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "flamegraph/escape.h"
+#include "support/escape.h"
 #include "workflows/report/history/views.h"
 #include "workflows/report/wording.h"
 

@@ -1,4 +1,4 @@
-#include "flamegraph/escape.h"
+#include "support/escape.h"
 
 #include <algorithm>
 #include <array>
