@@ -1,5 +1,6 @@
 #include "support/interrupt.h"
 
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -15,7 +16,24 @@ using Clock = std::chrono::steady_clock;
 std::atomic<Clock::time_point> first_signal_time;
 std::atomic<int> caught_signal = 0;
 std::atomic<int> interrupt_holds = 0;
+std::atomic<int> interrupt_catches = 0;
 bool errors_on_terminal = false;
+
+bool signal_must_wait() { return interrupt_holds > 0 || interrupt_catches > 0; }
+
+// In CPU time, so that a busy machine does not cut the unwinding short. It comes again in case a hold stood in its way.
+void start_deadline() {
+  constexpr itimerval kDeadline{.it_interval = {.tv_usec = 50'000}, .it_value = {.tv_usec = 600'000}};
+  setitimer(ITIMER_PROF, &kDeadline, nullptr);
+}
+
+void on_deadline(int) {
+  if (const int signal = caught_signal; signal != 0 && interrupt_holds == 0) end_by_signal(signal);
+}
+
+void end_if_signal_waited() {
+  if (const int signal = caught_signal; signal != 0 && !signal_must_wait()) end_by_signal(signal);
+}
 
 void on_interrupt(int signal) {
   // `timeout` signals both a process and its group, and that is one request.
@@ -23,8 +41,13 @@ void on_interrupt(int signal) {
   const Clock::time_point now = Clock::now();
   Clock::time_point first;
   const bool is_first = first_signal_time.compare_exchange_strong(first, now);
-  if (is_first) caught_signal = signal;
-  if (is_first ? interrupt_holds == 0 : now - first > kSameRequest) end_by_signal(signal);
+  if (is_first) {
+    caught_signal = signal;
+    end_if_signal_waited();
+    start_deadline();
+  } else if (now - first > kSameRequest) {
+    end_by_signal(signal);
+  }
 }
 
 void handle_unless_ignored(int signal, void (*handler)(int), int flags) {
@@ -42,6 +65,7 @@ void handle_unless_ignored(int signal, void (*handler)(int), int flags) {
 void handle_signals() {
   errors_on_terminal = isatty(STDERR_FILENO) != 0;
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) handle_unless_ignored(signal, on_interrupt, SA_NODEFER);
+  handle_unless_ignored(SIGPROF, on_deadline, SA_RESTART);
   // A handler and not SIG_IGN, which the benchmark would inherit.
   handle_unless_ignored(
       SIGPIPE, [](int) {}, SA_RESTART);
@@ -60,10 +84,16 @@ void end_by_signal(int signal) {
 void hold_interrupts() { ++interrupt_holds; }
 
 void release_interrupts() {
-  if (--interrupt_holds == 0 && caught_signal != 0) end_by_signal(caught_signal);
+  --interrupt_holds;
+  end_if_signal_waited();
 }
 
-void catch_interrupts() { hold_interrupts(); }
+void catch_interrupts() { ++interrupt_catches; }
+
+void stop_catching_interrupts() {
+  --interrupt_catches;
+  end_if_signal_waited();
+}
 
 int interrupting_signal() { return caught_signal; }
 
@@ -71,10 +101,14 @@ void throw_if_interrupted() {
   if (const int signal = caught_signal) throw Interrupted{signal};
 }
 
-DeferredInterrupt::DeferredInterrupt() : signal_(caught_signal.exchange(0)) {}
+DeferredInterrupt::DeferredInterrupt() : signal_(caught_signal.exchange(0)) {
+  if (signal_ != 0) hold_interrupts();
+}
 
 DeferredInterrupt::~DeferredInterrupt() {
-  if (signal_ != 0) caught_signal = signal_;
+  if (signal_ == 0) return;
+  caught_signal = signal_;
+  release_interrupts();
 }
 
 }  // namespace whyslow

@@ -8,8 +8,8 @@ namespace whyslow {
 void handle_signals();
 [[noreturn]] void end_by_signal(int signal);
 
-// Between these a signal waits, and the last release ends whyslow. For short work that would leave litter if it were
-// cut.
+// Between these a signal waits however long it takes, and the last release ends whyslow. For work that would lose data
+// or leave litter if it were cut.
 void hold_interrupts();
 void release_interrupts();
 
@@ -18,14 +18,16 @@ struct Interrupted {
   int signal;
 };
 
-// For a command that runs benchmarks: from now on every signal waits, so that Interrupted unwinds to main, clean-ups
-// run and what was measured is saved.
+// Between these a signal waits for Interrupted to unwind to main, so that temporary files go and what was measured is
+// saved. A computation that never looks for the signal is ended within a second all the same.
 void catch_interrupts();
+void stop_catching_interrupts();
 void throw_if_interrupted();
 // The signal that was caught, or 0.
 int interrupting_signal();
 
-// While it lives, a signal that was caught is set aside, so that a clean-up can run. A second one still ends whyslow.
+// While it lives, a signal that was caught is set aside and held, so that a clean-up can run or results be saved.
+// A second one still ends whyslow.
 class DeferredInterrupt {
  public:
   DeferredInterrupt();

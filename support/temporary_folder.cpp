@@ -43,7 +43,7 @@ TemporaryFolder::TemporaryFolder() {
   }
   path_ = fs::canonical(pattern);
   lock_ = lock_folder(path_, IfLocked::give_up);
-  hold_interrupts();
+  catch_interrupts();
 }
 
 TemporaryFolder::TemporaryFolder(TemporaryFolder&& other) noexcept
@@ -52,7 +52,7 @@ TemporaryFolder::TemporaryFolder(TemporaryFolder&& other) noexcept
 TemporaryFolder::~TemporaryFolder() {
   if (path_.empty()) return;
   remove_tree(path_);
-  release_interrupts();
+  stop_catching_interrupts();
 }
 
 }  // namespace whyslow

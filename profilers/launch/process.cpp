@@ -153,14 +153,15 @@ struct Process::State {
     if (keeper != 0) TEMP_FAILURE_RETRY(waitpid(keeper, nullptr, 0));
   }
 
-  // The terminal has sent Ctrl-C to the command too, so it first gets a moment to end by itself.
+  // The terminal has sent Ctrl-C to the command too, so it first gets a moment to end by itself. It is gone
+  // within a second, whatever it does with the signal.
   void pass_on(int signal) {
-    constexpr std::chrono::milliseconds kOwnEnding(300), kAfterSignal(3000);
+    constexpr std::chrono::milliseconds kPassOnAfter(200), kKillAfter(750);
     const auto now = std::chrono::steady_clock::now();
     if (!interrupted_at) interrupted_at = now;
-    if (now - *interrupted_at > kAfterSignal) {
+    if (now - *interrupted_at > kKillAfter) {
       kill(pid, SIGKILL);
-    } else if (now - *interrupted_at > kOwnEnding && !std::exchange(was_signalled, true)) {
+    } else if (now - *interrupted_at > kPassOnAfter && !std::exchange(was_signalled, true)) {
       kill(pid, signal);
     }
   }
@@ -169,8 +170,8 @@ struct Process::State {
 
   // Whether the keeper has a message. Until then, it looks at the running tree as the command asks.
   bool await_end(std::chrono::nanoseconds patience) {
-    constexpr std::chrono::nanoseconds kMemoryInterval =
-        std::chrono::milliseconds(20);  // Some 100 MB can fill in that.
+    // A program can fill some 100 MB in this time.
+    constexpr std::chrono::nanoseconds kMemoryInterval = std::chrono::milliseconds(20);
     for (const auto deadline = std::chrono::steady_clock::now() + patience;;) {
       const auto nap =
           std::min({patience, watch ? watch->interval() : patience, command.memory_limit ? kMemoryInterval : patience});
@@ -275,8 +276,9 @@ std::optional<Outcome> Process::wait_for(std::chrono::nanoseconds patience) {
 }
 
 Outcome Process::wait() {
+  constexpr std::chrono::milliseconds kSignalCheckInterval(100);  // Another thread may be the one that a signal wakes.
   for (;;) {
-    if (const auto outcome = wait_for(std::chrono::seconds(1))) return *outcome;
+    if (const auto outcome = wait_for(kSignalCheckInterval)) return *outcome;
   }
 }
 

@@ -1,9 +1,12 @@
 #include "support/interrupt.h"
 
 #include <csignal>
+#include <ctime>
 #include <thread>
 
 #include "tests/support/testing.h"
+#include "support/failure.h"
+#include "support/folder_lock.h"
 
 namespace whyslow {
 namespace {
@@ -16,6 +19,10 @@ void start_as_whyslow() {
   handle_signals();
 }
 
+void compute_for(double seconds) {
+  for (const std::clock_t end = std::clock() + seconds * CLOCKS_PER_SEC; std::clock() < end;) continue;
+}
+
 TEST(Signal, EndsWorkThatNeverLooksForIt) {
   EXPECT_EXIT((start_as_whyslow(), std::raise(SIGTERM)), KilledBySignal(SIGTERM), "^whyslow: interrupted\n$");
 }
@@ -23,7 +30,7 @@ TEST(Signal, EndsWorkThatNeverLooksForIt) {
 TEST(Signal, WaitsUntilATemporaryFolderIsGone) {
   const TemporaryFolder parent;
   const auto work = [&] {
-    release_interrupts();  // The hold of `parent`, which is the test's own.
+    stop_catching_interrupts();  // For `parent`, which is the test's own.
     start_as_whyslow();
     setenv("TMPDIR", parent.path().c_str(), 1);
     const TemporaryFolder folder;
@@ -48,6 +55,33 @@ TEST(Signal, LetsAMeasuringCommandSaveUnlessItIsRepeated) {
     std::raise(SIGTERM);
   };
   EXPECT_EXIT(work(), KilledBySignal(SIGTERM), "saving");
+}
+
+TEST(Signal, EndsAComputationOfAMeasuringCommandButNotItsSaving) {
+  const auto work = [] {
+    start_as_whyslow();
+    catch_interrupts();
+    std::raise(SIGTERM);
+    {
+      const DeferredInterrupt deferred;
+      compute_for(0.8);
+      std::fputs("saved\n", stderr);
+    }
+    compute_for(20);
+  };
+  EXPECT_EXIT(work(), KilledBySignal(SIGTERM), "saved");
+}
+
+TEST(Signal, EndsAWaitForALock) {
+  const TemporaryFolder folder;
+  const auto work = [&] {
+    start_as_whyslow();
+    std::raise(SIGTERM);
+    EXPECT_THROW(lock_folder(folder.path(), IfLocked::wait), Failure);
+    std::fputs("gave up\n", stderr);
+    stop_catching_interrupts();
+  };
+  EXPECT_EXIT(work(), KilledBySignal(SIGTERM), "gave up");
 }
 
 }  // namespace

@@ -160,7 +160,7 @@ ExitStatus run_profile(const Arguments& arguments) {
   apply_profiling_options(arguments, settings);
   profilers::Request request = request_from(arguments, settings);
   check_subject(arguments, request);
-  catch_interrupts();
+  hold_interrupts();  // Ctrl-C ends the recording, and its report is still written.
   RunFolderWriter folder(settings.output);
   request.keep_folder = folder.logs();
   Run run{start_result("profile", shell_line(arguments.as_typed))};

@@ -1,5 +1,6 @@
 #include "workflows/measure/fixture.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <fmt/core.h>
 
 #include "profilers/launch/process_tree.h"
@@ -47,6 +48,10 @@ std::optional<FailedStep> clean_up(const FixtureSteps& steps) {
 
 std::optional<FailedStep> in_fixture(const FixtureSteps& steps,
                                      const std::function<void(const RunningServers&)>& work) {
+  if (steps.cleanup) hold_interrupts();
+  const absl::Cleanup release = [&] {
+    if (steps.cleanup) release_interrupts();
+  };
   std::optional<SetUp> setup(std::in_place);
   std::optional<FailedStep> failed;
   bool is_set_up = false;

@@ -27,8 +27,8 @@ namespace whyslow::keeper {
 namespace {
 
 constexpr std::int64_t kSecond = 1'000'000'000;
-constexpr std::int64_t kLogCheckInterval =
-    kSecond / 7;  // No round time, or it would meet the end of every `sleep 0.2`.
+// No round time, or it would meet the end of every `sleep 0.2`.
+constexpr std::int64_t kLogCheckInterval = kSecond / 7;
 
 int whyslow_socket = -1;
 
@@ -58,12 +58,14 @@ Reading read_schedstat(pid_t pid) {
   return reading;
 }
 
-// A wait that falls between the two clocks would count on one of them only.
+// A wait for a processor between the readings would show in the time but not in `wait_ns`, so it then reads again.
 Reading read_self() {
-  for (std::int64_t wait_ns = read_schedstat(getpid()).wait_ns;;) {
+  constexpr int kMostTries = 4;  // Under strace, every system call brings such a wait.
+  std::int64_t wait_ns = read_schedstat(getpid()).wait_ns;
+  for (int tries = 1;; ++tries) {
     const Reading reading{now(), now(CLOCK_THREAD_CPUTIME_ID), wait_ns};
     wait_ns = read_schedstat(getpid()).wait_ns;
-    if (wait_ns == reading.wait_ns) return reading;
+    if (wait_ns == reading.wait_ns || tries == kMostTries) return reading;
   }
 }
 
