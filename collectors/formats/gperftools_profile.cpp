@@ -114,6 +114,8 @@ class TextSamples {
     unnamed_callers_ = sample_->calls.size();
   }
 
+  bool has_only_addresses() const { return sample_ && !has_names_; }
+
   void name(bool (*is_profiler_frame)(const Profile&, const Frame&) = nullptr) {
     finish_sample();
     stacks_.name(read_memory_map(reading_), is_profiler_frame);
@@ -253,13 +255,13 @@ void read_gperftools_contention(Reading& reading) {
   TextSamples samples(reading);
   double cycles_per_second = 0;
   double period = 1;
-  samples.read([&](std::string_view line) {
+  const bool has_map = samples.read([&](std::string_view line) {
     if (const std::size_t equals = line.find('='); equals != std::string_view::npos) {
       const double value = parse_number<double>(trim(line.substr(equals + 1))).value_or(0);
       if (line.starts_with("cycles/second")) cycles_per_second = value;
       if (line.starts_with("sampling period")) period = std::max(value, 1.0);
       if (line.starts_with("discarded samples") && value > 0) {
-        reading.notes.push_back(fmt::format("the profiler discarded {} samples", value));
+        reading.notes.push_back("the profiler discarded " + with_unit(format_count(value), "samples"));
       }
       return true;
     }
@@ -270,6 +272,8 @@ void read_gperftools_contention(Reading& reading) {
     samples.add(sample->calls, {sample->numbers[1] * period, delay_ns});
     return true;
   });
+  // gperftools ends the file with the map. Go has none, and nothing that marks its end.
+  if (!has_map && samples.has_only_addresses()) reading.input.fail_cut_short("the samples, before its memory map");
   samples.name();
 }
 

@@ -12,6 +12,7 @@
 #include "collectors/formats/perf_threads.h"
 #include "collectors/profile/capture.h"
 #include "collectors/unwind/address_book.h"
+#include "support/phrases.h"
 
 namespace whyslow::formats {
 namespace {
@@ -188,13 +189,13 @@ class PerfDataReader {
     processes_.binaries().note_missing(modules_);
     if (has_unnamed_kernel_)
       notes.emplace_back("no names for kernel code: /proc/kallsyms is hidden, or is another kernel's");
-    if (lost_ > 0) notes.push_back(fmt::format("perf lost {} records while recording", lost_));
+    if (lost_ > 0) notes.push_back(fmt::format("perf lost {} while recording", count_of(lost_, "record")));
     if (cut_ > 0)
       notes.push_back(
-          fmt::format("{} stacks could not be unwound to their end, and start with {}", cut_, kTruncatedFrame));
+          fmt::format("could not unwind {} to the end; see {}", count_of(cut_, "stack"), kTruncatedFrame));
     for (std::size_t type = 0; type < samples_.size() && reading_.options.sample_type.empty(); ++type) {
       if (type == profile_.default_type() || samples_[type] == 0) continue;
-      notes.push_back(fmt::format("it also has {} samples of {}; read them with --event", samples_[type],
+      notes.push_back(fmt::format("it also has {} of {}; read them with --event", count_of(samples_[type], "sample"),
                                   profile_.types()[type].name));
     }
   }

@@ -13,6 +13,7 @@
 #include "collectors/formats/stack_memo.h"
 #include "collectors/profile/capture.h"
 #include "support/text.h"
+#include "support/phrases.h"
 
 namespace whyslow::formats {
 namespace {
@@ -38,10 +39,11 @@ class PerfScriptReader {
     }
     if (has_blank_lines && !ends_in_blank && in_sample_ && wanted_) check_last_stack();
     finish_sample();
+    note_early_end();
     std::vector<std::string> others;
     for (const auto& [event, count] : left_out_) {
       others.push_back(event);
-      reading_.notes.push_back(fmt::format("left out {} samples of {}; read them with --event", count, event));
+      reading_.notes.push_back(fmt::format("left out {} of {}; read them with --event", count_of(count, "sample"), event));
     }
     if (profile_.types().empty()) fail_unknown_type(reading_, others);
   }
@@ -84,7 +86,7 @@ class PerfScriptReader {
   }
 
   void read_plain_line(std::string_view line) {
-    if (line.front() == '#' && (line.size() == 1 || is_blank(line[1]))) return;
+    if (line.front() == '#' && (line.size() == 1 || is_blank(line[1]))) return read_comment(line);
     if (perf_script::is_machine_state(line)) return;
     const bool is_frame = in_sample_ && line.front() == '\t';
     const auto sample = perf_script::parse_sample_line(is_frame ? std::string_view() : line);
@@ -96,6 +98,21 @@ class PerfScriptReader {
     reading_.skip_line();
     // The line of a sample may be what was damaged, and its frames must not join the sample before it.
     if (!is_blank(line.front())) finish_sample();
+  }
+
+  // `perf script --header` gives the times between which it recorded.
+  void read_comment(std::string_view line) {
+    const auto time = parse_number<double>(trim(line.substr(line.rfind(':') + 1)));
+    if (line.starts_with("# time of first sample")) recording_start_ = time.value_or(0);
+    if (line.starts_with("# time of last sample")) recording_end_ = time.value_or(0);
+  }
+
+  // Only a note, since a filter such as --tid leaves the same trace. With --reltime the times cannot be compared.
+  void note_early_end() {
+    constexpr double kPrintedResolution = 2e-6;
+    if (latest_time_ == 0 || latest_time_ < recording_start_ || latest_time_ > recording_end_ - kPrintedResolution) return;
+    reading_.notes.push_back(fmt::format("the samples end {} before the recording did: the file was cut short or filtered",
+                                         format_duration(1e9 * (recording_end_ - latest_time_))));
   }
 
   void check_last_line(std::string_view line, const std::optional<SampleLine>& sample) const {
@@ -123,6 +140,7 @@ class PerfScriptReader {
     finish_sample();
     in_sample_ = true;
     has_certain_lines_ |= line.is_certain;
+    if (recording_end_ > 0) latest_time_ = std::max(latest_time_, parse_number<double>(line.time).value_or(0));
     wanted_ = !line.event.starts_with("PERF_RECORD_") && is_wanted(line);
     if (!wanted_) return;
     weight_ = static_cast<double>(line.period.value_or(1));
@@ -232,6 +250,9 @@ class PerfScriptReader {
   bool has_certain_lines_ = false;
   bool has_modules_ = false;
   bool has_source_lines_ = false;
+  double recording_start_ = 0;
+  double recording_end_ = 0;
+  double latest_time_ = 0;
 
   bool in_sample_ = false;
   bool wanted_ = false;

@@ -120,6 +120,7 @@ std::optional<SampleLine> parse_sample_line(std::string_view line) {
   if (is_time(word)) {
     std::string_view ahead = line;
     const std::string_view time = word;
+    sample.time = time.substr(0, time.size() - 1);
     word = next_word(ahead);
     if (all_digits(word) && !fills_width(time, word, 16)) {
       sample.period = parse_number<std::uint64_t>(word);

@@ -11,6 +11,7 @@ namespace whyslow::formats::perf_script {
 struct SampleLine {
   std::string_view thread;
   std::string_view thread_id;
+  std::string_view time;  // In seconds.
   std::optional<std::uint64_t> period;
   std::string_view event;
   std::string_view rest;    // A tracepoint's fields, and the one frame of a recording without stacks.

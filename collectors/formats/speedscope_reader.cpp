@@ -9,6 +9,7 @@
 #include "collectors/formats/reader.h"
 #include "collectors/profile/capture.h"
 #include "support/text.h"
+#include "support/phrases.h"
 
 namespace whyslow::formats {
 namespace {
@@ -146,7 +147,7 @@ class SpeedscopeReader : public JsonVisitor {
     if (part.weights.empty()) part.weights.assign(part.stacks.size(), 1);
     if (part.weights.size() != part.stacks.size()) {
       reading_.input.fail(
-          fmt::format("a profile has {} samples and {} weights", part.stacks.size(), part.weights.size()));
+          fmt::format("a profile has {} and {}", count_of(part.stacks.size(), "sample"), count_of(part.weights.size(), "weight")));
     }
     merge_equal_stacks(part);
   }

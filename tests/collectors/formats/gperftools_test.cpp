@@ -71,6 +71,7 @@ TEST(Gperftools, ContentionCyclesBecomeNanoseconds) {
       "--- Memory map: ---\n\tdir=/gone\n  00400000-00500000: $dir/server\n";
   EXPECT_EQ(as_folded(kText), "[server+0x1000] 3000\n");
   EXPECT_EQ(as_folded(kText, {.sample_type = "contentions"}), "[server+0x1000] 30\n");
+  EXPECT_THAT(refusal(kText.substr(0, kText.find("--- Memory map"))), HasSubstr("cut short"));
   EXPECT_THAT(parse(kText).notes, ElementsAre(HasSubstr("/gone/server")));
 }
 

@@ -31,7 +31,7 @@ TEST(Speedscope, CountsTheTimeThatFramesAreOpen) {
 TEST(Speedscope, NamesWhatIsDamaged) {
   EXPECT_THAT(refusal(speedscope_with(R"({"samples": [[2]], "weights": [1]})")), HasSubstr("frame 2 is used"));
   EXPECT_THAT(refusal(speedscope_with(R"({"samples": [[0]], "weights": [1, 2]})")),
-              HasSubstr("1 samples and 2 weights"));
+              HasSubstr("1 sample and 2 weights"));
   EXPECT_THAT(refusal(speedscope_with(R"({"events": [{"type": "C", "frame": 0, "at": 1}]})")),
               HasSubstr("closes frame 0"));
   EXPECT_THAT(refusal(R"({"profiles": [{"samples": [[0)"), AllOf(HasSubstr("input, byte 29"), HasSubstr("cut short")));

@@ -24,7 +24,7 @@ TEST(PerfScript, KeepsNamesPeriodsAndTheLastSample) {
             "demo;[unknown];Ljava/Map:.get;[libc.so.6] 500\n"
             "io worker 1;Task::operator();(anonymous namespace)::spin 1000\n");
   EXPECT_THAT(file.profile.types(), ElementsAre(SampleType{"cpu-clock:u", "nanoseconds"}));
-  EXPECT_THAT(file.notes, ElementsAre(HasSubstr("left out 1 samples of cycles")));
+  EXPECT_THAT(file.notes, ElementsAre(HasSubstr("left out 1 sample of cycles")));
 }
 
 TEST(PerfScript, ChoosesEventAndThread) {
@@ -130,6 +130,14 @@ TEST(PerfScript, AStackCutAtALineEndIsRefused) {
   EXPECT_EQ(as_folded(whole + "\n" + whole), "app;main;leaf 2\n");
   EXPECT_THAT(refusal(whole + "\n" + start + "\t10 leaf (/a)\n"), HasSubstr("cut short"));
   EXPECT_THAT(refusal(whole + "\n" + start), HasSubstr("cut short"));
+}
+
+TEST(PerfScript, ACutBetweenSamplesIsSaidWhereTheHeaderGivesTheEnd) {
+  const std::string header = "# time of first sample : 5.000100\n# time of last sample : 5.250100\n#\n";
+  const auto at = [](const std::string& time) { return "app 1 " + time + ": 1 cycles: \n\t20 main (/a)\n\n"; };
+  EXPECT_THAT(parse(header + at("5.000100")).notes, ElementsAre(AllOf(HasSubstr("250 ms before"), HasSubstr("cut"))));
+  EXPECT_THAT(parse(header + at("5.250100789") + at("5.000100")).notes, ElementsAre());
+  EXPECT_THAT(parse(header + at("0.000000") + at("0.250000")).notes, ElementsAre()) << "--reltime";
 }
 
 TEST(PerfScript, AnEndlessStackIsRefusedAtTheLimit) {
