@@ -153,7 +153,7 @@ void note_resolution(Case& entry, const Benchmark& benchmark, Seconds round, int
   constexpr std::chrono::hours kHopelessTime{1};
   if (entry.secondary) {
     entry.notes.push_back(note);
-  } else if (runs > most_runs && (entry.base->modes.size() > 1 || entry.head->modes.size() > 1)) {
+  } else if (entry.base->modes.size() > 1 || entry.head->modes.size() > 1) {
     entry.notes.push_back(note + " The two modes hide smaller ones: remove their cause first.");
   } else if (runs > kHopelessRuns || round * runs > std::max<Seconds>(kHopelessTime, 2 * benchmark.budget)) {
     entry.notes.push_back(note + " Settling it needs a quieter machine or a larger --threshold.");

@@ -32,7 +32,11 @@ bool measures_memory(const Case& entry) {
 std::string memory_clause(const Result& result, size_t at) {
   const Case& entry = result.cases[at];
   std::vector<std::string> parts;
-  std::ranges::transform(entry.memory_changes, std::back_inserter(parts), describe_memory_change);
+  parts.reserve(entry.memory_changes.size());
+  for (const MemoryChange& change : entry.memory_changes) {
+    parts.push_back(fmt::format("its {} went from {} to {}", replace_all(change.metric, "_", " "),
+                                format_memory(change, change.base), format_memory(change, change.head)));
+  }
   for (const Case& further : entry.secondary ? std::span<const Case>() : further_scores(result, at)) {
     if (further.verdict == Verdict::regressed && measures_memory(further))
       parts.push_back(fmt::format("its {} is {}", name_in_sentence(further.metric), describe_change(further)));

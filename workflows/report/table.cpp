@@ -53,7 +53,8 @@ std::string cpu_time_change(const Case& entry) {
     return side && side->usage.contains("operations") ? side->usage.at("operations") : NAN;
   };
   const bool is_of_process = entry.head && entry.head->usage.contains("peak_memory");
-  return is_of_process && operations(entry.base) != operations(entry.head) ? "" : usage_change(entry, "cpu_time");
+  if (has_modes(entry) || (is_of_process && operations(entry.base) != operations(entry.head))) return "";
+  return usage_change(entry, "cpu_time");
 }
 
 std::string without_figures(std::string_view note) {

@@ -29,7 +29,9 @@ constexpr double kLeastCutShare = 0.02;  // Nearly every profile has a few cut s
 
 Ink verdict_ink(const Case& entry) {
   if (!entry.verdict || verdict_word(entry) != name_of(*entry.verdict)) return Ink::plain;
-  return std::array{Ink::red, Ink::plain, Ink::red, Ink::blue, Ink::yellow}[index(*entry.verdict)];
+  if (entry.verdict == Verdict::failed || entry.verdict == Verdict::regressed) return Ink::red;
+  if (entry.verdict == Verdict::improved) return Ink::blue;
+  return entry.verdict == Verdict::inconclusive ? Ink::yellow : Ink::plain;
 }
 
 std::string screen_name(const Screen& screen, std::string_view function) {
@@ -214,8 +216,7 @@ void print_measurement(Screen& screen, const Case& entry) {
   plot_runs(screen, entry);
   screen.line(2, {{describe_scoring(entry), Ink::faint}});
   screen.line(2, {{describe_usage(entry), Ink::faint}});
-  for (const MemoryChange& change : entry.memory_changes)
-    screen.line(2, {{describe_memory_change(change), change.head > change.base ? Ink::red : Ink::blue}});
+  screen.line(2, {{describe_memory_changes(entry), memory_grew(entry) ? Ink::red : Ink::blue}});
   for (const std::string& note : case_notes(entry)) screen.line(2, {{note}});
 }
 

@@ -98,18 +98,34 @@ std::vector<std::string> case_notes(const Case& entry) {
 }
 
 std::string describe_scoring(const Case& entry) {
-  const std::string how = entry.scoring == Scoring::without_waits
-                              ? "scored without the waits for a processor that others caused"
-                          : entry.scoring == Scoring::cpu_time     ? "scored by CPU time"
-                          : entry.scoring == Scoring::instructions ? "scored by instructions"
-                                                                   : "";
-  return entry.together ? how + (how.empty() ? "" : ", ") + "both sides at once on one processor" : how;
+  std::vector<std::string_view> parts;
+  if (entry.scoring == Scoring::without_waits) parts.emplace_back("excludes time spent waiting behind other processes");
+  if (entry.scoring == Scoring::cpu_time) parts.emplace_back("scored by CPU time");
+  if (entry.scoring == Scoring::instructions) parts.emplace_back("scored by instructions");
+  if (entry.together) parts.emplace_back("both sides ran at once on one CPU");
+  return fmt::to_string(fmt::join(parts, "; "));
 }
 
-std::string describe_memory_change(const MemoryChange& change) {
-  const std::string_view unit = change.metric == "allocations" ? "" : "bytes";
-  return fmt::format("its {} went from {} to {}", replace_all(change.metric, "_", " "), format_score(change.base, unit),
-                     format_score(change.head, unit));
+std::string format_memory(const MemoryChange& change, double value) {
+  return change.metric == "allocations" ? format_count(value) : format_bytes(value);
+}
+
+std::string describe_memory_changes(const Case& entry) {
+  std::vector<std::string> parts;
+  size_t grown = 0;
+  for (const MemoryChange& change : entry.memory_changes) {
+    const std::string label = replace_all(replace_all(change.metric, "_memory", ""), "_", " ");
+    parts.push_back(
+        fmt::format("{} {} -> {}", label, format_memory(change, change.base), format_memory(change, change.head)));
+    if (change.head > change.base) ++grown;
+  }
+  if (parts.empty()) return "";
+  const std::string_view verb = grown == parts.size() ? "grew" : grown == 0 ? "shrank" : "changed";
+  return fmt::format("memory {}: {}", verb, fmt::join(parts, ", "));
+}
+
+bool has_modes(const Case& entry) {
+  return (entry.base && entry.base->modes.size() > 1) || (entry.head && entry.head->modes.size() > 1);
 }
 
 std::string describe_usage(const Case& entry) {
@@ -123,6 +139,8 @@ std::string describe_usage(const Case& entry) {
                                          {"server_peak_memory", "the server's peak memory", "bytes"},
                                          {"gc_count", "collections", ""},
                                          {"gc_pause", "GC pauses", "ns"}}) {
+    if (std::ranges::count(entry.memory_changes, key, &MemoryChange::metric) > 0) continue;
+    if (std::string_view(key).ends_with("cpu_time") && has_modes(entry)) continue;
     std::vector<std::string> values;
     for (const auto& [name, side] : named_sides(entry)) {
       if (side && side->usage.contains(key)) values.push_back(format_score(side->usage.at(key), unit));

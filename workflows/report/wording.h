@@ -21,12 +21,15 @@ std::string describe_score(const std::optional<SideScores>& side, std::string_vi
 
 // Failures, modes and the case's own notes, one sentence each.
 std::vector<std::string> case_notes(const Case& entry);
-// "scored by CPU time, both sides at once on one processor". Empty for the plain clock.
+// "scored by CPU time; both sides ran at once on one CPU". Empty for the plain clock.
 std::string describe_scoring(const Case& entry);
-// "its peak memory went from 7.00 MB to 45.0 MB"
-std::string describe_memory_change(const MemoryChange& change);
-// "whole process: CPU time 410 ms -> 560 ms, peak memory 3.20 MB -> 48.0 MB"
+// "memory grew: peak 7.00 MB -> 45.0 MB, allocations 1 -> 4.20 M". Empty where it did not change.
+std::string describe_memory_changes(const Case& entry);
+std::string format_memory(const MemoryChange& change, double value);
+// "whole process: CPU time 410 ms -> 560 ms, peak memory 3.20 MB -> 3.21 MB", without the changes in memory.
 std::string describe_usage(const Case& entry);
+// Whether a side's runs fall into several modes. A median over them may be a figure that no run had.
+bool has_modes(const Case& entry);
 // Missing profiles, lost samples, cut stacks and the profilers' notes.
 std::vector<std::string> what_was_not_seen(const Case& entry, double least_cut_share = 0);
 

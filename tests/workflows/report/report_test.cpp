@@ -112,6 +112,15 @@ TEST(Wording, TheUsageOfAWholeProcessSaysSo) {
 TEST(Wording, TwoModesAreTwoScores) {
   EXPECT_EQ(describe_score(SideScores{.median = 109e6, .modes = {{91e6, 0.5}, {127e6, 0.5}}}, "ns/op"),
             "91.0 ms or 127 ms");
+  const SideScores side{.modes = {{91e6, 0.5}, {127e6, 0.5}}, .usage = {{"cpu_time", 109e6}, {"user_time", 109e6}, {"peak_memory", 2e6}}};
+  EXPECT_EQ(describe_usage({.head = side}), "whole process: peak memory 2.00 MB");
+}
+
+TEST(Wording, AChangeInMemoryIsToldOnce) {
+  Case entry{.head = SideScores{.usage = {{"cpu_time", 1e8}, {"user_time", 1e8}, {"peak_memory", 45e6}}}};
+  entry.memory_changes = {{"peak_memory", 7e6, 45e6}, {"allocations", 1, 4.2e6}};
+  EXPECT_EQ(describe_memory_changes(entry), "memory grew: peak 7.00 MB -> 45.0 MB, allocations 1 -> 4.20 M");
+  EXPECT_EQ(describe_usage(entry), "whole process: CPU time 100 ms");
 }
 
 TEST(Headline, GrowthInMemoryIsNews) {

@@ -106,10 +106,9 @@ Culprit culprit_of(const Step& step, const revisions::BuiltSide& side, Result& r
   if (step.span.newer == kUncommitted && step.untested.empty()) return {"", "uncommitted changes"};
   Culprit culprit{side.description.commit, side.description.subject, step.untested};
   if (!step.untested.empty()) {
-    add_once(
-        result.warnings,
-        fmt::format("The culprit may also be one of the {} commits before it, which do not build or run: {:.7}..{:.7}",
-                    step.untested.size(), step.span.older, step.untested.back()));
+    add_once(result.warnings,
+             fmt::format("The culprit may also lie in the {} before it, which could not be built or run: {:.7}..{:.7}",
+                         count_of(step.untested.size(), "commit"), step.span.older, step.untested.back()));
   }
   return culprit;
 }

@@ -22,7 +22,7 @@ export interface CaseWords extends Record<FindingList, FindingWords[]> {
   verdictWord: string;
   verdict: string;
   scoring: string;
-  memory: string[];
+  memory: string;
   usage: string;
   notes: string[];
   notSeen: string[];

@@ -39,7 +39,7 @@ function otherChanges(): Child {
   const changed = rankedCases.filter(
     (other) =>
       other !== currentCase() &&
-      (["regressed", "improved", "failed"].includes(other.entry.verdict ?? "") || other.words.memory.length > 0),
+      (["regressed", "improved", "failed"].includes(other.entry.verdict ?? "") || other.words.memory !== ""),
   );
   const rows = changed.slice(0, MOST_OTHER_CASES).map((other) => {
     const link = html("a", { href: linkTo({ case: other.index }) }, fullTitle(other));
@@ -49,7 +49,7 @@ function otherChanges(): Child {
       link,
       " ",
       html("span", { class: other.entry.verdict ?? "" }, other.words.verdict),
-      other.words.memory.map((sentence) => `; ${sentence}`),
+      other.words.memory && `; ${other.words.memory.replaceAll("->", "→")}`,
     );
   });
   const more = changed.length - rows.length;

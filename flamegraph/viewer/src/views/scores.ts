@@ -65,7 +65,7 @@ export function scoreCard(reported: ReportedCase): HTMLElement | false {
         html("h2", {}, fullTitle(reported)),
         html("div", { class: hasModes(entry) ? "scores modes" : "scores" }, scores),
         html("p", { class: `verdict ${entry.verdict ?? ""}` }, words.verdict),
-        words.memory.map((sentence) => html("p", { class: "telling" }, sentence)),
+        words.memory !== "" && html("p", { class: "telling" }, words.memory.replaceAll("->", "→")),
         html(
           "p",
           { class: "quiet" },
