@@ -16,6 +16,23 @@ double operations_in(const Case& entry, Side side, ProfileKind kind) {
   return 0;
 }
 
+bool is_running(const Profile& wall, std::size_t sample) {
+  return wall.label(wall.samples()[sample].labels, label::state) == "running";
+}
+
+// Of the time that a wall profile shows as running, the part in which the threads had a processor.
+double share_on_processor(const Profile& wall, const Captures& captures) {
+  const auto cpu = captures.find(ProfileKind::cpu);
+  const auto cpu_type = cpu == captures.end() ? std::nullopt : cpu->second.profile.find_type(sample_type::cpu.name);
+  const auto wall_type = wall.find_type(sample_type::wall.name);
+  if (!cpu_type || !wall_type) return 1;
+  double runnable = 0;
+  for (std::size_t at = 0; at < wall.samples().size(); ++at)
+    runnable += is_running(wall, at) ? wall.value(at, *wall_type) : 0;
+  const double ran = cpu->second.profile.total(*cpu_type);
+  return ran > 0 && ran < runnable ? ran / runnable : 1;
+}
+
 }  // namespace
 
 FunctionCosts function_costs(const Case& entry, const Captures& captures, Side side, ProfileKind kind) {
@@ -33,8 +50,8 @@ FunctionCosts function_costs(const Case& entry, const Captures& captures, Side s
   const double operations = operations_in(entry, side, capture->first);
   if (!type || operations <= 0) return {};
 
-  FunctionCosts costs{.whole = profile.total(*type) / operations};
-  costs.resolution = costs.whole / std::max<double>(capture->second.quality.samples, 1);
+  FunctionCosts costs;
+  const double on_processor = has_elapsed ? share_on_processor(profile, captures) : 1;
   const std::vector<bool> is_user = explain::user_frames(profile);
   std::vector<FunctionCosts::Cost*> of_frame(is_user.size());
   for (std::size_t id = 0; id < is_user.size(); ++id) {
@@ -42,7 +59,8 @@ FunctionCosts function_costs(const Case& entry, const Captures& captures, Side s
   }
   std::vector<const FunctionCosts::Cost*> counted;
   for (std::size_t at = 0; at < profile.samples().size(); ++at) {
-    const double value = profile.value(at, *type) / operations;
+    const double value = profile.value(at, *type) / operations * (is_running(profile, at) ? on_processor : 1);
+    costs.whole += value;
     counted.clear();
     for (StackId stack = profile.samples()[at].stack; stack != StackId::root; stack = profile.node(stack).parent) {
       FunctionCosts::Cost* cost = of_frame[index(profile.node(stack).frame)];
@@ -52,6 +70,7 @@ FunctionCosts function_costs(const Case& entry, const Captures& captures, Side s
       counted.push_back(cost);
     }
   }
+  costs.resolution = costs.whole / std::max<double>(capture->second.quality.samples, 1);
   return costs;
 }
 

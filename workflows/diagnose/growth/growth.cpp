@@ -20,6 +20,9 @@ constexpr std::size_t kMostFunctions = 4;
 constexpr double kHotShare = 0.1;
 constexpr double kFewestSamples = 8;  // For one point; fewer leave it uncertain by more than a third.
 constexpr double kLeastChange = 0.4;  // Of an exponent. Caches and logarithms shift it by less.
+constexpr double kMostExponentError = 0.15;  // Half the distance at which an exponent gets another name.
+constexpr double kErrorsToDiffer = 2.6;  // Standard errors, for 99%.
+constexpr double kLeastLogLinear = 1.05;  // The exponent that n log n shows at a size of 500 million.
 constexpr double kFasterThanLinear = 1.7;
 constexpr double kPoorFit = 0.15;
 
@@ -50,6 +53,12 @@ std::vector<Series> find_series(const std::vector<Case>& cases) {
   }
   std::erase_if(all, [](const Series& series) { return series.cases.size() < kFewestSizes; });
   return all;
+}
+
+// No fit tells n log n from a line that caches bend a little.
+std::string describe_order(const PowerLaw& law) {
+  const std::string order = order_of(law.fit.exponent);
+  return order == order_of(1) && law.fit.exponent > kLeastLogLinear ? order + " or n log n" : order;
 }
 
 class SeriesFitter {
@@ -161,10 +170,21 @@ class SeriesFitter {
       if (!costs[side].empty()) add_hot_names(costs[side].rbegin()->second, names);
     }
     for (const std::string& name : names) {
+      Laws laws = fit_both({points_of(costs[0], name), points_of(costs[1], name)});
+      for (const std::size_t side : {0, 1}) laws[side].exponent_error = exponent_error(laws[side], costs[side]);
+      if (laws[1].exponent_error > kMostExponentError) continue;
       add(kind == ProfileKind::cpu ? name : "what " + name + " allocates",
-          kind == ProfileKind::cpu ? Subject::time : Subject::memory,
-          fit_both({points_of(costs[0], name), points_of(costs[1], name)}));
+          kind == ProfileKind::cpu ? Subject::time : Subject::memory, laws);
     }
+  }
+
+  // The logarithm of a count of n samples has a variance of 1/n. The two ends decide the slope.
+  static double exponent_error(const PowerLaw& law, const std::map<double, FunctionCosts>& by_size) {
+    if (!law.is_known()) return 0;
+    const auto [smallest, least_cost] = law.fit.points.front();
+    const auto [largest, most_cost] = law.fit.points.back();
+    return std::sqrt(by_size.at(smallest).resolution / least_cost + by_size.at(largest).resolution / most_cost) /
+           std::log(largest / smallest);
   }
 
   static void add_hot_names(const FunctionCosts& costs, std::vector<std::string>& names) {
@@ -192,17 +212,19 @@ class SeriesFitter {
     const bool in_bytes = kind == Subject::memory;
     const auto& [base, head] = laws;
     if (head.fit.points.size() < kFewestSizes) return;
-    const std::string order = order_of(head.fit.exponent);
-    const bool is_new_order = base.is_known() && std::abs(head.fit.exponent - base.fit.exponent) >= kLeastChange &&
-                              order_of(base.fit.exponent) != order;
+    const std::string order = describe_order(head);
+    const double least_change =
+        std::max(kLeastChange, kErrorsToDiffer * std::hypot(base.exponent_error, head.exponent_error));
+    const bool is_new_order = base.is_known() && std::abs(head.fit.exponent - base.fit.exponent) >= least_change &&
+                              order_of(base.fit.exponent) != order_of(head.fit.exponent);
     if (kind != Subject::time && !is_new_order && head.fit.exponent < kFasterThanLinear) return;
 
     std::string sentence = fmt::format("{} is {} in {}", subject, order, series_.parameter);
     if (is_new_order) {
       sentence =
-          fmt::format("{} was {} and is now {} in {}", subject, order_of(base.fit.exponent), order, series_.parameter);
-    } else if (base.is_known()) {
-      sentence += order_of(base.fit.exponent) == order ? " on both sides" : ", much as in the base";
+          fmt::format("{} was {} and is now {} in {}", subject, describe_order(base), order, series_.parameter);
+    } else if (base.is_known() && base.exponent_error <= kMostExponentError) {
+      sentence += describe_order(base) == order ? " on both sides" : ", much as in the base";
     } else if (run_.result.cases[series_.cases.begin()->second].base) {
       sentence += " (the base has too little of it to tell)";
     }

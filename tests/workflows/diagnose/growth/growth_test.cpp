@@ -35,7 +35,7 @@ TEST(PowerLaw, IsNotKnownFromOnePoint) {
 }
 
 // `parse` is linear. `count` is linear in the base, and quadratic in the head, where it also takes memory.
-void add_size(Run& run, double size) {
+void add_size(Run& run, double size, std::uint64_t samples = 10'000) {
   Case& entry =
       run.result.cases.emplace_back(Case{"bench", {{"n", std::to_string(std::lround(size))}, {"mode", "fast"}}});
   CaseCaptures& captures = run.captures[run.result.cases.size() - 1];
@@ -46,7 +46,7 @@ void add_size(Run& run, double size) {
                                            .usage = {{"peak_memory", 3e6 + (is_head ? size : 1000) * size * 4}}};
     entry.profiles.push_back({.side = is_head ? kHead : kBase, .operations = {2}});
     Capture& capture = (is_head ? captures.head : captures.base)[ProfileKind::cpu];
-    capture = {Profile(std::vector{sample_type::cpu}), {.samples = 1000}};
+    capture = {Profile(std::vector{sample_type::cpu}), {.samples = samples}};
     Profile& profile = capture.profile;
     const auto call = [&](StackId from, const char* name, const char* file) {
       return profile.push(from,
@@ -73,6 +73,39 @@ TEST(FitGrowth, NamesTheFunctionAndPredictsTheSizeThatTimedOut) {
                           "count was linear and is now quadratic in n; 64.0 s expected at 8000, against 800 ms",
                           "parse is linear in n on both sides; 800 ms expected at 8000",
                           HasSubstr("peak memory was linear and is now quadratic")));
+}
+
+TEST(FitGrowth, GivesNoOrderForAFunctionWithFewSamples) {
+  whyslow::Run run;
+  for (const double size : {1000, 2000, 4000}) add_size(run, size, 400);
+  EXPECT_THAT(sentences(run), ::testing::Contains(HasSubstr("count was linear and is now quadratic")));
+  EXPECT_THAT(sentences(run), ::testing::Each(::testing::Not(HasSubstr("parse"))));
+}
+
+TEST(FitGrowth, DoesNotCallNLogNLinear) {
+  whyslow::Run run;
+  for (const double size : {1e3, 1e4, 1e5}) {
+    run.result.cases.push_back({.name = "sort", .params = {{"n", std::to_string(size)}}});
+    run.result.cases.back().head = {.median = size * std::log(size)};
+  }
+  EXPECT_THAT(sentences(run), ElementsAre(HasSubstr("sort is linear or n log n in n")));
+}
+
+TEST(FitGrowth, LeavesOutTheWaitForAProcessor) {
+  whyslow::Run run;
+  for (const double size : {1000, 2000, 4000}) add_size(run, size);
+  const std::vector<std::string> idle = sentences(run);
+  for (auto& [at, captures] : run.captures) {
+    const Profile& cpu = captures.head.at(ProfileKind::cpu).profile;
+    Profile wall = cpu.without_samples({sample_type::wall, sample_type::elapsed});
+    for (std::size_t sample = 0; sample < cpu.samples().size(); ++sample) {
+      const double stretched = cpu.value(sample, 0) * (2 + at);
+      wall.add({cpu.samples()[sample].stack, wall.with_label({}, label::state, "running")}, std::array{stretched, stretched});
+    }
+    captures.head[ProfileKind::wall] = {std::move(wall), {.samples = 10'000}};
+    run.result.cases[at].profiles.push_back({.kind = ProfileKind::wall, .side = kHead, .operations = {2}});
+  }
+  EXPECT_EQ(sentences(run), idle);
 }
 
 TEST(FitGrowth, LeavesOutShortPhases) {
