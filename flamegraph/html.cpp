@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "flamegraph/assets.h"
-#include "support/escape.h"
 #include "flamegraph/packing.h"
 #include "flamegraph/palette.h"
+#include "support/escape.h"
 #include "support/text.h"
 
 namespace whyslow::flamegraph {

@@ -10,8 +10,8 @@
 #include <new>
 
 #include "flamegraph/call_tree.h"
-#include "support/escape.h"
 #include "flamegraph/noise.h"
+#include "support/escape.h"
 
 namespace whyslow::flamegraph {
 namespace {

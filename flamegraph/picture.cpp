@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "flamegraph/assets.h"
-#include "support/escape.h"
 #include "flamegraph/pieces.h"
-#include "support/text.h"
 #include "support/columns.h"
+#include "support/escape.h"
+#include "support/text.h"
 
 namespace whyslow::flamegraph {
 namespace {

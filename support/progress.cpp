@@ -8,9 +8,9 @@
 #include <cstdio>
 #include <string>
 
+#include "support/columns.h"
 #include "support/environment.h"
 #include "support/text.h"
-#include "support/columns.h"
 
 namespace whyslow::progress {
 namespace {

@@ -191,8 +191,7 @@ class PerfDataReader {
       notes.emplace_back("no names for kernel code: /proc/kallsyms is hidden, or is another kernel's");
     if (lost_ > 0) notes.push_back(fmt::format("perf lost {} while recording", count_of(lost_, "record")));
     if (cut_ > 0)
-      notes.push_back(
-          fmt::format("could not unwind {} to the end; see {}", count_of(cut_, "stack"), kTruncatedFrame));
+      notes.push_back(fmt::format("could not unwind {} to the end; see {}", count_of(cut_, "stack"), kTruncatedFrame));
     for (std::size_t type = 0; type < samples_.size() && reading_.options.sample_type.empty(); ++type) {
       if (type == profile_.default_type() || samples_[type] == 0) continue;
       notes.push_back(fmt::format("it also has {} of {}; read them with --event", count_of(samples_[type], "sample"),

@@ -12,8 +12,8 @@
 #include "collectors/formats/reader.h"
 #include "collectors/formats/stack_memo.h"
 #include "collectors/profile/capture.h"
-#include "support/text.h"
 #include "support/phrases.h"
+#include "support/text.h"
 
 namespace whyslow::formats {
 namespace {
@@ -43,7 +43,8 @@ class PerfScriptReader {
     std::vector<std::string> others;
     for (const auto& [event, count] : left_out_) {
       others.push_back(event);
-      reading_.notes.push_back(fmt::format("left out {} of {}; read them with --event", count_of(count, "sample"), event));
+      reading_.notes.push_back(
+          fmt::format("left out {} of {}; read them with --event", count_of(count, "sample"), event));
     }
     if (profile_.types().empty()) fail_unknown_type(reading_, others);
   }
@@ -110,9 +111,11 @@ class PerfScriptReader {
   // Only a note, since a filter such as --tid leaves the same trace. With --reltime the times cannot be compared.
   void note_early_end() {
     constexpr double kPrintedResolution = 2e-6;
-    if (latest_time_ == 0 || latest_time_ < recording_start_ || latest_time_ > recording_end_ - kPrintedResolution) return;
-    reading_.notes.push_back(fmt::format("the samples end {} before the recording did: the file was cut short or filtered",
-                                         format_duration(1e9 * (recording_end_ - latest_time_))));
+    if (latest_time_ == 0 || latest_time_ < recording_start_ || latest_time_ > recording_end_ - kPrintedResolution)
+      return;
+    reading_.notes.push_back(
+        fmt::format("the samples end {} before the recording did: the file was cut short or filtered",
+                    format_duration(1e9 * (recording_end_ - latest_time_))));
   }
 
   void check_last_line(std::string_view line, const std::optional<SampleLine>& sample) const {

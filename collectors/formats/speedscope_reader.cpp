@@ -8,8 +8,8 @@
 #include "collectors/formats/numbers.h"
 #include "collectors/formats/reader.h"
 #include "collectors/profile/capture.h"
-#include "support/text.h"
 #include "support/phrases.h"
+#include "support/text.h"
 
 namespace whyslow::formats {
 namespace {
@@ -146,8 +146,8 @@ class SpeedscopeReader : public JsonVisitor {
     if (last_event_at_) advance_to(std::max(part.end, *last_event_at_));
     if (part.weights.empty()) part.weights.assign(part.stacks.size(), 1);
     if (part.weights.size() != part.stacks.size()) {
-      reading_.input.fail(
-          fmt::format("a profile has {} and {}", count_of(part.stacks.size(), "sample"), count_of(part.weights.size(), "weight")));
+      reading_.input.fail(fmt::format("a profile has {} and {}", count_of(part.stacks.size(), "sample"),
+                                      count_of(part.weights.size(), "weight")));
     }
     merge_equal_stacks(part);
   }

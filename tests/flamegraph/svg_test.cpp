@@ -5,8 +5,8 @@
 #include <cmath>
 #include <pugixml.hpp>
 
-#include "support/escape.h"
 #include "flamegraph/labels.h"
+#include "support/escape.h"
 #include "support/failure.h"
 #include "tests/flamegraph/profiles.h"
 

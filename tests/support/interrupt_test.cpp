@@ -4,9 +4,9 @@
 #include <ctime>
 #include <thread>
 
-#include "tests/support/testing.h"
 #include "support/failure.h"
 #include "support/folder_lock.h"
+#include "tests/support/testing.h"
 
 namespace whyslow {
 namespace {

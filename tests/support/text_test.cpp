@@ -1,7 +1,7 @@
 #include "support/text.h"
 
-#include "tests/support/testing.h"
 #include "support/columns.h"
+#include "tests/support/testing.h"
 
 namespace whyslow {
 namespace {

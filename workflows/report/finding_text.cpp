@@ -7,10 +7,10 @@
 #include <map>
 
 #include "flamegraph/labels.h"
+#include "support/columns.h"
 #include "support/phrases.h"
 #include "workflows/report/ranking.h"
 #include "workflows/report/wording.h"
-#include "support/columns.h"
 
 namespace whyslow {
 namespace {

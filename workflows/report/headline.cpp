@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "flamegraph/labels.h"
+#include "support/columns.h"
 #include "support/phrases.h"
 #include "support/text.h"
 #include "support/words.h"
@@ -14,14 +15,11 @@
 #include "workflows/report/ranking.h"
 #include "workflows/report/table.h"
 #include "workflows/report/wording.h"
-#include "support/columns.h"
 
 namespace whyslow {
 namespace {
 
-std::string name_in_sentence(std::string_view name) {
-  return shorten_to(flamegraph::short_name(name), 100);
-}
+std::string name_in_sentence(std::string_view name) { return shorten_to(flamegraph::short_name(name), 100); }
 
 bool measures_memory(const Case& entry) {
   return entry.better == Better::lower && !entry.direction_assumed &&

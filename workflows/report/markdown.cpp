@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "support/escape.h"
 #include "flamegraph/labels.h"
+#include "support/columns.h"
+#include "support/escape.h"
 #include "support/phrases.h"
 #include "support/text.h"
 #include "workflows/report/finding_text.h"
@@ -14,7 +15,6 @@
 #include "workflows/report/ranking.h"
 #include "workflows/report/table.h"
 #include "workflows/report/wording.h"
-#include "support/columns.h"
 
 namespace whyslow {
 namespace {
@@ -78,13 +78,12 @@ std::string markdown_table(const Result& result) {
 
 // A source line of backticks would close the fence, so it gets an invisible character first.
 std::string folded_hunk(const Cause& cause, bool is_open) {
-  std::string text = fmt::format(
-      "\n<details{}><summary>{}</summary>\n\n```diff\n", is_open ? " open" : "",
-      escape_html(shorten_to(describe_place(cause.file, cause.line) + " " + cause.subject, 200)));
+  std::string text =
+      fmt::format("\n<details{}><summary>{}</summary>\n\n```diff\n", is_open ? " open" : "",
+                  escape_html(shorten_to(describe_place(cause.file, cause.line) + " " + cause.subject, 200)));
   const std::vector<std::string_view> lines = split(cause.hunk, "\n");
   for (size_t at = 0; at < std::min(lines.size(), kMostHunkLines); ++at) {
-    const std::string line =
-        printable(valid_utf8(shorten_to(replace_all(std::string(lines[at]), "\t", "    "), 160)));
+    const std::string line = printable(valid_utf8(shorten_to(replace_all(std::string(lines[at]), "\t", "    "), 160)));
     text += (trim(line).starts_with("```") ? "\u200B" : "") + line + '\n';
   }
   return text + (lines.size() > kMostHunkLines ? "…\n" : "") + "```\n\n</details>\n";

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/columns.h"
 #include "support/phrases.h"
 #include "workflows/report/change_wording.h"
 #include "workflows/report/finding_text.h"
 #include "workflows/report/ranking.h"
 #include "workflows/report/table.h"
-#include "support/columns.h"
 
 namespace whyslow {
 namespace {

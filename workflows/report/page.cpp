@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "support/escape.h"
 #include "flamegraph/labels.h"
+#include "support/escape.h"
 #include "support/text.h"
 #include "workflows/report/change_wording.h"
 #include "workflows/report/finding_text.h"
@@ -60,10 +60,10 @@ std::string case_words(const Run& run, size_t at, const std::string& head) {
       json_string(run.result.cases.size() > 1 ? case_sentence(run, at, head) : ""),
       json_string(others_with_same_cause(run.result, at)), json_string(verdict_word(entry)),
       json_string(describe_verdict(entry)), json_string(describe_scoring(entry)),
-      json_string(describe_memory_changes(entry)),
-      json_string(describe_usage(entry)), json_strings(case_notes(entry)), json_strings(what_was_not_seen(entry)),
-      json_array(hot_spots(run, at), hot_spot_words), json_array(explanation.findings, finding_words),
-      json_array(explanation.memory_findings, finding_words), json_array(explanation.mode_findings, finding_words));
+      json_string(describe_memory_changes(entry)), json_string(describe_usage(entry)), json_strings(case_notes(entry)),
+      json_strings(what_was_not_seen(entry)), json_array(hot_spots(run, at), hot_spot_words),
+      json_array(explanation.findings, finding_words), json_array(explanation.memory_findings, finding_words),
+      json_array(explanation.mode_findings, finding_words));
 }
 
 std::string column_words(const Column& column) {

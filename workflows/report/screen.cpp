@@ -8,9 +8,9 @@
 #include <limits>
 #include <numeric>
 
+#include "support/columns.h"
 #include "support/environment.h"
 #include "support/text.h"
-#include "support/columns.h"
 
 namespace whyslow {
 namespace {

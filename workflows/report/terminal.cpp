@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "flamegraph/labels.h"
+#include "support/columns.h"
 #include "support/phrases.h"
 #include "support/text.h"
 #include "workflows/report/change_wording.h"
@@ -16,7 +17,6 @@
 #include "workflows/report/ranking.h"
 #include "workflows/report/screen.h"
 #include "workflows/report/wording.h"
-#include "support/columns.h"
 
 namespace whyslow {
 namespace {

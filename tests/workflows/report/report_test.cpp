@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "support/columns.h"
 #include "support/files.h"
 #include "support/temporary_folder.h"
 #include "tests/flamegraph/profiles.h"
@@ -11,7 +12,6 @@
 #include "workflows/report/table.h"
 #include "workflows/report/wording.h"
 #include "workflows/store/run_folder/run.h"
-#include "support/columns.h"
 
 namespace whyslow {
 namespace {
@@ -112,7 +112,8 @@ TEST(Wording, TheUsageOfAWholeProcessSaysSo) {
 TEST(Wording, TwoModesAreTwoScores) {
   EXPECT_EQ(describe_score(SideScores{.median = 109e6, .modes = {{91e6, 0.5}, {127e6, 0.5}}}, "ns/op"),
             "91.0 ms or 127 ms");
-  const SideScores side{.modes = {{91e6, 0.5}, {127e6, 0.5}}, .usage = {{"cpu_time", 109e6}, {"user_time", 109e6}, {"peak_memory", 2e6}}};
+  const SideScores side{.modes = {{91e6, 0.5}, {127e6, 0.5}},
+                        .usage = {{"cpu_time", 109e6}, {"user_time", 109e6}, {"peak_memory", 2e6}}};
   EXPECT_EQ(describe_usage({.head = side}), "whole process: peak memory 2.00 MB");
 }
 

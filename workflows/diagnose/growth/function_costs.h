@@ -19,7 +19,8 @@ struct FunctionCosts {
   double resolution = 0;  // What one sample stands for.
 };
 
-// Of time for cpu, where elapsed time without the waits for a processor is preferred; of bytes for alloc. Empty where there is no such profile.
+// Of time for cpu, where elapsed time without the waits for a processor is preferred; of bytes for alloc. Empty where
+// there is no such profile.
 FunctionCosts function_costs(const Case& entry, const Captures& captures, Side side, ProfileKind kind);
 
 }  // namespace whyslow::growth

@@ -18,11 +18,11 @@ namespace {
 constexpr std::size_t kFewestSizes = 3;  // Two points fit any power.
 constexpr std::size_t kMostFunctions = 4;
 constexpr double kHotShare = 0.1;
-constexpr double kFewestSamples = 8;  // For one point; fewer leave it uncertain by more than a third.
-constexpr double kLeastChange = 0.4;  // Of an exponent. Caches and logarithms shift it by less.
+constexpr double kFewestSamples = 8;         // For one point; fewer leave it uncertain by more than a third.
+constexpr double kLeastChange = 0.4;         // Of an exponent. Caches and logarithms shift it by less.
 constexpr double kMostExponentError = 0.15;  // Half the distance at which an exponent gets another name.
-constexpr double kErrorsToDiffer = 2.6;  // Standard errors, for 99%.
-constexpr double kLeastLogLinear = 1.05;  // The exponent that n log n shows at a size of 500 million.
+constexpr double kErrorsToDiffer = 2.6;      // Standard errors, for 99%.
+constexpr double kLeastLogLinear = 1.05;     // The exponent that n log n shows at a size of 500 million.
 constexpr double kFasterThanLinear = 1.7;
 constexpr double kPoorFit = 0.15;
 
@@ -221,8 +221,7 @@ class SeriesFitter {
 
     std::string sentence = fmt::format("{} is {} in {}", subject, order, series_.parameter);
     if (is_new_order) {
-      sentence =
-          fmt::format("{} was {} and is now {} in {}", subject, describe_order(base), order, series_.parameter);
+      sentence = fmt::format("{} was {} and is now {} in {}", subject, describe_order(base), order, series_.parameter);
     } else if (base.is_known() && base.exponent_error <= kMostExponentError) {
       sentence += describe_order(base) == order ? " on both sides" : ", much as in the base";
     } else if (run_.result.cases[series_.cases.begin()->second].base) {

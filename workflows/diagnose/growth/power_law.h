@@ -12,7 +12,7 @@ using Points = std::vector<std::array<double, 2>>;  // Size and cost, both posit
 
 struct PowerLaw {
   Growth::Fit fit;
-  double fixed_cost = 0;  // Paid at any size, such as a program's start.
+  double fixed_cost = 0;      // Paid at any size, such as a program's start.
   double exponent_error = 0;  // Its standard error from sampling, where the points come from profiles.
 
   bool is_known() const { return fit.factor > 0; }

@@ -100,7 +100,8 @@ TEST(FitGrowth, LeavesOutTheWaitForAProcessor) {
     Profile wall = cpu.without_samples({sample_type::wall, sample_type::elapsed});
     for (std::size_t sample = 0; sample < cpu.samples().size(); ++sample) {
       const double stretched = cpu.value(sample, 0) * (2 + at);
-      wall.add({cpu.samples()[sample].stack, wall.with_label({}, label::state, "running")}, std::array{stretched, stretched});
+      wall.add({cpu.samples()[sample].stack, wall.with_label({}, label::state, "running")},
+               std::array{stretched, stretched});
     }
     captures.head[ProfileKind::wall] = {std::move(wall), {.samples = 10'000}};
     run.result.cases[at].profiles.push_back({.kind = ProfileKind::wall, .side = kHead, .operations = {2}});
