@@ -121,6 +121,7 @@ TEST(Outline, OfRustAndGo) {
   EXPECT_EQ(outline_of("a.rs",
                        "const N: usize = 3;\nimpl<'a> Show for P<'a> {\n #[inline]\n fn show<T>(&self) -> u8 { 1 }\n}"),
             "=N; =P; P::show 3-4; ");
+  EXPECT_EQ(outline_of("a.rs", "fn first<T>(x: T) where T: Copy {}\nfn second() {}"), "first 1-1; second 2-2; ");
   EXPECT_EQ(outline_of("a.go", "package main\nconst n = 3\nfunc (p *P) Run(a int) (int, error) {\n}\nfunc f() {}"),
             "=n; Run 3-4; f 5-5; ");
 }
