@@ -136,8 +136,8 @@ std::string mentioned_file_advice(const BuiltSide& side, std::string_view text) 
 }  // namespace
 
 std::vector<std::string> source_warnings(const BuiltSide& base, const BuiltSide& head) {
-  if (base.tree == head.tree) return {"Both sides have the same sources, so any difference between them is noise."};
   const std::vector<std::string> changed = changed_files(base, head);
+  if (changed.empty()) return {"Both sides have the same sources, so any difference between them is noise."};
   std::vector<std::string> warnings{build_reads_working_tree(base, changed), benchmark_differs(head, changed)};
   std::erase(warnings, "");
   return warnings;

@@ -106,12 +106,11 @@ std::string_view arguments_of(const BuiltSide& side) {
       std::min(command.size(), command.starts_with('\'') ? command.find('\'', 1) + 1 : command.find(' ')));
 }
 
-std::string same_code_warning(const BuiltSide& base, const BuiltSide& head, bool runs_own_code) {
+std::string same_code_warning(const std::vector<std::string>& changed, bool runs_own_code) {
   if (!runs_own_code) {
     return "Both sides ran the same machine code: the command loads nothing from the private copies. Name the program "
            "by a relative path, such as ./bench.";
   }
-  const std::vector<std::string> changed = changed_files(base, head);
   return fmt::format(
       "Both sides ran identical machine code, though their sources differ ({}). Either the change does "
       "not reach this benchmark's code, or the build did not pick it up.",
@@ -166,7 +165,8 @@ CodeCheck check_code(const BuiltSide& base, const std::vector<fs::path>& base_lo
   const Loaded head_files = without_own_files(head_loaded);
   refuse_foreign_code(base, base_files, head);
   refuse_foreign_code(head, head_files, base);
-  if (base.repository && head.repository) refuse_installed_package(head, head_files, changed_files(base, head));
+  const auto changed = base.repository && head.repository ? changed_files(base, head) : std::vector<std::string>();
+  if (!changed.empty()) refuse_installed_package(head, head_files, changed);
   const auto base_code = code_not_shared(base, base_files, head_files);
   const auto head_code = code_not_shared(head, head_files, base_files);
   const bool runs_own_code = !base_code.empty() || !head_code.empty();
@@ -182,7 +182,7 @@ CodeCheck check_code(const BuiltSide& base, const std::vector<fs::path>& base_lo
       std::ranges::is_permutation(base_code, head_code, &CodeFile::loads_same_as) && !builds_when_run(head);
   if (!check.identical) return check;
   if (head.repository) {
-    if (base.tree != head.tree) check.warnings.push_back(same_code_warning(base, head, runs_own_code));
+    if (!changed.empty()) check.warnings.push_back(same_code_warning(changed, runs_own_code));
   } else if (runs_own_code && arguments_of(base) == arguments_of(head)) {
     check.warnings.emplace_back(
         "Both programs hold identical machine code. Was one of them built from the wrong sources?");

@@ -14,7 +14,10 @@ std::string source_diff(const BuiltSide& base, const BuiltSide& head, int contex
 }
 
 std::vector<std::string> changed_files(const BuiltSide& base, const BuiltSide& head) {
-  return records(head.repository->git({"diff-tree", "-r", "-z", "--name-only", base.tree, head.tree}));
+  if (base.tree == head.tree) return {};
+  auto files = records(head.repository->git({"diff-tree", "-r", "-z", "--name-only", base.tree, head.tree}));
+  std::erase_if(files, is_suite_file);
+  return files;
 }
 
 }  // namespace whyslow::revisions

@@ -11,6 +11,10 @@ namespace whyslow::revisions {
 // files, and ignores the user's diff settings. Git quotes only names with control characters, '"' or '\'.
 std::string source_diff(const BuiltSide& base, const BuiltSide& head, int context_lines);
 
+// whyslow reads the user's version for both sides, so a difference in this file is none between them.
+inline bool is_suite_file(const fs::path& file) { return file.filename() == "whyslow.toml"; }
+
+// Without suite files.
 std::vector<std::string> changed_files(const BuiltSide& base, const BuiltSide& head);
 
 }  // namespace whyslow::revisions

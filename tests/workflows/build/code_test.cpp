@@ -69,6 +69,13 @@ TEST_F(SameCode, IsRecognisedThroughPathsInStringsCodeAndRunpath) {
   EXPECT_THAT(found.unreadable, ElementsAre());
 }
 
+TEST_F(SameCode, ASuiteFileIsNoDifferenceOfSources) {
+  sh("echo > whyslow.toml");
+  const Sides sides = both("HEAD");
+  EXPECT_THAT(sides.warnings, ElementsAre(HasSubstr("the same sources")));
+  EXPECT_THAT(check(sides).warnings, ElementsAre());
+}
+
 TEST_F(SameCode, OneChangedConstantIsOtherCode) { EXPECT_FALSE(check(both("one")).identical); }
 
 TEST_F(SameCode, CodeFromTheUsersTreeOrTheOtherSideIsAnError) {

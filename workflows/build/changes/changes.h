@@ -41,7 +41,6 @@ struct Definition {
   std::string file;  // Relative to the repository where it lies inside.
   int first_line = 0;
   int last_line = 0;
-  std::vector<std::string> identifiers;  // In its signature and body; sorted, without keywords.
 };
 
 enum class SourceChange { unknown, none, cosmetic, edited, added, removed };
@@ -56,7 +55,6 @@ struct Function {
   std::optional<Definition> head;
   SourceChange source = SourceChange::unknown;
   CodeChange code = CodeChange::unknown;
-  std::array<std::size_t, 2> addresses{};  // In the base and the head; 0 where it has no symbol.
   std::vector<std::size_t> edits;          // Those inside it that are not cosmetic, as indices into Changes::edits.
   std::vector<std::size_t> uses;           // Edits outside functions that declare something that it mentions.
 
@@ -75,7 +73,6 @@ using SourceLines = std::map<std::string, std::map<int, std::string>>;
 
 struct Changes {
   bool knows_source = false;
-  bool knows_code = false;
   std::vector<Edit> edits;
   // Each profiled function of the user's code, each function with an edit, and each that uses one.
   std::vector<Function> functions;

@@ -32,10 +32,10 @@ NLOHMANN_JSON_SERIALIZE_ENUM(CodeChange, {{CodeChange::unknown, "unknown"},
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Lines, file, first, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Edit, base, head, line, hunk, commit, subject, function, cosmetic,
                                                 build_file, identifiers, declares)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Definition, name, file, first_line, last_line, identifiers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Function, base, head, source, code, addresses, edits, uses)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Definition, name, file, first_line, last_line)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Function, base, head, source, code, edits, uses)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FlagChange, removed, added, files)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, knows_source, knows_code, edits, functions, flags, base_lines,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, knows_source, edits, functions, flags, base_lines,
                                                 head_lines, base_root, head_root, remarks)
 
 std::string to_json(const Changes& changes) {

@@ -58,7 +58,6 @@ void compare_programs(std::vector<ListedFunction>& functions, const BothSides<Pr
   }
   Programs base(profiled[kBase].binaries, names);
   Programs head(profiled[kHead].binaries, names);
-  changes.knows_code = !base.empty() && !head.empty();
 
   std::map<std::string, CodeChange> by_name;
   std::vector<ListedFunction*> inlined_only;
@@ -67,11 +66,9 @@ void compare_programs(std::vector<ListedFunction>& functions, const BothSides<Pr
     Function& function = listed.function;
     if (!function.base || !function.head || (!listed.is_profiled && ++unprofiled > kMostUnprofiledCompared)) continue;
     // Without an outline, the two sides' profiles may have met different overloads, so all of them are compared.
-    const bool is_outlined = !function.head->identifiers.empty();
-    const auto before = base.pieces_of(is_outlined ? *function.base : Definition{function.base->name});
-    const auto after = head.pieces_of(is_outlined ? *function.head : Definition{function.head->name});
+    const auto before = base.pieces_of(listed.is_outlined ? *function.base : Definition{function.base->name});
+    const auto after = head.pieces_of(listed.is_outlined ? *function.head : Definition{function.head->name});
     function.code = compare_code(before, after, renames);
-    function.addresses = {before.empty() ? 0 : before[0].symbol->address, after.empty() ? 0 : after[0].symbol->address};
     if (before.empty() && after.empty()) inlined_only.push_back(&listed);
     if (before.empty() || after.empty()) continue;
     if (listed.is_profiled) note_flags(changes.flags, before[0], after[0], function.head->file);

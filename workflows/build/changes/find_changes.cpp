@@ -45,7 +45,7 @@ void find_commits(Changes& changes, const revisions::BuiltSide& base, const revi
 SourceLines profiled_lines(const ProfiledCode& profiled, const Sources& sources, Side side) {
   SourceLines lines;
   for (const ProfiledFunction& function : profiled.functions) {
-    const SourceFile* file = sources.file_of(side, function);
+    const SourceFile* file = sources.file(side, function.file);
     if (file == nullptr) continue;
     for (const int line : function.lines) lines[file->path()][line] = file->line(line).substr(0, kLongestKeptLine);
   }

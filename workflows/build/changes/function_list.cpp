@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "collectors/profile/languages.h"
 #include "collectors/symbols/names.h"
 #include "support/text.h"
 
@@ -11,10 +12,16 @@ namespace {
 
 constexpr std::size_t kMostUnprofiled = 2000;
 
-using Sightings = BothSides<std::vector<const ProfiledFunction*>>;
+// The profiled functions that one piece of source became: overloads, or instances of a template.
+using Instances = BothSides<std::vector<const ProfiledFunction*>>;
 
 bool is_named(const Item& item, const ProfiledFunction& function) {
   return item.is_function() && item.name == symbols::without_template_arguments(function.name);
+}
+
+// "<range.js>" or "parse.<lambda>". It is no instance of the function that holds it, and must not lend that its name.
+bool is_unnamed_callback(const ProfiledFunction& function) {
+  return languages::is_script(function.module) && function.name.ends_with('>');
 }
 
 // The debug information says where a function is; the outline says how far it reaches.
@@ -40,10 +47,10 @@ class FunctionLister {
   FunctionLister(const Sources& sources, const Matching& matching, const SourceEdits& edits)
       : sources_(sources), matching_(matching), edits_(edits) {}
 
-  void see(Side side, const ProfiledFunction& function) {
-    const SourceFile* file = sources_.file_of(side, function);
-    if (file == nullptr && function.is_java) return;
+  void add_profiled(Side side, const ProfiledFunction& function) {
+    const SourceFile* file = sources_.file(side, function.file);
     const Item* item = file != nullptr ? item_in_file(*file, function) : item_by_name(side, function);
+    if (item != nullptr && item->is_function() && is_unnamed_callback(function)) return;
     if (item != nullptr && sources_.is_compared(*item->file)) {
       in_source_[matching_.pair_of(*item)][side].push_back(&function);
     } else {
@@ -52,8 +59,8 @@ class FunctionLister {
   }
 
   std::vector<ListedFunction> finish() {
-    for (auto& [pair, sightings] : in_source_) add_instances(pair, sightings);
-    for (const auto& [name, sightings] : by_name_) add_without_source(sightings);
+    for (auto& [pair, instances] : in_source_) add_instances(pair, instances);
+    for (const auto& [name, instances] : by_name_) add_without_source(instances);
     const std::size_t most = listed_.size() + kMostUnprofiled;
     for (const auto* touched : {&edits_.inside, &edits_.used_by}) {
       for (const auto& [pair, indices] : *touched) {
@@ -83,18 +90,18 @@ class FunctionLister {
   }
 
   // Equal names go together, and the rest in order: a template's arguments may have changed.
-  void add_instances(ItemPair pair, Sightings& sightings) {
-    std::erase_if(sightings[kBase], [&](const ProfiledFunction* base) {
-      const auto head = std::ranges::find(sightings[kHead], base->name, &ProfiledFunction::name);
-      if (head == sightings[kHead].end()) return false;
+  void add_instances(ItemPair pair, Instances& instances) {
+    std::erase_if(instances[kBase], [&](const ProfiledFunction* base) {
+      const auto head = std::ranges::find(instances[kHead], base->name, &ProfiledFunction::name);
+      if (head == instances[kHead].end()) return false;
       add(pair, {base, *head});
-      sightings[kHead].erase(head);
+      instances[kHead].erase(head);
       return true;
     });
     const auto nth = [&](Side side, std::size_t at) {
-      return at < sightings[side].size() ? sightings[side][at] : nullptr;
+      return at < instances[side].size() ? instances[side][at] : nullptr;
     };
-    for (std::size_t at = 0; at < std::max(sightings[kBase].size(), sightings[kHead].size()); ++at) {
+    for (std::size_t at = 0; at < std::max(instances[kBase].size(), instances[kHead].size()); ++at) {
       const ProfiledFunction* base = nth(kBase, at);
       const ProfiledFunction* head = nth(kHead, at);
       // One item may stand for several functions, such as a class for its implicit members.
@@ -117,13 +124,15 @@ class FunctionLister {
   }
 
   void add(ItemPair pair, BothSides<const ProfiledFunction*> seen) {
-    Function& function = start_entry(seen).function;
+    ListedFunction& listed = start_entry(seen);
+    listed.is_outlined = true;
+    Function& function = listed.function;
     const auto define = [&](const Item* item, const Item* other, Side side) -> std::optional<Definition> {
       if (item == nullptr) return std::nullopt;
       const ProfiledFunction* named =
           seen[side] == nullptr && other != nullptr && other->name == item->name ? seen[1 - side] : seen[side];
       return Definition{named != nullptr ? named->name : item->name, item->file->path(), item->first_line,
-                        item->last_line, item->identifiers()};
+                        item->last_line};
     };
     function.base = define(pair.base, pair.head, kBase);
     function.head = define(pair.head, pair.base, kHead);
@@ -141,10 +150,10 @@ class FunctionLister {
   }
 
   // Its extent is then what the profiles saw of it.
-  void add_without_source(const Sightings& sightings) {
-    for (std::size_t at = 0; at < std::max(sightings[kBase].size(), sightings[kHead].size()); ++at) {
+  void add_without_source(const Instances& instances) {
+    for (std::size_t at = 0; at < std::max(instances[kBase].size(), instances[kHead].size()); ++at) {
       BothSides<const ProfiledFunction*> seen{};
-      for (const Side side : kSides) seen[side] = at < sightings[side].size() ? sightings[side][at] : nullptr;
+      for (const Side side : kSides) seen[side] = at < instances[side].size() ? instances[side][at] : nullptr;
       Function& function = start_entry(seen).function;
       for (const Side side : kSides) {
         const ProfiledFunction* here = seen[side];
@@ -175,8 +184,8 @@ class FunctionLister {
   const Sources& sources_;
   const Matching& matching_;
   const SourceEdits& edits_;
-  std::map<ItemPair, Sightings> in_source_;
-  std::map<std::string, Sightings> by_name_;
+  std::map<ItemPair, Instances> in_source_;
+  std::map<std::string, Instances> by_name_;
   BothSides<std::multimap<std::string, const Item*>> named_;
   std::vector<ListedFunction> listed_;
 };
@@ -187,7 +196,7 @@ std::vector<ListedFunction> list_functions(const BothSides<ProfiledCode>& profil
                                            const Matching& matching, const SourceEdits& edits) {
   FunctionLister lister(sources, matching, edits);
   for (const Side side : kSides) {
-    for (const ProfiledFunction& function : profiled[side].functions) lister.see(side, function);
+    for (const ProfiledFunction& function : profiled[side].functions) lister.add_profiled(side, function);
   }
   return lister.finish();
 }

@@ -12,6 +12,7 @@ namespace whyslow::changes {
 struct ListedFunction {
   Function function;
   bool is_profiled = false;
+  bool is_outlined = false;  // Its lines come from its source, not from profiles.
   std::set<std::string> hosts;  // The real functions that it was inlined into, on either side.
 };
 
@@ -19,7 +20,7 @@ struct ListedFunction {
 std::vector<ListedFunction> list_functions(const BothSides<ProfiledCode>& profiled, const Sources& sources,
                                            const Matching& matching, const SourceEdits& edits);
 
-// Fills `code`, `addresses`, and the `flags` and `knows_code` of the changes.
+// Fills `code` of the functions, and `flags` of the changes.
 void compare_programs(std::vector<ListedFunction>& functions, const BothSides<ProfiledCode>& profiled,
                       Changes& changes);
 

@@ -74,11 +74,11 @@ class CodeGatherer {
       return nullptr;
     if (is_native && !is_inside(module, root_.native()) && belongs_to_system(module)) return nullptr;
     if (is_native) code_.binaries.emplace(module);
-    const auto file = is_java ? std::string() : users_file(profile.text(frame.file));
-    if (!file) return nullptr;
+    const auto file = users_file(profile.text(frame.file));
+    if (!file || (is_java && file->empty())) return nullptr;
     const auto [known, is_new] = functions_.try_emplace({*file, frame.start_line, std::string(name)});
     if (is_new)
-      known->second = {std::string(name), *file, std::string(module), static_cast<int>(frame.start_line), is_java};
+      known->second = {std::string(name), *file, std::string(module), static_cast<int>(frame.start_line)};
     if (frame.line != 0) known->second.lines.insert(frame.line);
     return &known->second;
   }

@@ -16,7 +16,6 @@ struct ProfiledFunction {
   std::string file;  // Relative to the root where there is one; empty without debug information.
   std::string module;
   int start_line = 0;
-  bool is_java = false;  // It may then be a library's: only its name can tell.
   std::set<int> lines;
   std::set<std::string> hosts;  // The real functions that it was inlined into.
 };

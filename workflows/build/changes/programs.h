@@ -23,7 +23,6 @@ class Programs {
   // Only functions with one of `names` can be found later.
   Programs(const std::set<std::string>& paths, const std::set<std::string>& names);
 
-  bool empty() const { return binaries_.empty(); }
   // The largest first. Where the definition has lines, other functions of the same name are left out.
   std::vector<CodePiece> pieces_of(const Definition& definition);
 

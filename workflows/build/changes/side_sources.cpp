@@ -77,15 +77,11 @@ void Sources::read_revisions(const revisions::BuiltSide& base, const revisions::
                              const BothSides<ProfiledCode>& profiled) {
   BothSides<std::set<std::string>> wanted;
   for (const Side side : kSides) {
-    const revisions::BuiltSide& revision = side == kBase ? base : head;
-    const std::string listing =
-        revision.repository->git({"ls-tree", "-r", "-z", "--name-only", "--full-tree", revision.tree});
-    for (const std::string& path : revisions::records(listing)) {
-      if (language_of(path) != Language::other) tracked_by_name_[side].emplace(fs::path(path).filename(), path);
-    }
-    for (const ProfiledFunction& function : profiled[side].functions) wanted[side].insert(path_of(side, function));
+    for (const ProfiledFunction& function : profiled[side].functions) wanted[side].insert(function.file);
     wanted[side].erase("");
   }
+  tracked_sources_ = revisions::files_of(*head.repository, head.tree);
+  std::erase_if(tracked_sources_, [](const std::string& path) { return language_of(path) == Language::other; });
   std::size_t bytes = 0;
   for (FilePatch& patch : parse_patch(revisions::source_diff(base, head, 0))) {
     const bool is_profiled = wanted[kBase].contains(patch.base_file) || wanted[kHead].contains(patch.head_file);
@@ -156,7 +152,7 @@ void Sources::read_files_mentioning(const std::set<std::string>& words) {
   const std::unordered_set<std::string_view> wanted(words.begin(), words.end());
   std::size_t searched = 0;
   std::size_t kept = 0;
-  for (const auto& [name, path] : tracked_by_name_[kHead]) {
+  for (const std::string& path : tracked_sources_) {
     if (wanted.empty() || searched > kMostSearchedBytes || kept > kMostMentioningBytes) break;
     if (file(kHead, path) != nullptr) continue;
     auto text = text_of(kHead, path);
@@ -185,25 +181,6 @@ const SourceFile* Sources::add(Side side, const std::string& path, std::optional
 const SourceFile* Sources::file(Side side, const std::string& path) const {
   const auto found = files_[side].find(path);
   return found == files_[side].end() ? nullptr : found->second;
-}
-
-std::string Sources::path_of(Side side, const ProfiledFunction& function) const {
-  if (!function.is_java) return function.file;
-  // "com.example.Parser$State.next" is in some "com/example/Parser.java".
-  const std::string type = function.name.substr(0, std::min(function.name.rfind('.'), function.name.find('$')));
-  const std::string ending = '/' + replace_all(type, ".", "/") + ".java";
-  std::string path;
-  for (auto [same, end] = tracked_by_name_[side].equal_range(fs::path(ending).filename()); same != end; ++same) {
-    if (('/' + same->second).ends_with(ending)) return same->second;
-    // A file need not lie in its package's folder.
-    const std::string package = "package " + type.substr(0, type.rfind('.')) + ';';
-    if (contains(text_of(side, same->second).value_or(""), package)) path = same->second;
-  }
-  return path;
-}
-
-const SourceFile* Sources::file_of(Side side, const ProfiledFunction& function) const {
-  return file(side, path_of(side, function));
 }
 
 }  // namespace whyslow::changes

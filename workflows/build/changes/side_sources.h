@@ -33,8 +33,6 @@ class Sources {
   const std::vector<ChangedFile>& changed() const { return changed_; }
   // Null where it was not read, or may not be what the program was built from.
   const SourceFile* file(Side side, const std::string& path) const;
-  // The file of a function that a profile names; for Java it follows from the name.
-  const SourceFile* file_of(Side side, const ProfiledFunction& function) const;
   // Whether the file's counterpart on the other side is known.
   bool is_compared(const SourceFile& file) const { return !uncompared_.contains(&file); }
   const std::map<std::string, const SourceFile*>& files(Side side) const { return files_[side]; }
@@ -49,12 +47,11 @@ class Sources {
   void read_pair(const std::string& base_path, const std::string& head_path);
   const SourceFile* add(Side side, const std::string& path, std::optional<std::string> text);
   std::optional<std::string> text_of(Side side, const std::string& path) const;
-  std::string path_of(Side side, const ProfiledFunction& function) const;
 
   BothSides<fs::path> roots_;
   std::deque<SourceFile> storage_;
   BothSides<std::map<std::string, const SourceFile*>> files_;
-  BothSides<std::multimap<std::string, std::string>> tracked_by_name_;  // Source files by their last component.
+  std::vector<std::string> tracked_sources_;  // Of the head.
   std::set<const SourceFile*> uncompared_;
   std::vector<ChangedFile> changed_;
   std::vector<std::string> remarks_;

@@ -5,6 +5,7 @@
 
 #include "support/lists.h"
 #include "support/text.h"
+#include "workflows/build/source_diff.h"
 
 namespace whyslow::changes {
 namespace {
@@ -145,7 +146,7 @@ class EditFinder {
         for (const auto word : split(file->line(line), " \t()\"'")) words[side].push_back(word);
       }
     }
-    edit.cosmetic = is_documentation(path) || (edit.build_file && words[kBase] == words[kHead]);
+    edit.cosmetic = is_documentation(path) || revisions::is_suite_file(path) || (edit.build_file && words[kBase] == words[kHead]);
     std::set<std::string_view> changed;
     for (auto& side : words) std::ranges::sort(side);
     std::ranges::set_symmetric_difference(words[kBase], words[kHead], std::inserter(changed, changed.end()));

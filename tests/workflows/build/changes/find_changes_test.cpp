@@ -1,5 +1,6 @@
 #include "workflows/build/changes/find_changes.h"
 
+#include "collectors/profile/languages.h"
 #include "collectors/symbols/binary.h"
 #include "support/failure.h"
 #include "tests/support/testing.h"
@@ -204,18 +205,39 @@ TEST_F(FindChanges, OverloadsWithoutSourceAreNotComparedWithEachOther) {
   EXPECT_EQ(function("f").code, CodeChange::identical);
 }
 
-TEST_F(FindChanges, JavaMethodsAreFoundByTheirClass) {
+TEST_F(FindChanges, JavaMethodsAreFoundInTheFileThatTheProfileNames) {
   write_file(folder / "src/p/Work.java",
              "package p;\nclass Work {\n int run() {\n  return 1;\n }\n int rest() { return 0; }\n}\n");
-  Profile profile;
-  profile.intern(Frame{.function = profile.intern("p.Work.run"), .line = 4});
-  profile.intern(Frame{.function = profile.intern("p.Work.rest")});
-  profile.intern(Frame{.function = profile.intern("java.util.HashMap.get"), .line = 4});
-  compare(build_after("sed -i 's/return 1/return 2/' src/p/Work.java", ""), profile, profile);
-  EXPECT_FALSE(changes.knows_code);
+  const auto sides = build_after("sed -i 's/return 1/return 2/' src/p/Work.java", "");
+  const auto profile_of = [](const revisions::BuiltSide& side) {
+    Profile profile;
+    const StringId file = profile.intern((side.root / "src/p/Work.java").native());
+    profile.intern(Frame{.function = profile.intern("p.Work.run"), .file = file, .line = 4});
+    profile.intern(Frame{.function = profile.intern("p.Work.rest"), .file = file});
+    profile.intern(Frame{.function = profile.intern("java.util.HashMap.get"), .line = 4});
+    return profile;
+  };
+  compare(sides, profile_of(sides.base), profile_of(sides.head));
   EXPECT_EQ(changes.functions.size(), 2);
   EXPECT_THAT(edited(), ElementsAre("p.Work.run"));
   EXPECT_EQ(function("p.Work.rest").head->file, "src/p/Work.java");
+}
+
+TEST_F(FindChanges, AnUnnamedCallbackDoesNotLendItsNameToTheFunctionAroundIt) {
+  write_file(folder / "range.js", "function format(list) {\n  return list.map((part) => part + 1);\n}\n");
+  const auto sides = build_after("sed -i 's/+ 1/+ 2/' range.js", "");
+  const auto profile_of = [](const revisions::BuiltSide& side) {
+    Profile profile;
+    for (const char* name : {"<range.js>", "format"}) {
+      profile.intern(Frame{.function = profile.intern(name),
+                           .file = profile.intern((side.root / "range.js").native()),
+                           .module = profile.intern(languages::kNode),
+                           .line = 2});
+    }
+    return profile;
+  };
+  compare(sides, profile_of(sides.base), profile_of(sides.head));
+  EXPECT_THAT(edited(), ElementsAre("format"));
 }
 
 TEST(ParseChanges, RefusesDamage) {

@@ -29,7 +29,7 @@ class Scenario {
 
   // Lists the function, as unchanged until the caller says otherwise.
   changes::Function& function(const std::string& name) {
-    changes.knows_source = changes.knows_code = true;
+    changes.knows_source = true;
     for (changes::Function& known : changes.functions) {
       if (known.latest().name == name) return known;
     }
