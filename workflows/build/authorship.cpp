@@ -29,7 +29,7 @@ const std::string& Authorship::ask(const std::vector<std::string>& arguments) {
 
 std::optional<Commit> Authorship::find(const std::string& hash) {
   const auto [known, is_new] = commits_.try_emplace(hash);
-  if (is_new) known->second = repository_.find_by_hash(hash);
+  if (is_new) known->second = repository_.find(hash);
   return known->second;
 }
 

@@ -64,7 +64,7 @@ class Recorder {
 
  private:
   std::optional<std::string> within_copy(const std::string& path) const {
-    if (!lies_in(path, {root_})) return std::nullopt;
+    if (path != root_ && !is_inside(path, root_)) return std::nullopt;
     return std::string(trim(std::string_view(path).substr(root_.size()), "/"));
   }
 
@@ -75,10 +75,18 @@ class Recorder {
            !path.starts_with("/tmp/hsperfdata_");
   }
 
-  // With links followed. Only paths that start in the copy are worth the cost.
-  std::optional<std::string> resolved_within_copy(const std::string& path) const {
+  // With links followed. Only paths that start in the copy are worth the cost, and each folder is resolved once.
+  std::optional<std::string> resolved_within_copy(const std::string& path) {
+    if (!path.starts_with(root_)) return std::nullopt;
     std::error_code unusable;
-    return path.starts_with(root_) ? within_copy(fs::weakly_canonical(path, unusable)) : std::nullopt;
+    const size_t slash = path.rfind('/');
+    const std::string_view name = std::string_view(path).substr(slash + 1);
+    if (name.empty() || name == "." || name == ".." || fs::is_symlink(path, unusable)) {
+      return within_copy(fs::weakly_canonical(path, unusable));
+    }
+    const auto [folder, is_new] = resolved_folders_.try_emplace(path.substr(0, slash));
+    if (is_new) folder->second = fs::weakly_canonical(folder->first, unusable) / "";
+    return within_copy(std::string(folder->second).append(name));
   }
 
   void add_read(const std::string& path, const Trace::Jobs& jobs) {
@@ -106,6 +114,7 @@ class Recorder {
   const GitView& git_;
   std::vector<std::string> no_inputs_;
   BuildRecord& record_;
+  absl::flat_hash_map<std::string, std::string> resolved_folders_;
   std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
 };
 
@@ -115,10 +124,12 @@ launch::Outcome run_script(const Slot& slot, const BuildOrder& order, const fs::
   constexpr std::chrono::milliseconds kShortestLimit{1};
   constexpr std::chrono::years kLongestLimit{1};
   const std::string preload = preloadable_file("libwhyslow_build_shim.so");
+  const bool ccache_is_off = !environment_value("CCACHE_DISABLE").empty();
   std::optional<std::chrono::nanoseconds> timeout;
-  if (order.timeout)
+  if (order.timeout) {
     timeout = std::chrono::round<std::chrono::nanoseconds>(
         std::clamp<std::chrono::duration<double>>(*order.timeout, kShortestLimit, kLongestLimit));
+  }
   launch::Process process(
       {.words = launch::shell(order.script),
        .folder = slot.root(),
@@ -127,8 +138,8 @@ launch::Outcome run_script(const Slot& slot, const BuildOrder& order, const fs::
                        {WHYSLOW_ROOT_VARIABLE, slot.root()},
                        {WHYSLOW_SOCKET_VARIABLE, server},
                        {"ASAN_OPTIONS", environment_value("ASAN_OPTIONS") + ":verify_asan_link_order=0"},
-                       // For a ccache that goes by a compiler's name. Its objects may name the sources of another copy.
-                       {"CCACHE_DISABLE", "1"},
+                       // A ccache that goes by a compiler's name acts only when a LaunchedCompilation runs it.
+                       {"CCACHE_DISABLE", ccache_is_off ? "1" : std::string(kCcacheHeldBack)},
                        {"CCACHE_NOSTATS", "1"}},
        .unset = repository_variables(),
        .timeout = timeout,

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "support/text.h"
 #include "support/words.h"
 #include "workflows/build/fields.h"
-#include "workflows/build/relocation.h"
 #include "workflows/build/shim/shim_protocol.h"
 
 namespace whyslow::revisions {
@@ -44,14 +44,34 @@ bool would_have_noticed(const BuildRecord& build, const std::string& added) {
          std::ranges::any_of(build.wildcards, matches);
 }
 
-bool repeats_readers(const BuildRecord& update, const std::set<std::string>& all_jobs, const std::string& path,
-                     const std::set<std::string>& readers) {
+using Jobs = std::set<std::string>;
+
+Jobs jobs_of(const BuildRecord& build) {
+  Jobs all;
+  for (const auto& [path, jobs] : build.readers) all.insert(jobs.begin(), jobs.end());
+  return all;
+}
+
+bool repeats_readers(const BuildRecord& update, const Jobs& all_jobs, const std::string& path, const Jobs& readers) {
   const auto again = update.readers.find(path);
   return std::ranges::all_of(readers, [&](const std::string& job) {
     // A script may start again, find its output there and leave its source unread. git skips only what it knows.
-    const bool must_read_again = is_source(path) && job[0] != WHYSLOW_GIT_JOB;
+    const bool must_read_again = job[0] == WHYSLOW_ARCHIVE_JOB || (is_source(path) && job[0] != WHYSLOW_GIT_JOB);
     return must_read_again ? again != update.readers.end() && again->second.contains(job) : all_jobs.contains(job);
   });
+}
+
+// Whether `update` did something that `earlier` cannot vouch for.
+bool departs_from(const BuildRecord& earlier, const PathSet& edits, const BuildRecord& update) {
+  const Jobs known_jobs = jobs_of(earlier);
+  const auto is_new = [&](const std::string& job) { return job[0] != WHYSLOW_GIT_JOB && !known_jobs.contains(job); };
+  return update.untraced || std::ranges::any_of(update.readers, [&](const auto& read) {
+           const auto& [path, jobs] = read;
+           // Other flags: a CMakeLists.txt may give those when it finds the cache of an earlier run.
+           if (is_source(path)) return !earlier.built.contains(path) && std::ranges::any_of(jobs, is_new);
+           // A new build file, such as a GNUmakefile, which make finds without asking for it.
+           return edits.contains(path) && stamp_in(update.files, path) != Stamp::folder;
+         });
 }
 
 }  // namespace
@@ -92,7 +112,7 @@ BuildRecord read_record(const fs::path& file) {
 }
 
 const std::string& this_process() {
-  static const std::string name = new_slot_name();
+  static const std::string name = fmt::format("{}", std::chrono::system_clock::now().time_since_epoch().count());
   return name;
 }
 
@@ -126,13 +146,8 @@ bool may_build_on(const BuildRecord& earlier, const PathSet& edits, const Stamps
 }
 
 bool is_complete_update(const BuildRecord& earlier, const PathSet& edits, const BuildRecord& update) {
-  // Such as a GNUmakefile, which make finds without asking for it.
-  const auto is_new_build_file = [&](const std::string& path) {
-    return !is_source(path) && update.readers.contains(path) && stamp_in(update.files, path) != Stamp::folder;
-  };
-  if (update.untraced || std::ranges::any_of(edits, is_new_build_file)) return false;
-  std::set<std::string> all_jobs;
-  for (const auto& [path, jobs] : update.readers) all_jobs.insert(jobs.begin(), jobs.end());
+  if (departs_from(earlier, edits, update)) return false;
+  const Jobs all_jobs = jobs_of(update);
   return std::ranges::all_of(earlier.readers, [&](const auto& read) {
     const auto& [path, jobs] = read;
     const Stamp before = stamp_in(earlier.files, path);
@@ -141,6 +156,20 @@ bool is_complete_update(const BuildRecord& earlier, const PathSet& edits, const 
     const bool kept_content = earlier.built.contains(path) && !update.written.contains(path) &&
                               before > Stamp::unsettled && differ_only_in_change_time(before, after);
     return before == after || kept_content || repeats_readers(update, all_jobs, path, jobs);
+  });
+}
+
+bool is_complete_rebuild(const BuildRecord& earlier, const PathSet& edits, const BuildRecord& rebuild) {
+  const auto is_product = [&](const std::string& path) {
+    return earlier.built.contains(path) && earlier.files.contains(path) && !contains(path, "CMakeFiles/");
+  };
+  const auto is_lacking = [&](const std::string& path) { return is_product(path) && !rebuild.files.contains(path); };
+  if (departs_from(earlier, edits, rebuild) || std::ranges::any_of(earlier.built, is_lacking)) return false;
+  const Jobs all_jobs = jobs_of(rebuild);
+  return std::ranges::all_of(earlier.readers, [&](const auto& read) {
+    const auto& [path, jobs] = read;
+    const bool may_differ = edits.contains(path) || (is_product(path) && is_source(path));
+    return !may_differ || repeats_readers(rebuild, all_jobs, path, jobs);
   });
 }
 

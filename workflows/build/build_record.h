@@ -54,6 +54,10 @@ bool may_build_on(const BuildRecord& earlier, const PathSet& edits, const Stamps
 // not list its headers fails this.
 bool is_complete_update(const BuildRecord& earlier, const PathSet& edits, const BuildRecord& update);
 
+// The same for a build in another copy that started from the CMake cache of `earlier`: it made all that `earlier` made,
+// and none of the checks that it skipped had read a file which may differ.
+bool is_complete_rebuild(const BuildRecord& earlier, const PathSet& edits, const BuildRecord& rebuild);
+
 // The record of both builds together.
 BuildRecord merge_records(BuildRecord earlier, BuildRecord update);
 

@@ -71,6 +71,14 @@ std::vector<std::string> Builder::place_inputs(const Slot& slot) const {
   return copy_missing(*repository_, inputs_, slot.folder() / "inputs", slot.root());
 }
 
+std::vector<std::shared_ptr<const Slot>> Builder::neighbours() const {
+  std::vector<std::shared_ptr<const Slot>> slots;
+  for (const auto& held : shared_->side_slots) {
+    if (auto slot = held.lock()) slots.push_back(std::move(slot));
+  }
+  return slots;
+}
+
 BuiltSide Builder::build(const std::string& name, const Source& source, Use use) const {
   Source whole = source;
   whole.tree = graft(*repository_, source.tree, overlay_.donor.tree, overlay_.paths);
@@ -97,8 +105,9 @@ BuiltSide Builder::build(const std::string& name, const Source& source, Use use)
   slot.remove_label();
   Update update(slot, *repository_, whole, overlay_.loose, {.script = recipe_.build, .timeout = recipe_.timeout});
   const bool is_reused = has_tree && update.is_needless();
-  progress::stage(fmt::format("{} {}", is_reused ? "reusing the build of" : "building", title_of(side.description)));
-  const BuildAttempt attempt = is_reused ? BuildAttempt{} : update.run();
+  const char* action = recipe_.build.empty() ? "copying" : is_reused ? "reusing the build of" : "building";
+  progress::stage(fmt::format("{} {}", action, title_of(side.description)));
+  const BuildAttempt attempt = is_reused ? BuildAttempt{} : update.run(neighbours());
   keep_log(side, recipe_.logs);
   if (!attempt.outcome.ok()) throw build_failure(side, attempt.outcome);
   shared_->has_hinted = shared_->has_hinted || hint_at_idle_cores(attempt);
@@ -108,6 +117,7 @@ BuiltSide Builder::build(const std::string& name, const Source& source, Use use)
                                first_and_more(copied.front(), copied.size())));
   }
   slot.set_label(label, is_reused);
+  shared_->side_slots.push_back(side.slot);
   return side;
 }
 
@@ -120,11 +130,11 @@ Variant Builder::build_variant(const BuiltSide& near, const std::string& tree,
   side.root = side.slot->root();
   side.tree = tree;
   side.description.uncommitted = true;
-  const Source source{.revision = "a variant",
-                      .commit = repository_->find_by_hash(near.description.commit).value_or(Commit{}),
-                      .tree = tree};
+  const Source source{
+      .revision = "a variant", .commit = repository_->find(near.description.commit).value_or(Commit{}), .tree = tree};
   const BuildOrder order{recipe_.build, std::min(limit, recipe_.timeout.value_or(limit)), true};
-  const launch::Outcome outcome = Update(*side.slot, *repository_, source, overlay_.loose, order).run().outcome;
+  const launch::Outcome outcome =
+      Update(*side.slot, *repository_, source, overlay_.loose, order).run(neighbours()).outcome;
   Variant variant{.log = try_read_file(side.slot->log()).value_or(""),
                   .timed_out = outcome.end == launch::Outcome::End::timed_out};
   if (!outcome.ok()) return variant;

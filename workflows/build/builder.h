@@ -78,9 +78,12 @@ class Builder {
   struct Shared {
     std::shared_ptr<CacheFolder> cache;
     std::vector<std::shared_ptr<Slot>> variant_slots;  // They have no label, so they go with the last builder.
+    std::vector<std::weak_ptr<const Slot>> side_slots;
     bool has_hinted = false;
   };
 
+  // The builds of the sides that are still in use.
+  std::vector<std::shared_ptr<const Slot>> neighbours() const;
   std::vector<std::string> place_inputs(const Slot& slot) const;
 
   std::shared_ptr<const Repository> repository_;

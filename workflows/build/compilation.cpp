@@ -16,6 +16,10 @@ bool is_set_by_the_build_tool(std::string_view assignment) {
                          {"MAKEFLAGS=", "MFLAGS=", "MAKELEVEL=", "MAKE_TERM", "CARGO_MAKEFLAGS=", "LD_PRELOAD="});
 }
 
+auto sets(std::string_view name) {
+  return [start = std::string(name) + '='](const std::string& assignment) { return assignment.starts_with(start); };
+}
+
 }  // namespace
 
 std::optional<Compilation> Compilation::parse(std::string_view packet) {
@@ -29,6 +33,24 @@ std::optional<Compilation> Compilation::parse(std::string_view packet) {
   const auto arguments = fields.begin() + kFirstArgument;
   return Compilation{
       fields[0], fields[1], fields[2], {arguments, arguments + *count}, {arguments + *count, fields.end()}};
+}
+
+std::string Compilation::encode_command() const {
+  std::string fields = program + '\0' + std::to_string(arguments.size()) + '\0';
+  for (const auto* words : {&arguments, &environment}) {
+    for (const std::string& word : *words) fields.append(word) += '\0';
+  }
+  return fields;
+}
+
+std::string Compilation::variable(std::string_view name) const {
+  const auto found = std::ranges::find_if(environment, sets(name));
+  return found != environment.end() ? found->substr(name.size() + 1) : "";
+}
+
+void Compilation::set_variable(std::string_view name, std::optional<std::string_view> value) {
+  std::erase_if(environment, sets(name));
+  if (value) environment.push_back(std::string(name).append("=").append(*value));
 }
 
 bool Compilation::is_cacheable() const {
@@ -83,6 +105,8 @@ std::string Compilation::describe(const std::vector<std::string>& macros) const 
   }
   return text;
 }
+
+bool is_precompiled_header(std::string_view path) { return path.ends_with(".gch") || path.ends_with(".pch"); }
 
 std::string_view macro_name(std::string_view option) { return option.substr(2, option.find_first_of("=(") - 2); }
 

@@ -56,9 +56,7 @@ void CompileServer::serve() {
       if (source++->revents == 0) return false;
       packet.resize(std::max<ssize_t>(0, recv(client.socket.get(), nullptr, 0, MSG_PEEK | MSG_TRUNC)));
       recv(client.socket.get(), packet.data(), packet.size(), 0);
-      if (!client.compilation) return !answer(client, packet);
-      end(client, packet);
-      return true;
+      return !receive(client, packet);
     });
     if (sources[1].revents == 0) continue;
     if (Descriptor accepted(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)); accepted) {
@@ -66,39 +64,82 @@ void CompileServer::serve() {
     }
   }
   for (const Client& client : clients_) {
-    if (client.compilation) end(client, {});
+    if (client.awaited != Client::Step::request) end(client, {});
   }
 }
 
-bool CompileServer::answer(Client& client, std::string_view packet) {
-  client.compilation = Compilation::parse(packet);
-  if (!client.compilation) return false;
-  client.trace_file = scratch_ / std::to_string(++requests_);
-  client.started = std::chrono::system_clock::now();
-  const auto restored = cache_.restore(*client.compilation);
-  if (!restored && !std::ofstream(client.trace_file)) return false;
-  if (restored && !restored->warnings.empty()) {
-    std::ofstream(client.trace_file.string() + WHYSLOW_ERRORS_SUFFIX) << restored->warnings;
-  }
-  const std::string reply = static_cast<char>(restored ? kRestored : kCompile) + client.trace_file.string();
-  send(client.socket.get(), reply.data(), reply.size(), MSG_NOSIGNAL);
-  if (restored) {
-    for (const auto& [kind, path] : restored->accesses) trace_.add(kind, client.compilation->job, path);
+void CompileServer::Client::tell(CompileMessage message, const std::string& command) const {
+  const std::string packet = static_cast<char>(message) + trace_file.string() + '\0' + command;
+  // A client that gets no answer compiles by itself.
+  if (send(socket.get(), packet.data(), packet.size(), MSG_NOSIGNAL) < 0) shutdown(socket.get(), SHUT_RDWR);
+}
+
+bool CompileServer::receive(Client& client, std::string_view packet) {
+  using Step = Client::Step;
+  if (client.awaited == Step::request) return answer_request(client, packet);
+  const bool succeeded = packet.starts_with(kSucceeded);
+  const bool has_object = succeeded && client.awaited == Step::launcher;
+  if (client.awaited == Step::compiler || has_object || packet.empty()) {
+    end(client, packet);
+    if (has_object) client.tell(kRestored);
     return false;
   }
-  ++counts_.compiled;
-  counts_.most_at_once = std::max(counts_.most_at_once, clients_.size());
+  if (succeeded && start_launcher(client)) return true;
+  // Whatever failed, the compiler alone says whether the source is at fault.
+  std::error_code absent;
+  fs::resize_file(client.trace_file, 0, absent);
+  fs::remove(client.errors_file(), absent);
+  client.awaited = Step::compiler;
+  client.tell(kCompile);
   return true;
 }
 
-void CompileServer::end(const Client& client, std::string_view message) {
+bool CompileServer::answer_request(Client& client, std::string_view packet) {
+  auto compilation = packet.empty() ? std::nullopt : Compilation::parse(packet.substr(1));
+  if (!compilation) return false;
+  client.compilation = std::move(*compilation);
+  client.trace_file = scratch_ / std::to_string(++requests_);
+  client.started = std::chrono::system_clock::now();
+  if (const auto restored = cache_.restore(client.compilation)) {
+    if (!restored->warnings.empty()) std::ofstream(client.errors_file()) << restored->warnings;
+    client.tell(kRestored);
+    for (const auto& [kind, path] : restored->accesses) trace_.add(kind, client.compilation.job, path);
+    return false;
+  }
+  if (packet.starts_with(kRestoreOnly) || !std::ofstream(client.trace_file)) return false;
+  // What whyslow's own cache does not keep would only fill the user's.
+  if (cache_.stores()) client.launched = LaunchedCompilation::of(client.compilation, client.trace_file);
+  client.awaited = client.launched ? Client::Step::preprocessor : Client::Step::compiler;
+  client.launched ? client.tell(kRun, client.launched->preprocessor().encode_command()) : client.tell(kCompile);
+  ++counts_.compiled;
+  const auto is_at_work = [](const Client& other) { return other.awaited != Client::Step::request; };
+  counts_.most_at_once = std::max<size_t>(counts_.most_at_once, std::ranges::count_if(clients_, is_at_work));
+  return true;
+}
+
+bool CompileServer::start_launcher(Client& client) try {
+  const LaunchedCompilation& launched = client.launched.value();
   const std::vector<Access> accesses = read_accesses(client.trace_file);
-  for (const auto& [kind, path] : accesses) trace_.add(kind, client.compilation->job, path);
+  std::optional<std::string> preprocessed = launched.take_preprocessed(accesses);
+  if (!preprocessed) return false;
+  const std::string digest = cache_.digest_of_inputs(client.compilation, std::move(*preprocessed), accesses);
+  client.awaited = Client::Step::launcher;
+  client.tell(kRun, launched.launcher(digest).encode_command());
+  return true;
+} catch (const std::exception&) {
+  return false;  // An input has gone.
+}
+
+void CompileServer::end(const Client& client, std::string_view message) {
+  std::vector<Access> accesses = read_accesses(client.trace_file);
+  if (client.launched && client.awaited == Client::Step::launcher) {
+    accesses.insert(accesses.end(), client.launched->outputs().begin(), client.launched->outputs().end());
+  }
+  for (const auto& [kind, path] : accesses) trace_.add(kind, client.compilation.job, path);
   counts_.compiling += std::chrono::system_clock::now() - client.started;
   if (message.starts_with(kFailed)) ++counts_.failed;
   if (message.starts_with(kSucceeded)) {
-    const std::string warnings = try_read_file(client.trace_file.string() + WHYSLOW_ERRORS_SUFFIX).value_or("");
-    cache_.store(*client.compilation, client.started, accesses, warnings);
+    cache_.store(client.compilation, client.started, accesses, try_read_file(client.errors_file()).value_or(""));
   }
   unlink(client.trace_file.c_str());
 }

@@ -3,6 +3,7 @@
 #include <list>
 #include <thread>
 
+#include "workflows/build/compiler_launcher.h"
 #include "workflows/build/object_cache.h"
 
 namespace whyslow::revisions {
@@ -27,15 +28,24 @@ class CompileServer {
 
  private:
   struct Client {
+    enum class Step { request, preprocessor, launcher, compiler };
+
     Descriptor socket;
-    std::optional<Compilation> compilation;
+    Step awaited = Step::request;
+    Compilation compilation;
+    std::optional<LaunchedCompilation> launched;
     fs::path trace_file;
     std::chrono::system_clock::time_point started;
+
+    void tell(CompileMessage message, const std::string& command = {}) const;
+    fs::path errors_file() const { return trace_file.string() + WHYSLOW_ERRORS_SUFFIX; }
   };
 
   void serve();
-  // False when the client is done with.
-  bool answer(Client& client, std::string_view packet);
+  // These two return false when the client is done with.
+  bool receive(Client& client, std::string_view packet);
+  bool answer_request(Client& client, std::string_view packet);
+  bool start_launcher(Client& client);
   void end(const Client& client, std::string_view message);
 
   fs::path scratch_;

@@ -84,9 +84,7 @@ GitView describe_to_git(const Repository& repository, const Source& source, cons
   GitView view{.revision_names = {commit.abbreviated()}};
   for (const fs::path& store : repository.stores()) view.object_stores.push_back(store / "objects");
   std::string tags;
-  const std::string listing =
-      repository.git({"for-each-ref", "--format=%(objectname) %(refname) %(*objectname)", "refs/tags"});
-  for (const std::string_view line : split(listing, "\n")) {
+  for (const std::string_view line : split(repository.tags(), "\n")) {
     const auto fields = split(line);
     tags += fmt::format("{} {}\n", fields.at(0), fields.at(1));
     if (contains(line, commit.hash)) view.revision_names.push_back('"' + fs::path(fields[1]).filename().string());

@@ -7,7 +7,9 @@
 #include <algorithm>
 
 #include "support/failure.h"
+#include "support/fingerprint.h"
 #include "support/text.h"
+#include "workflows/build/build_environment.h"
 #include "workflows/build/fields.h"
 #include "workflows/build/relocation.h"
 
@@ -33,8 +35,6 @@ std::vector<fs::path> newest_entries_first(const std::vector<fs::path>& folders)
   for (auto& [used, file] : dated) files.push_back(std::move(file));
   return files;
 }
-
-bool is_precompiled_header(const std::string& path) { return path.ends_with(".gch") || path.ends_with(".pch"); }
 
 // Those that occur in the input or in another option. A file that is too large to search may hold any.
 std::vector<std::string> macros_in_use(std::vector<std::string> unseen, const Compilation& compilation,
@@ -245,6 +245,19 @@ void ObjectCache::store(const Compilation& compilation, std::chrono::system_cloc
   if (use_.stores) write_file(folder / (digest_of(identity) + owner), entry->encode());
 } catch (const std::exception&) {
   return;
+}
+
+std::string ObjectCache::digest_of_inputs(const Compilation& compilation, std::string preprocessed,
+                                          const std::vector<Access>& accesses) {
+  // The slot's name is masked in every digest but this one, since a launcher moves no object between copies.
+  std::string facts =
+      std::move(preprocessed) + describe_processor() + compilation.folder + '\0' + fingerprint(slot_folder_);
+  for (const std::string& word : compilation.arguments) facts.append(word) += '\0';
+  for (const auto& [kind, path] : accesses) {
+    // The preprocessor drops columns and comments. Content, unlike a stamp, is the same on the next machine.
+    if (kind == kRan || (kind == kRead && is_in_slot(path))) facts += content_of(path).digest;
+  }
+  return digest_of(std::move(facts));
 }
 
 void trim_objects(const fs::path& folder, double most_bytes) {

@@ -11,8 +11,7 @@
 #include "workflows/build/stamps.h"
 
 // Compilers' output, shared by all copies. It stands in for a compiler only when every file that the compiler read is
-// the same, and every file that it looked for in vain is still absent. ccache checks only the first, and serves two
-// folders only by changing __FILE__.
+// the same, and every file that it looked for in vain is still absent.
 namespace whyslow::revisions {
 
 struct ObjectCacheUse {
@@ -34,6 +33,11 @@ class ObjectCache {
   std::optional<Restored> restore(const Compilation& compilation);
   void store(const Compilation& compilation, std::chrono::system_clock::time_point started,
              const std::vector<Access>& accesses, const std::string& warnings);
+
+  bool stores() const { return use_.stores; }
+  // For the key of a compiler launcher: all that decides the object, given the preprocessor's output and accesses.
+  std::string digest_of_inputs(const Compilation& compilation, std::string preprocessed,
+                               const std::vector<Access>& accesses);
 
   // The slots whose names are hidden in restored objects, and will show in what is linked from those.
   const std::set<std::string>& lenders() const { return lenders_; }

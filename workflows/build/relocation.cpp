@@ -38,10 +38,12 @@ bool has_compressed_section(std::string_view output) {
 
 }  // namespace
 
-std::string new_slot_name() {
-  std::random_device random;
+std::string slot_name(unsigned number) {
+  std::mt19937 random(number);
   std::string name;
-  while (name.size() < kRandomLetters) name += static_cast<char>('a' + random() % 26);
+  while (name.size() < kRandomLetters - 1) name += static_cast<char>('a' + random() % 26);
+  // After a letter, the suffix would be a piece of words such as "meson.build".
+  name += static_cast<char>('0' + random() % 10);
   return name.append(kSlotSuffix);
 }
 

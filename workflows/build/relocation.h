@@ -6,11 +6,13 @@
 
 #include "support/files.h"
 
-// Moving a compiler's output from one copy to another. The paths of copies differ only in one folder's name, which is
-// random and of a fixed length, so it can be found and replaced in any file that holds it as it is.
+// Moving a compiler's output from one copy to another. The paths of copies differ only in one folder's name, which has
+// a fixed length and looks random, so it can be found and replaced in any file that holds it as it is.
 namespace whyslow::revisions {
 
-std::string new_slot_name();
+// The same in every run, so that caches which go by path (ccache, sccache, Go's, Bazel's) still serve a build after
+// whyslow's own cache is gone, as in the next CI job.
+std::string slot_name(unsigned number);
 
 // In place.
 void replace_slot_name(std::span<char> bytes, std::string_view from, std::string_view to);

@@ -47,7 +47,7 @@ std::vector<std::string> repository_variables() {
 }
 
 std::vector<std::string> records(std::string_view output) {
-  const auto parts = split(output, std::string_view("\0", 1));
+  const auto parts = split(output, kRecordEnd);
   return {parts.begin(), parts.end()};
 }
 
@@ -111,19 +111,24 @@ std::string Repository::run(const GitCall& call) const {
 }
 
 std::optional<Commit> Repository::find(const std::string& revision) const {
-  // In two steps, because ":/text" takes no suffix.
-  const auto named = attempt({.arguments = {"rev-parse", "--verify", "--quiet", "--end-of-options", revision}});
-  const std::string object(trim(named.output));
-  if (!named.outcome.ok() || object.starts_with('^')) return std::nullopt;
-  return find_by_hash(object);
-}
-
-std::optional<Commit> Repository::find_by_hash(const std::string& hash) const {
-  const auto shown = attempt({.arguments = {"rev-list", "-1", "--format=%ct%n%T%n%s", hash + "^{commit}", "--"}});
+  std::string name = revision;
+  // ":/text" takes no suffix, and rev-list would take a range or an exclusion for a commit.
+  if (revision.starts_with(':') || revision.starts_with('^') || contains(revision, "..")) {
+    const auto named = attempt({.arguments = {"rev-parse", "--verify", "--quiet", "--end-of-options", revision}});
+    name = trim(named.output);
+    if (!named.outcome.ok() || name.starts_with('^')) return std::nullopt;
+  }
+  const auto shown =
+      attempt({.arguments = {"rev-list", "-1", "--format=%ct%n%T%n%s", "--end-of-options", name + "^{commit}", "--"}});
   const auto lines = split(shown.output, "\n");
   if (!shown.outcome.ok() || lines.size() < 3) return std::nullopt;
   return Commit{std::string(split(lines[0]).back()), lines.size() > 3 ? std::string(lines[3]) : "",
                 parse_number<std::time_t>(lines[1]).value_or(0), std::string(lines[2])};
+}
+
+const std::string& Repository::tags() const {
+  if (!tags_) tags_ = git({"for-each-ref", "--format=%(objectname) %(refname) %(*objectname)", "refs/tags"});
+  return *tags_;
 }
 
 Commit Repository::resolve(const std::string& revision, const std::string& head) const {

@@ -34,6 +34,7 @@ class Repository {
   explicit Repository(const fs::path& folder = ".");
 
   const fs::path& root() const { return root_; }
+  const fs::path& git_folder() const { return git_folder_; }
   // The folder that holds the objects and is shared by linked worktrees.
   const fs::path& common_folder() const { return common_folder_; }
   // The git folders of this repository and its submodules, and the private one.
@@ -49,9 +50,10 @@ class Repository {
   launch::Captured attempt(const GitCall& call) const;
 
   std::optional<Commit> find(const std::string& revision) const;
-  std::optional<Commit> find_by_hash(const std::string& hash) const;
   // Also takes "A...B", their merge base, where an empty B is `head`. A Failure says what to fetch, if anything.
   Commit resolve(const std::string& revision, const std::string& head = "HEAD") const;
+  // Lines of "OBJECT REF COMMIT", as they were at the first call. Only an annotated tag has the last field.
+  const std::string& tags() const;
   bool has_object(const std::string& hash) const;
   bool is_ancestor(const std::string& older, const std::string& newer) const;
 
@@ -63,12 +65,14 @@ class Repository {
   fs::path git_folder_;
   fs::path common_folder_;
   std::vector<fs::path> stores_;
+  mutable std::optional<std::string> tags_;
 };
 
 // Variables by which a calling git hook would point git, or a build, at the user's repository, or by which all
 // sides would share one folder of output.
 std::vector<std::string> repository_variables();
 
+inline constexpr std::string_view kRecordEnd("\0", 1);
 // The records of git's -z output.
 std::vector<std::string> records(std::string_view output);
 

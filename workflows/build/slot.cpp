@@ -114,8 +114,11 @@ std::shared_ptr<Slot> Slot::claim(const std::shared_ptr<CacheFolder>& cache, con
 
 std::shared_ptr<Slot> Slot::create(const std::shared_ptr<CacheFolder>& cache) {
   const Descriptor cache_lock = lock_folder(cache->builds(), IfLocked::wait);
-  const fs::path folder = cache->builds() / new_slot_name();
-  if (mkdir(folder.c_str(), 0700) != 0) {
+  fs::path folder;
+  for (unsigned number = 0;; ++number) {
+    folder = cache->builds() / slot_name(number);
+    if (mkdir(folder.c_str(), 0700) == 0) break;
+    if (errno == EEXIST) continue;
     throw system_failure("create a folder in " + cache->builds().string(),
                          "WHYSLOW_CACHE_GB=0 builds in TMPDIR instead.");
   }

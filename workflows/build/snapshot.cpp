@@ -72,11 +72,16 @@ bool is_checked_out(const Repository& repository, const fs::path& submodule) {
 // The tree of the submodule at a path, which is pinned at a commit. Empty: it stays an empty folder.
 using SubmoduleTree = std::function<std::string(const fs::path&, const std::string&)>;
 
+// Whether a listing of git's, with modes and paths, may hold something that flatten() changes.
+bool may_need_flattening(std::string_view listing) {
+  return contains(listing, "160000 ") || contains(listing, "CMakeCache.txt");
+}
+
 // With submodules as plain folders, and without configured CMake folders. `tree` lies at `place` in the repository.
 std::string flatten(const Repository& repository, const std::string& tree, const fs::path& place,
                     const SubmoduleTree& tree_of) {
   const std::string listing = listing_of(repository, tree);
-  if (!contains(listing, "160000 commit ") && !contains(listing, "CMakeCache.txt")) return tree;
+  if (!may_need_flattening(listing)) return tree;
   Entries all;
   for (const auto& [path, entry] : parse_entries(listing)) {
     const std::string inner = entry.is_submodule() ? tree_of(place / path, entry.object) : "";
@@ -111,7 +116,8 @@ class Checkout {
  public:
   Checkout(const Repository& repository, fs::path submodule)
       : repository_(repository), submodule_(std::move(submodule)), root_(repository.root() / submodule_) {
-    const fs::path original = fs::path(git({"rev-parse", "--absolute-git-dir"})) / "index";
+    const fs::path original =
+        (submodule_.empty() ? repository.git_folder() : fs::path(git({"rev-parse", "--absolute-git-dir"}))) / "index";
     if (!fs::exists(original)) return;
     // Git distrusts entries that are as new as the index, so its time must not advance.
     const auto written = fs::last_write_time(original);
@@ -119,32 +125,46 @@ class Checkout {
     fs::last_write_time(folder_ / "index", written);
   }
 
-  std::string tree(std::vector<std::string>& new_files) const {
-    reveal_overlooked_files();
-    std::string changes;
+  struct Tree {
+    std::string hash;
+    bool is_flattened = false;
+  };
+
+  Tree tree(std::vector<std::string>& new_files) const {
+    std::string listing = list_files();
+    reveal_overlooked_files(listing);
+    std::string removals;
     std::vector<std::string> edited;
     // Each change is ":MODE MODE OBJECT OBJECT STATUS", then its path.
-    const auto listed = records(git({"diff-files", "-z", "--ignore-submodules=dirty"}));
+    const std::string differences = git({"diff-files", "-z", "--ignore-submodules=dirty"});
+    const auto listed = records(differences);
     for (size_t index = 0; index + 1 < listed.size(); index += 2) {
       if (listed[index].ends_with('D')) {
-        changes += index_record("0", split(listed[index]).at(3), listed[index + 1]);
+        removals += index_record("0", split(listed[index]).at(3), listed[index + 1]);
       } else {
         edited.push_back(listed[index + 1]);
       }
     }
-    if (!changes.empty()) git({"update-index", "-z", "--index-info"}, changes);
-    for (const std::string& path : records(git({"ls-files", "-z", "--others", "--exclude-standard"}))) {
+    if (!removals.empty()) {
+      git({"update-index", "-z", "--index-info"}, removals);
+      listing = list_files();  // A folder of new files may have taken a removed file's place.
+    }
+    for (const std::string_view record : split(listing, kRecordEnd)) {
+      if (record[0] != '?') continue;
+      const std::string path(record.substr(2));
       const bool is_other_repository = path.ends_with('/');
       if (is_other_repository || is_build_output(root_, path)) continue;
       edited.push_back(path);
       new_files.push_back(submodule_ / path);
     }
     stage(edited);
-    return flatten(repository_, git({"write-tree", "--missing-ok"}), submodule_,
-                   [&](const fs::path& inner, const std::string& commit) {
-                     return is_checked_out(repository_, inner) ? Checkout(repository_, inner).tree(new_files)
-                                                               : pinned_tree(repository_, inner, commit);
-                   });
+    const std::string written = git({"write-tree", "--missing-ok"});
+    if (!may_need_flattening(listing) && !may_need_flattening(differences)) return {written};
+    const auto submodule_tree = [&](const fs::path& inner, const std::string& commit) {
+      return is_checked_out(repository_, inner) ? Checkout(repository_, inner).tree(new_files).hash
+                                                : pinned_tree(repository_, inner, commit);
+    };
+    return {flatten(repository_, written, submodule_, submodule_tree), true};
   }
 
  private:
@@ -152,11 +172,15 @@ class Checkout {
     return repository_.run({std::move(arguments), input, folder_ / "index", {}, submodule_});
   }
 
-  void reveal_overlooked_files() const {
+  // Records of "FLAG MODE OBJECT STAGE\tPATH", and "? PATH" for a new file.
+  std::string list_files() const { return git({"ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard"}); }
+
+  void reveal_overlooked_files(std::string_view listing) const {
     std::string hidden;  // Files whose edits git was told to overlook.
-    for (const std::string& record : records(git({"ls-files", "-z", "-v"}))) {
-      const bool overlooked = record[0] == 'S' || std::islower(record[0]) != 0;
-      if (overlooked && fs::exists(root_ / record.substr(2))) hidden += record.substr(2) + '\0';
+    for (const std::string_view record : split(listing, kRecordEnd)) {
+      if (record[0] != 'S' && std::islower(record[0]) == 0) continue;
+      const std::string_view path = record.substr(record.find('\t') + 1);
+      if (fs::exists(root_ / path)) hidden.append(path).append(kRecordEnd);
     }
     for (const char* flag : {"--no-assume-unchanged", "--no-skip-worktree"}) {
       if (!hidden.empty()) git({"update-index", flag, "-z", "--stdin"}, hidden);
@@ -214,8 +238,10 @@ Source source_of(const Repository& repository, const Commit& commit, const std::
 
 Source working_tree(const Repository& repository) {
   Source source{.revision = "working tree", .commit = repository.resolve("HEAD")};
-  source.tree = Checkout(repository, {}).tree(source.new_files);
-  source.uncommitted = source.tree != source.commit.tree && source.tree != flat_tree(repository, source.commit.tree);
+  const auto [tree, is_flattened] = Checkout(repository, {}).tree(source.new_files);
+  source.tree = tree;
+  source.uncommitted =
+      tree != source.commit.tree && (!is_flattened || tree != flat_tree(repository, source.commit.tree));
   return source;
 }
 

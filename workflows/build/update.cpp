@@ -6,8 +6,17 @@
 #include <algorithm>
 
 #include "support/progress.h"
+#include "workflows/build/cmake_cache.h"
 
 namespace whyslow::revisions {
+namespace {
+
+// The trace saw all of the build, and git would tell it the same today.
+bool is_known_in_full(const BuildRecord& record, const GitView& git) {
+  return record.finished && !record.untraced && (record.git_answers.empty() || record.git_answers == git.digest);
+}
+
+}  // namespace
 
 Update::Update(Slot& slot, const Repository& repository, const Source& source, const std::vector<std::string>& loose,
                BuildOrder order)
@@ -22,8 +31,7 @@ Update::Update(Slot& slot, const Repository& repository, const Source& source, c
       dropped_loose_(drop_outdated_copies(repository, loose, slot.folder() / "overlay", slot.root())) {
   const BuildRecord& record = slot.record;
   // After a failed update, no benchmark has run.
-  is_sound_ = record.finished && !record.untraced && (spoiled_.empty() || !record.pending_edits.empty()) &&
-              (record.git_answers.empty() || record.git_answers == git_.digest);
+  is_sound_ = is_known_in_full(record, git_) && (spoiled_.empty() || !record.pending_edits.empty());
   if (const auto change = is_sound_ ? outside_change(record) : std::nullopt) {
     if (!order_.is_variant) progress::note("the cached build cannot be used: " + *change);
     is_sound_ = false;
@@ -35,9 +43,19 @@ bool Update::is_needless() const {
   return is_sound_ && !dropped_loose_ && std::ranges::all_of(loose_, is_there);
 }
 
-BuildAttempt Update::run() {
-  std::optional<BuildAttempt> attempt = is_sound_ ? build_on_earlier() : std::nullopt;
-  return attempt ? std::move(*attempt) : build_clean();
+BuildAttempt Update::run(const std::vector<std::shared_ptr<const Slot>>& neighbours) {
+  if (auto attempt = is_sound_ ? build_on_earlier() : std::nullopt) return std::move(*attempt);
+  clean();
+  for (const auto& neighbour : neighbours) {
+    const std::optional<PathSet> edits = edits_beside_cmake_cache(*neighbour, repository_, source_.tree, present_);
+    if (!edits || !is_known_in_full(neighbour->record, git_) || outside_change(neighbour->record)) continue;
+    if (auto attempt = build_with_cmake_cache(*neighbour, *edits)) return std::move(*attempt);
+    clean();
+    break;
+  }
+  BuildAttempt attempt = run_build(slot_, remaining_order(), git_, present_, {});
+  slot_.record = std::move(attempt.record);
+  return attempt;
 }
 
 void Update::write_sources() const {
@@ -83,15 +101,31 @@ std::optional<BuildAttempt> Update::build_on_earlier() {
   return std::nullopt;
 }
 
-BuildAttempt Update::build_clean() {
+void Update::clean() {
   const BuildRecord& earlier = slot_.record;
   for (const auto& [path, stamp] : stamps_below(slot_.root())) {
     if (earlier.built.contains(path) || spoiled_.contains(path) || stamp_in(present_, path) != stamp) {
-      remove_tree(slot_.root() / path);
+      const fs::path file = slot_.root() / path;
+      if (unlink(file.c_str()) != 0) remove_tree(file);
     }
   }
   write_sources();
-  BuildAttempt attempt = run_build(slot_, remaining_order(), git_, stamps_below(slot_.root()), {});
+  present_ = stamps_below(slot_.root());
+  slot_.record = {};
+  spoiled_.clear();
+}
+
+std::optional<BuildAttempt> Update::build_with_cmake_cache(const Slot& neighbour, const PathSet& edits) {
+  copy_cmake_cache(neighbour, slot_);
+  BuildAttempt attempt = run_build(slot_, remaining_order(), git_, present_, neighbour.record);
+  spent_ += std::chrono::duration<double, std::nano>(attempt.outcome.elapsed_ns);
+  if (attempt.outcome.ok() && is_complete_rebuild(neighbour.record, edits, attempt.record)) {
+    slot_.record = merge_records(neighbour.record, std::move(attempt.record));
+    return attempt;
+  }
+  const bool is_final = attempt.outcome.end == launch::Outcome::End::timed_out ||
+                        (!attempt.outcome.ok() && order_.is_variant && attempt.has_compile_error);
+  if (!is_final) return std::nullopt;
   slot_.record = std::move(attempt.record);
   return attempt;
 }

@@ -14,14 +14,16 @@ class Update {
 
   // Given that the slot's last build was of this tree.
   bool is_needless() const;
-  // The attempt's record goes to the slot.
-  BuildAttempt run();
+  // The attempt's record goes to the slot. `neighbours` are labelled builds of the same recipe.
+  BuildAttempt run(const std::vector<std::shared_ptr<const Slot>>& neighbours);
 
  private:
   void write_sources() const;
   BuildOrder remaining_order() const;
   std::optional<BuildAttempt> build_on_earlier();
-  BuildAttempt build_clean();
+  // Leaves the sources and nothing else.
+  void clean();
+  std::optional<BuildAttempt> build_with_cmake_cache(const Slot& neighbour, const PathSet& edits);
 
   Slot& slot_;
   const Repository& repository_;

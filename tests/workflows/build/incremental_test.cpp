@@ -195,6 +195,58 @@ TEST_F(Incremental, CargoGetsDebugInformationAndSharesLibraries) {
   EXPECT_EQ(trim(sh(R"(ls "$XDG_CACHE_HOME"/whyslow/objects/*/* | wc -l)")), "1");
 }
 
+TEST_F(Incremental, AnArchiveThatGetsOnlyItsNewerMembersIsUpdatedInPlace) {
+  sh(R"(printf '%s\n' 'bench: all.a; cc $^ -o $@' 'all.a: main.o value.o; ar rc $@ $?' 'value.o: value.h' > Makefile
+    git commit -qam archive; echo '#define VALUE 3' > value.h; git commit -qam three)");
+  build_with(R"(echo >> "$HOME/builds"; make)");
+  side_at("HEAD~", Builder::Use::passing);
+  EXPECT_EQ(in(side_at("HEAD", Builder::Use::passing), "./bench"), "3");
+  EXPECT_EQ(read_file(home / "builds").size(), 2u);
+}
+
+class CMakeCache : public Incremental {
+ protected:
+  void commit_project(const std::string& lines) {
+    write_file(folder / "CMakeLists.txt", "cmake_minimum_required(VERSION 3.10)\nproject(p C)\n" + lines +
+                                              "\nadd_executable(bench main.c value.c)\n");
+    sh("git add -A; git commit -qm cmake");
+    recipe.build = "cmake -B out && make -C out";
+    recipe.logs = home.path();
+  }
+};
+
+TEST_F(CMakeCache, OfTheBaseSparesTheHeadItsChecks) {
+  commit_project("");
+  sh("echo '#define VALUE 3' > value.h");
+  const Sides sides = both("HEAD");
+  EXPECT_EQ(in(sides.head, "out/bench"), "3");
+  EXPECT_THAT(read_file(home / "build-base.log"), HasSubstr("compiler identification"));
+  EXPECT_THAT(read_file(home / "build-head.log"), Not(HasSubstr("compiler identification")));
+  expect_only_own_paths(sides.head, sides.base, "out/bench");
+}
+
+TEST_F(CMakeCache, IsNotUsedWhereACheckReadsTheEdit) {
+  commit_project(R"(include(CheckSymbolExists)
+    check_symbol_exists(FAST ${CMAKE_SOURCE_DIR}/value.h IS_FAST)
+    if(IS_FAST)
+      add_compile_definitions(BONUS=10)
+    endif())");
+  sh(R"(printf '#define FAST\n#ifndef BONUS\n#define BONUS 0\n#endif\n#define VALUE BONUS\n' > value.h)");
+  EXPECT_EQ(in(both("HEAD").head, "out/bench"), "10");
+}
+
+// The option is used before it is declared, so only a second run of CMake finds it set.
+TEST_F(CMakeCache, NeverGivesOtherFlagsThanAFirstRun) {
+  sh(R"(printf '#ifdef AGAIN\n#define printf(...) printf("again")\n#endif\n' > again.h; sed -i '1a #include "again.h"' main.c)");
+  commit_project(
+      "if(LATE)\nset_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS AGAIN)\nendif()\n"
+      "option(LATE late ON)");
+  sh("echo '#define VALUE 3' > value.h");
+  EXPECT_EQ(in(both("HEAD").head, "out/bench"), "3");
+  sh("echo '#define VALUE 4' > value.h");
+  EXPECT_EQ(in(both("HEAD").head, "out/bench"), "4");
+}
+
 // A makefile with the usual faults: it lists no headers, keeps members in its archive, and misses changed flags.
 class RandomEdits : public Incremental, public ::testing::WithParamInterface<unsigned> {
  protected:

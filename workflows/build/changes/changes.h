@@ -55,8 +55,8 @@ struct Function {
   std::optional<Definition> head;
   SourceChange source = SourceChange::unknown;
   CodeChange code = CodeChange::unknown;
-  std::vector<std::size_t> edits;          // Those inside it that are not cosmetic, as indices into Changes::edits.
-  std::vector<std::size_t> uses;           // Edits outside functions that declare something that it mentions.
+  std::vector<std::size_t> edits;  // Those inside it that are not cosmetic, as indices into Changes::edits.
+  std::vector<std::size_t> uses;   // Edits outside functions that declare something that it mentions.
 
   const Definition& latest() const { return head ? *head : *base; }
 };

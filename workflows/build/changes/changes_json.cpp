@@ -35,8 +35,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Edit, base, head, line, hunk, co
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Definition, name, file, first_line, last_line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Function, base, head, source, code, edits, uses)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FlagChange, removed, added, files)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, knows_source, edits, functions, flags, base_lines,
-                                                head_lines, base_root, head_root, remarks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, knows_source, edits, functions, flags, base_lines, head_lines,
+                                                base_root, head_root, remarks)
 
 std::string to_json(const Changes& changes) {
   nlohmann::json written(changes);

@@ -12,7 +12,7 @@ namespace whyslow::changes {
 struct ListedFunction {
   Function function;
   bool is_profiled = false;
-  bool is_outlined = false;  // Its lines come from its source, not from profiles.
+  bool is_outlined = false;     // Its lines come from its source, not from profiles.
   std::set<std::string> hosts;  // The real functions that it was inlined into, on either side.
 };
 

@@ -77,8 +77,7 @@ class CodeGatherer {
     const auto file = users_file(profile.text(frame.file));
     if (!file || (is_java && file->empty())) return nullptr;
     const auto [known, is_new] = functions_.try_emplace({*file, frame.start_line, std::string(name)});
-    if (is_new)
-      known->second = {std::string(name), *file, std::string(module), static_cast<int>(frame.start_line)};
+    if (is_new) known->second = {std::string(name), *file, std::string(module), static_cast<int>(frame.start_line)};
     if (frame.line != 0) known->second.lines.insert(frame.line);
     return &known->second;
   }

@@ -146,7 +146,8 @@ class EditFinder {
         for (const auto word : split(file->line(line), " \t()\"'")) words[side].push_back(word);
       }
     }
-    edit.cosmetic = is_documentation(path) || revisions::is_suite_file(path) || (edit.build_file && words[kBase] == words[kHead]);
+    edit.cosmetic =
+        is_documentation(path) || revisions::is_suite_file(path) || (edit.build_file && words[kBase] == words[kHead]);
     std::set<std::string_view> changed;
     for (auto& side : words) std::ranges::sort(side);
     std::ranges::set_symmetric_difference(words[kBase], words[kHead], std::inserter(changed, changed.end()));

@@ -43,7 +43,13 @@ bool is_named(const char* path, const char* names) {
   return lists(names, start, end - start);
 }
 
-static bool has_any(char** words, const char* list) {
+size_t count_of(char* const* words) {
+  size_t count = 0;
+  while (words != NULL && words[count] != NULL) ++count;
+  return count;
+}
+
+static bool has_any(char* const* words, const char* list) {
   for (; *words != NULL; ++words) {
     if (lists(list, *words, strlen(*words))) return true;
   }
@@ -54,21 +60,43 @@ static bool is_done(int count, char** words, const struct Tool* tool) {
   return !has_any(words, tool->dropped) && (tool->added == NULL || strcmp(words[count - 1], tool->added) == 0);
 }
 
+// `edited` needs room for one more word.
+static void edit_arguments(char* const* words, const struct Tool* tool, char** edited) {
+  int kept = 0;
+  for (; *words != NULL; ++words) {
+    const bool is_for_linker = kept > 0 && strcmp(edited[kept - 1], "-Xlinker") == 0;
+    if (is_for_linker || !lists(tool->dropped, *words, strlen(*words))) edited[kept++] = *words;
+  }
+  edited[kept] = tool->added;
+  edited[kept + 1] = NULL;
+}
+
 // `cached_job` is set for a compiler whose output may be in the cache.
 static void restart(int count, char** words, const struct Tool* tool, const char* cached_job) {
   char program[PATH_MAX] = "";
   char** edited = calloc(count + 2, sizeof *edited);
   if (edited != NULL && readlink("/proc/self/exe", program, sizeof program - 1) > 0) {
-    int kept = 0;
-    for (; *words != NULL; ++words) {
-      const bool is_for_linker = kept > 0 && strcmp(edited[kept - 1], "-Xlinker") == 0;
-      if (is_for_linker || !lists(tool->dropped, *words, strlen(*words))) edited[kept++] = *words;
-    }
-    edited[kept] = tool->added;
+    edit_arguments(words, tool, edited);
     if (cached_job != NULL) compile(cached_job, program, edited);
     execv(program, edited);
   }
   free(edited);
+}
+
+// -g would change the preprocessor's output.
+static bool is_left_alone(char* const* words) { return has_any(words, " -E -- -cc1 -cc1as "); }
+
+bool restore_before_start(const char* program, char* const* words, char* const* environment) {
+  if (!is_named(words[0], kCCompiler.names) || is_compiling() || !has_any(words, " -c ") || is_left_alone(words)) {
+    return false;
+  }
+  char job[kJobSize];
+  name_job(words, job);
+  char* edited[count_of(words) + 2];
+  edit_arguments(words, &kCCompiler, edited);
+  if (!restore(job, program, edited, environment)) return false;
+  trace(kCompiler, program);
+  return true;
 }
 
 // glibc passes main's arguments to constructors.
@@ -82,8 +110,7 @@ __attribute__((constructor)) static void enter(int count, char** words) {
   if ((is_rust || is_named(words[0], kCCompiler.names)) && !is_compiling()) {
     trace(kCompiler, program);
     setenv(WHYSLOW_JOB_VARIABLE, job, 1);
-    // -g would change the preprocessor's output.
-    if (!has_any(words, " -E -- -cc1 -cc1as ")) {
+    if (!is_left_alone(words)) {
       restart(count, words, is_rust ? &kRustCompiler : &kCCompiler, has_any(words, " -c --out-dir ") ? job : NULL);
     }
   }

@@ -1,4 +1,5 @@
 // A compiler's side of the object cache.
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -16,18 +17,41 @@
 #include "workflows/build/shim/tools.h"
 #include "workflows/build/shim/trace_writer.h"
 
-static bool send_request(int server, const char* job, const char* program, char** words) {
+// A connected socket, or -1.
+static int send_request(enum CompileMessage message, const char* job, const char* program, char* const* words,
+                        char* const* environment) {
   char folder[PATH_MAX], *request = NULL;
-  size_t size = 0, count = 0;
+  size_t size = 0;
   FILE* stream = getcwd(folder, sizeof folder) != NULL ? open_memstream(&request, &size) : NULL;
-  if (stream == NULL) return false;
-  while (words[count] != NULL) ++count;
-  fprintf(stream, "%s%c%s%c%s%c%zu%c", job, 0, folder, 0, program, 0, count, 0);
-  for (; *words != NULL; ++words) fprintf(stream, "%s%c", *words, 0);
-  for (char** entry = environ; *entry != NULL; ++entry) fprintf(stream, "%s%c", *entry, 0);
-  const bool sent = fclose(stream) == 0 && send(server, request, size, MSG_NOSIGNAL) > 0;
+  if (stream == NULL) return -1;
+  fprintf(stream, "%c%s%c%s%c%s%c%zu%c", message, job, 0, folder, 0, program, 0, count_of(words), 0);
+  for (; *words != NULL; ++words) fwrite(*words, 1, strlen(*words) + 1, stream);
+  for (; *environment != NULL; ++environment) fwrite(*environment, 1, strlen(*environment) + 1, stream);
+  struct sockaddr_un address = {.sun_family = AF_UNIX};
+  const char* name = getenv(WHYSLOW_SOCKET_VARIABLE);
+  snprintf(address.sun_path, sizeof address.sun_path, "%s", name != NULL ? name : "");
+  const int server = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+  const bool sent = fclose(stream) == 0 && syscall(SYS_connect, server, &address, sizeof address) == 0 &&
+                    send(server, request, size, MSG_NOSIGNAL) > 0;
   free(request);
-  return sent;
+  if (!sent) close(server);
+  return sent ? server : -1;
+}
+
+struct Answer {
+  char* packet;  // To be freed. Null when the socket has closed.
+  size_t size;
+  char errors_file[PATH_MAX + sizeof WHYSLOW_ERRORS_SUFFIX];
+};
+
+// Returns its CompileMessage, or 0.
+static int receive_answer(int server, struct Answer* answer) {
+  const ssize_t size = TEMP_FAILURE_RETRY(recv(server, NULL, 0, MSG_PEEK | MSG_TRUNC));
+  answer->packet = size > 0 ? calloc(size + 1, 1) : NULL;
+  if (answer->packet == NULL || recv(server, answer->packet, size, 0) != size) return 0;
+  answer->size = size;
+  snprintf(answer->errors_file, sizeof answer->errors_file, "%s" WHYSLOW_ERRORS_SUFFIX, answer->packet + 1);
+  return *answer->packet;
 }
 
 // Also to the end of the file `copy`, if there is one. False when that is not whole.
@@ -69,27 +93,82 @@ static int run_compiler(const char* program, char** words, const char* errors_fi
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
+static void show_warnings(const struct Answer* answer) {
+  const int file = (int)syscall(SYS_openat, AT_FDCWD, answer->errors_file, O_RDONLY);
+  if (file < 0) return;
+  pass_on(file, STDERR_FILENO, NULL);
+  close(file);
+}
+
+static char* next_field(char* field) { return field + strlen(field) + 1; }
+
+// Runs the command of a kRun answer, with all that it prints going to the file of warnings.
+static bool run_step(const struct Answer* answer) {
+  const pid_t child = fork();
+  if (child == 0) {
+    char* program = next_field(answer->packet);
+    char* count = next_field(program);
+    const size_t argument_count = strtoul(count, NULL, 10);
+    // The arguments, a null, the environment and a null.
+    char** words = calloc(answer->size, sizeof *words);
+    size_t filled = 0;
+    for (char* field = next_field(count); words != NULL && field < answer->packet + answer->size;
+         field = next_field(field)) {
+      if (filled == argument_count) ++filled;
+      words[filled++] = field;
+    }
+    const int output =
+        (int)syscall(SYS_openat, AT_FDCWD, answer->errors_file, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    // The shim's own execvpe would take a launcher out again.
+    const __typeof__(&execvpe) plain_execvpe = dlsym(RTLD_NEXT, "execvpe");
+    if (words != NULL && dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0) {
+      plain_execvpe(program, words, words + argument_count + 1);
+    }
+    _exit(126);
+  }
+  int status = -1;
+  return child > 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status == 0;
+}
+
+static bool report(int server, bool succeeded) {
+  const char message = succeeded ? kSucceeded : kFailed;
+  return send(server, &message, 1, MSG_NOSIGNAL) > 0;
+}
+
+bool restore(const char* job, const char* program, char* const* words, char* const* environment) {
+  const int server = send_request(kRestoreOnly, job, program, words, environment);
+  if (server < 0) return false;
+  struct Answer answer;
+  const bool is_restored = receive_answer(server, &answer) == kRestored;
+  if (is_restored) show_warnings(&answer);
+  free(answer.packet);
+  close(server);
+  return is_restored;
+}
+
 void compile(const char* job, const char* program, char** words) {
-  struct sockaddr_un address = {.sun_family = AF_UNIX};
-  const char* name = getenv(WHYSLOW_SOCKET_VARIABLE);
-  snprintf(address.sun_path, sizeof address.sun_path, "%s", name != NULL ? name : "");
-  const int server = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-  char answer[PATH_MAX] = "", errors_file[PATH_MAX + sizeof WHYSLOW_ERRORS_SUFFIX];
-  if (syscall(SYS_connect, server, &address, sizeof address) != 0 || !send_request(server, job, program, words) ||
-      TEMP_FAILURE_RETRY(recv(server, answer, sizeof answer - 1, 0)) <= 0) {
+  const int server = send_request(kRestoreOrCompile, job, program, words, environ);
+  if (server < 0) return;
+  signal(SIGCHLD, SIG_DFL);
+  struct Answer answer;
+  int message = receive_answer(server, &answer);
+  for (; message == kRun; message = receive_answer(server, &answer)) {
+    report(server, run_step(&answer));
+    free(answer.packet);
+  }
+  if (message == kRestored) {
+    show_warnings(&answer);
+    _exit(0);
+  }
+  if (message == kCompile) setenv(WHYSLOW_TRACE_VARIABLE, answer.packet + 1, 1);
+  free(answer.packet);
+  if (message != kCompile) {
     close(server);
     return;
   }
-  snprintf(errors_file, sizeof errors_file, "%s" WHYSLOW_ERRORS_SUFFIX, answer + 1);
-  if (*answer == kRestored) {
-    pass_on((int)syscall(SYS_openat, AT_FDCWD, errors_file, O_RDONLY), STDERR_FILENO, NULL);
-    _exit(0);
-  }
-  setenv(WHYSLOW_TRACE_VARIABLE, answer + 1, 1);
-  signal(SIGCHLD, SIG_DFL);
   bool is_whole = true;
-  const int status = run_compiler(program, words, errors_file, &is_whole);
-  const char end = status != 0 ? kFailed : kSucceeded;
-  if ((is_whole || status != 0) && send(server, &end, 1, MSG_NOSIGNAL) > 0) recv(server, answer, 1, 0);
+  const int status = run_compiler(program, words, answer.errors_file, &is_whole);
+  char closed = 0;
+  if ((is_whole || status != 0) && report(server, status == 0)) recv(server, &closed, 1, 0);
   _exit(status);
 }

@@ -21,7 +21,6 @@ enum { kNeededCount = sizeof kNeeded / sizeof *kNeeded };
 
 // All is prepared at the start, because these functions may run after vfork.
 static char* assignments[kNeededCount];
-static char root[PATH_MAX];
 static __typeof__(&execvpe) next_execvpe;
 static __typeof__(&posix_spawn) next_spawn, next_spawnp;
 
@@ -30,17 +29,9 @@ void start_following(void) {
     const char* value = getenv(kNeeded[index]);
     if (value != NULL && asprintf(&assignments[index], "%s=%s", kNeeded[index], value) < 0) assignments[index] = NULL;
   }
-  const char* folder = getenv(WHYSLOW_ROOT_VARIABLE);
-  snprintf(root, sizeof root, "%s", folder != NULL ? folder : "");
   next_execvpe = dlsym(RTLD_NEXT, "execvpe");
   next_spawn = dlsym(RTLD_NEXT, "posix_spawn");
   next_spawnp = dlsym(RTLD_NEXT, "posix_spawnp");
-}
-
-static size_t count_of(char* const* words) {
-  size_t count = 0;
-  while (words != NULL && words[count] != NULL) ++count;
-  return count;
 }
 
 static const char* value_in(char* const* environment, const char* name) {
@@ -55,7 +46,7 @@ static const char* value_in(char* const* environment, const char* name) {
 static void keep_following(char** environment, size_t count) {
   char folder[PATH_MAX];
   if (value_in(environment, WHYSLOW_TRACE_VARIABLE) == NULL && getcwd(folder, sizeof folder) != NULL &&
-      strncmp(folder, root, strlen(root)) == 0) {
+      is_in_copy(folder)) {
     for (int index = 0; index < kNeededCount; ++index) {
       if (assignments[index] == NULL || value_in(environment, kNeeded[index]) != NULL) continue;
       environment[count++] = assignments[index];
@@ -69,18 +60,19 @@ static void keep_following(char** environment, size_t count) {
   }
 }
 
-static void trace_program(const char* name, bool searches) {
+// Each place that is tried in vain goes into the trace.
+static bool find_program(const char* name, bool searches, char path[PATH_MAX]) {
   if (!searches || strchr(name, '/') != NULL) {
-    if (access(name, X_OK) == 0) trace(kRan, name);
-    return;
+    snprintf(path, PATH_MAX, "%s", name);
+    return access(path, X_OK) == 0;
   }
   for (const char* list = getenv("PATH"); list != NULL && *list != 0;) {
-    char path[PATH_MAX];
     const int length = (int)strcspn(list, ":");
-    snprintf(path, sizeof path, "%.*s%s%s", length, list, length > 0 ? "/" : "", name);
-    if (access(path, X_OK) == 0) return trace(kRan, path);
+    snprintf(path, PATH_MAX, "%.*s%s%s", length, list, length > 0 ? "/" : "", name);
+    if (access(path, X_OK) == 0) return true;
     list += length + (list[length] == ':');
   }
+  return false;
 }
 
 struct Spawn {
@@ -89,20 +81,41 @@ struct Spawn {
   const posix_spawnattr_t* attributes;
 };
 
+// As if the program had run and succeeded.
+static int skip_program(const struct Spawn* spawn) {
+  if (spawn == NULL) _exit(0);
+  const pid_t child = vfork();  // NOLINT(clang-analyzer-security.insecureAPI.vfork): the child only exits.
+  if (child == 0) _exit(0);
+  if (spawn->child != NULL) *spawn->child = child;
+  return child > 0 ? 0 : errno;
+}
+
 // Without `spawn`, in place of this process.
 static int start(const char* program, bool searches, char* const* words, char* const* given,
                  const struct Spawn* spawn) {
   if (next_execvpe == NULL) start_following();  // Another library's constructor came first.
-  // Their objects would lack debug information. They may be linked statically, so this cannot wait until they start.
+  size_t count = count_of(given);
+  char* environment[count + kNeededCount + 2];
+  for (size_t index = 0; index < count; ++index) environment[index] = given[index];
+  // whyslow decides when a launcher acts. It may be linked statically, so this cannot wait until it starts.
+  char launcher[sizeof WHYSLOW_LAUNCHER_VARIABLE + PATH_MAX];
   if (count_of(words) > 1 && is_named(program, " ccache sccache ") && is_named(words[1], WHYSLOW_C_COMPILERS)) {
+    snprintf(launcher, sizeof launcher, WHYSLOW_LAUNCHER_VARIABLE "=%s", program);
+    environment[count++] = launcher;
     program = *++words;
     searches = true;
   }
-  const size_t count = count_of(given);
-  char* environment[count + kNeededCount + 1];
-  for (size_t index = 0; index <= count; ++index) environment[index] = index < count ? given[index] : NULL;
+  environment[count] = NULL;
   keep_following(environment, count);
-  trace_program(program, searches);
+  char path[PATH_MAX];
+  if (find_program(program, searches, path)) {
+    trace(kRan, path);
+    // These have one thread, and start a child in their own folder.
+    const bool is_simple_parent = is_named(program_invocation_name, " make gmake sh dash bash ");
+    if (is_simple_parent && *path == '/' && count_of(words) > 0 && restore_before_start(path, words, environment)) {
+      return skip_program(spawn);
+    }
+  }
   if (spawn != NULL) {
     return (searches ? next_spawnp : next_spawn)(spawn->child, program, spawn->actions, spawn->attributes, words,
                                                  environment);

@@ -21,16 +21,24 @@ enum AccessKind {
 
 // The jobs of git start with this letter, and no others do.
 #define WHYSLOW_GIT_JOB 'g'
+// Likewise for "ar r". It is the same job whichever members it replaces, since makefiles pass it only the newer ones.
+#define WHYSLOW_ARCHIVE_JOB 'a'
 
-// Before it compiles, a compiler sends one packet to the socket that this variable names: its job, its folder, its
-// program, the number of its arguments, those, and its environment, each with a closing zero. The answer is a
-// CompileMessage followed by a path. Warnings are at PATH.errors, to be shown or to be written.
+// The ccache or sccache that the build put in front of a compiler. The shim starts the compiler without it.
+#define WHYSLOW_LAUNCHER_VARIABLE "WHYSLOW_BUILD_LAUNCHER"
+
+// Before it compiles, a compiler sends one packet to the socket that this variable names: a CompileMessage, its job,
+// its folder, and its command. A command is a program, the number of its arguments, those, and its environment. An
+// answer is a CompileMessage and a PATH. Each field has a closing zero. Warnings are at PATH.errors.
 #define WHYSLOW_SOCKET_VARIABLE "WHYSLOW_BUILD_SOCKET"
 #define WHYSLOW_ERRORS_SUFFIX ".errors"
 
 enum CompileMessage {
-  kRestored = 'R',  // The output is in place.
-  kCompile = 'C',   // Compile with PATH as the trace, send one of the next two, and wait until the socket closes.
+  kRestoreOrCompile = '?',
+  kRestoreOnly = '!',  // Without the output, the socket closes.
+  kRestored = 'R',     // The output is in place.
+  kRun = 'X',          // A command follows. Run it, send one of the last two, and await the next answer.
+  kCompile = 'C',      // Compile with PATH as the trace, send one of the last two, and wait until the socket closes.
   kSucceeded = 'S',
   kFailed = 'F',
 };

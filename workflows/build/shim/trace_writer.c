@@ -11,33 +11,51 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "workflows/build/shim/tools.h"
+
 static char trace_file[PATH_MAX];
-static char job[18];
+static char root[PATH_MAX];
+static char job[kJobSize];
 static bool inherits_job;
 
-// FNV-1a, with the closing zero.
+// FNV-1a, with the closing zero and without the copy's path, so that a job has one name in all copies.
 static unsigned long long hash_text(unsigned long long hash, const char* text) {
-  do hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
-  while (*text++ != 0);
+  const size_t root_length = strlen(root);
+  do {
+    if (root_length > 0 && *text == *root && strncmp(text, root, root_length) == 0) text += root_length;
+    hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
+  } while (*text++ != 0);
   return hash;
 }
 
-const char* start_trace(char** words) {
-  const char* file = getenv(WHYSLOW_TRACE_VARIABLE);
-  snprintf(trace_file, sizeof trace_file, "%s", file != NULL ? file : "");
-  const char first = strcmp(basename(words[0]), "git") == 0 ? WHYSLOW_GIT_JOB : '0';
+void name_job(char* const* words, char name[kJobSize]) {
+  enum { kWordsUpToArchive = 3 };
+  const bool replaces_members = is_named(words[0], " ar ") && words[1] != NULL && strchr(words[1], 'r') != NULL;
+  char kind = replaces_members ? WHYSLOW_ARCHIVE_JOB : '0';
+  if (strcmp(basename(words[0]), "git") == 0) kind = WHYSLOW_GIT_JOB;
   char folder[PATH_MAX];
   unsigned long long hash = hash_text(0xcbf29ce484222325, getcwd(folder, sizeof folder) != NULL ? folder : "");
-  for (; *words != NULL; ++words) hash = hash_text(hash, *words);
-  const char* inherited = getenv(WHYSLOW_JOB_VARIABLE);
-  inherits_job = inherited != NULL;
-  if (inherits_job) {
-    snprintf(job, sizeof job, "%s", inherited);
-  } else {
-    snprintf(job, sizeof job, "%c%llx", first, hash);
+  for (int index = 0; words[index] != NULL && !(replaces_members && index == kWordsUpToArchive); ++index) {
+    hash = hash_text(hash, words[index]);
   }
+  snprintf(name, kJobSize, "%c%llx", kind, hash);
+}
+
+static void copy_variable(const char* name, char* value, size_t size) {
+  const char* set = getenv(name);
+  snprintf(value, size, "%s", set != NULL ? set : "");
+}
+
+const char* start_trace(char** words) {
+  copy_variable(WHYSLOW_TRACE_VARIABLE, trace_file, sizeof trace_file);
+  copy_variable(WHYSLOW_ROOT_VARIABLE, root, sizeof root);
+  copy_variable(WHYSLOW_JOB_VARIABLE, job, sizeof job);
+  inherits_job = *job != 0;
+  if (!inherits_job) name_job(words, job);
   return job;
 }
+
+bool is_in_copy(const char* path) { return strncmp(path, root, strlen(root)) == 0; }
 
 bool is_compiling(void) { return inherits_job; }
 

@@ -87,7 +87,7 @@ std::vector<Cause> Edits::causes_of(const std::vector<std::size_t>& hunks) const
   revisions::Authorship authorship(base, head);
   // Blame can lose a line that moved.
   const auto sole_commit =
-      commits.size() == 1 && !commits[0].empty() ? head.repository->find_by_hash(commits[0]) : std::nullopt;
+      commits.size() == 1 && !commits[0].empty() ? head.repository->find(commits[0]) : std::nullopt;
   std::vector<Cause> causes;
   for (const std::size_t number : hunks) {
     const Diff::Hunk& hunk = diff.hunks()[number];

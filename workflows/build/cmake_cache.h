@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "workflows/build/repository.h"
+#include "workflows/build/slot.h"
+
+// CMake's first run in a folder spends its time on finding the compilers and on checks, and keeps the answers in its
+// cache. A new copy starts with the cache of another where the edits between them cannot change those answers.
+namespace whyslow::revisions {
+
+// The paths in which `tree`, checked out as `files`, differs from the neighbour's sources. Empty unless the neighbour
+// has a CMake cache that may serve `tree`; is_complete_rebuild() has the last word.
+std::optional<PathSet> edits_beside_cmake_cache(const Slot& neighbour, const Repository& repository,
+                                                const std::string& tree, const Stamps& files);
+
+void copy_cmake_cache(const Slot& from, const Slot& to);
+
+}  // namespace whyslow::revisions
