@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "collectors/profile/ownership.h"
 #include "flamegraph/pruning.h"
 
 namespace whyslow::flamegraph {
@@ -14,6 +15,7 @@ using FunctionIds = absl::flat_hash_map<absl::string_view, std::uint32_t>;
 std::vector<std::uint32_t> functions_of_frames(const Source& source, FunctionIds& ids, std::vector<Function>& known) {
   const Profile& profile = *source.profile;
   std::vector<std::uint32_t> functions(profile.frame_count());
+  const std::vector<bool> is_users = user_frames(profile);
   ids.reserve(std::min(profile.frame_count(), profile.string_count()));
   for (size_t id = 0; id < functions.size(); ++id) {
     const Frame& frame = profile.frame(static_cast<FrameId>(id));
@@ -24,7 +26,8 @@ std::vector<std::uint32_t> functions_of_frames(const Source& source, FunctionIds
       }
     }
     const auto [entry, is_new] = ids.try_emplace(absl::string_view(name.data(), name.size()), known.size());
-    if (is_new) known.push_back({name, profile.text(frame.file), frame.start_line, origin_of(profile, frame)});
+    if (is_new)
+      known.push_back({name, profile.text(frame.file), frame.start_line, origin_of(profile, frame, is_users[id])});
     functions[id] = entry->second;
   }
   return functions;

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "collectors/profile/capture.h"
-#include "collectors/profile/languages.h"
+#include "collectors/profile/ownership.h"
 #include "support/text.h"
 #include "support/words.h"
 
@@ -22,20 +22,10 @@ std::string with_thousands(double value) {
 
 }  // namespace
 
-Origin origin_of(const Profile& profile, const Frame& frame) {
-  const std::string_view name = profile.text(frame.function);
-  const std::string_view file = profile.text(frame.file);
-  const std::string_view module = profile.text(frame.module);
-  if (name == kKernelFrame || module.starts_with("[kernel") || name.ends_with("_[k]")) return Origin::kernel;
-  if (name.starts_with('[') && name.ends_with(']')) return contains(name, ".so") ? Origin::library : Origin::marker;
-  const bool installed = starts_with_any(module, {"/usr/lib", "/lib/", "/lib64/", "[vdso"}) ||
-                         starts_with_any(file, {"/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/bin/../"}) ||
-                         languages::is_runtime(file, module) || languages::is_dependency(file) ||
-                         languages::is_dependency(module);
-  const bool runtime =
-      name == "_start" || starts_with_any(name, {"std::", "__gnu_cxx::", "__libc_", "core::", "java.", "java/", "jdk.",
-                                                 "jdk/", "sun.", "sun/", "runtime.", "org.openjdk.jmh."});
-  return installed || runtime ? Origin::library : Origin::own;
+Origin origin_of(const Profile& profile, const Frame& frame, bool is_users) {
+  if (is_users) return Origin::own;
+  const Owner owner = owner_of(profile.text(frame.function), profile.text(frame.file), profile.text(frame.module));
+  return owner == Owner::kernel ? Origin::kernel : owner == Owner::marker ? Origin::marker : Origin::library;
 }
 
 std::string short_name(std::string_view function) {

@@ -12,7 +12,8 @@ namespace whyslow::flamegraph {
 // A marker is a frame that is no function, such as "[sleep]".
 enum class Origin : std::uint8_t { own, library, kernel, marker };
 
-Origin origin_of(const Profile& profile, const Frame& frame);
+// `is_users` is what user_frames() says of the frame.
+Origin origin_of(const Profile& profile, const Frame& frame, bool is_users);
 
 // "std::vector<int>::push_back" becomes "std::vector<…>::push_back".
 std::string short_name(std::string_view function);

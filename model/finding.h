@@ -22,7 +22,8 @@ struct Cause {
   int line = 0;
   std::string commit;  // Empty for an uncommitted edit.
   std::string subject;
-  std::string hunk;  // In unified diff form, with its "@@" line.
+  std::string hunk;                // In unified diff form, with its "@@" line.
+  bool head_lacks_commit = false;  // The commit is in the base's history only, so the hunk shows it in reverse.
 };
 
 struct HotLine {

@@ -63,6 +63,8 @@ std::string place_of(const Finding& finding) {
 std::string describe_certainty(const Finding& finding) {
   const std::string commit =
       finding.cause && !finding.cause->commit.empty() ? " in " + short_commit(finding.cause->commit) : "";
+  if (finding.certainty == Certainty::confirmed && finding.cause && finding.cause->head_lacks_commit)
+    return "confirmed: the head lacks " + short_commit(finding.cause->commit);
   if (finding.certainty == Certainty::confirmed) return commit.empty() ? "confirmed" : "confirmed," + commit;
   if (finding.certainty == Certainty::suspected)
     return "suspect only, not confirmed" + (commit.empty() ? "" : "; changed" + commit);

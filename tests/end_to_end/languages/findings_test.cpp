@@ -112,46 +112,46 @@ fn main() {
 
 class Findings : public ToolchainTest, public ::testing::WithParamInterface<Project> {
  protected:
-  void write_project(size_t side) const {
+  void write_project(Side of_computation, Side of_allocation) const {
     const Project& project = GetParam();
     for (const auto& [name, text] : project.files)
-      write_file(folder / name, replace_all(replace_all(text, "ROUNDS", project.computation[side]), "KEYWORD",
-                                            project.allocation[side]));
+      write_file(folder / name, replace_all(replace_all(text, "ROUNDS", project.computation[of_computation]), "KEYWORD",
+                                            project.allocation[of_allocation]));
   }
 
-  static auto names(const std::string& function, const std::string& edited_text, const std::vector<Mechanism>& kinds) {
-    using namespace ::testing;
-    return AllOf(Field(&Finding::function, EndsWith(function)), Field(&Finding::file, GetParam().library),
-                 Field(&Finding::kind, AnyOfArray(kinds)),
-                 Field(&Finding::cause, Optional(Field(&Cause::hunk, HasSubstr(edited_text)))));
+  void expect_cause(const std::string& function, const std::string& edited_text, const std::vector<Mechanism>& kinds) {
+    launch::Command command = command_in_folder({whyslow_program(), "diagnose", "--base", "main", "-o", home / "out"});
+    command.environment["PATH"] = home.path().string() + ':' + environment_value("PATH");
+    // On a busy machine, most of Go's time is its threads' wait for each other to get a processor, and Go
+    // then also chooses too few iterations.
+    command.environment["GOMAXPROCS"] = "1";
+    if (GetParam().language == "Go")
+      command.words.insert(command.words.end(),
+                           {"--metric", "cpu", "--", "go", "test", "-bench=.", "-benchtime=300000x"});
+    const launch::Captured ran = launch::capture(command);
+    ASSERT_TRUE(ran.outcome.ok()) << ran.errors;
+    SCOPED_TRACE(ran.output);
+    const Finding finding = read_result(home / "out").cases.at(0).explanation.findings.at(0);
+    EXPECT_EQ(finding.certainty, Certainty::confirmed);
+    EXPECT_THAT(finding.function, ::testing::EndsWith(function));
+    EXPECT_EQ(finding.file, GetParam().library);
+    EXPECT_THAT(finding.kind, ::testing::AnyOfArray(kinds));
+    EXPECT_THAT(finding.cause.value().hunk, ::testing::HasSubstr(edited_text));
   }
 };
 
 TEST_P(Findings, NameEachEditItsFunctionAndItsMechanism) {
   SKIP_UNLESS(GetParam().tool, GetParam().language);
-  write_project(0);
+  write_project(kBase, kBase);
   sh("git init -q -b main");
   ASSERT_TRUE(run_whyslow({"init"}).outcome.ok());
   sh("git add -A; git commit -qm first");
-  write_project(1);
   // A version manager's python3 is a shell script that takes longer than the benchmark.
   fs::create_symlink(python(), home / "python3");
-  launch::Command command =
-      command_in_folder({whyslow_program(), "diagnose", "--base", "main", "--confirm-budget", "0", "-o", home / "out"});
-  command.environment["PATH"] = home.path().string() + ':' + environment_value("PATH");
-  // On a busy machine, most of Go's time is its threads' wait for each other to get a processor, and Go
-  // then also chooses too few iterations.
-  command.environment["GOMAXPROCS"] = "1";
-  if (GetParam().language == "Go")
-    command.words.insert(command.words.end(),
-                         {"--metric", "cpu", "--", "go", "test", "-bench=.", "-benchtime=300000x"});
-  const launch::Captured ran = launch::capture(command);
-  ASSERT_TRUE(ran.outcome.ok()) << ran.errors;
-  const std::vector<Finding> findings = read_result(home / "out").cases.at(0).explanation.findings;
-  EXPECT_THAT(findings, ::testing::Contains(names("score", GetParam().computation[1], {Mechanism::cpu}))) << ran.output;
-  EXPECT_THAT(findings,
-              ::testing::Contains(names("is_keyword", GetParam().allocation[1], {Mechanism::alloc, Mechanism::gc})))
-      << ran.output;
+  write_project(kHead, kBase);
+  expect_cause("score", GetParam().computation[kHead], {Mechanism::cpu});
+  write_project(kBase, kHead);
+  expect_cause("is_keyword", GetParam().allocation[kHead], {Mechanism::alloc, Mechanism::gc});
 }
 
 using Init = FolderTest;

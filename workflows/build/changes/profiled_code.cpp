@@ -6,18 +6,11 @@
 #include <tuple>
 
 #include "collectors/profile/languages.h"
+#include "collectors/profile/ownership.h"
 #include "support/text.h"
 
 namespace whyslow::changes {
 namespace {
-
-bool belongs_to_system(std::string_view path) {
-  for (const char* folder :
-       {"/usr/lib", "/usr/lib64", "/usr/include", "/usr/bin", "/lib", "/lib64", "/bin", "/rustc"}) {
-    if (is_inside(path, folder)) return true;
-  }
-  return !path.starts_with('/') || contains(path, "/include/c++/") || contains(path, "/lib/whyslow/");
-}
 
 bool is_java_frame(const Profile& profile, const Frame& frame) {
   const std::string_view file = profile.text(frame.file);
@@ -53,13 +46,16 @@ class CodeGatherer {
   }
 
  private:
-  // The path as it is reported, unless the file is not the user's.
+  std::string_view relative(std::string_view path) const {
+    return is_inside(path, root_) ? path.substr(root_.native().size() + 1) : path;
+  }
+
+  // The path as it is reported, unless the file is not in the side's sources.
   std::optional<std::string> users_file(std::string_view file) const {
-    if (is_inside(file, root_.native())) return std::string(file.substr(root_.native().size() + 1));
-    if (file.empty() || (root_.empty() && !belongs_to_system(file))) return std::string(file);
+    if (file.empty() || root_.empty() || is_inside(file, root_)) return std::string(relative(file));
     // A build may have mapped its folder to ".".
     std::error_code ignored;
-    const bool is_relative = !root_.empty() && !file.starts_with('/') && !file.starts_with("..");
+    const bool is_relative = !file.starts_with('/') && !file.starts_with("..");
     return is_relative && fs::exists(root_ / file, ignored) ? std::optional<std::string>(file) : std::nullopt;
   }
 
@@ -67,12 +63,10 @@ class CodeGatherer {
     const std::string_view name = profile.text(frame.function);
     const std::string_view module = profile.text(frame.module);
     const bool is_java = is_java_frame(profile, frame);
-    if (name.empty() || name.starts_with('[') || name.ends_with("@plt") || module == "[kernel]") return nullptr;
     const bool is_native = !is_java && !languages::is_script(module);
-    if (is_java ? root_.empty()
-                : !is_inside(module, root_.native()) && languages::is_runtime(profile.text(frame.file), module))
+    if (name.ends_with("@plt") || (is_native && !module.starts_with('/')) || (is_java && root_.empty()) ||
+        owner_of(name, relative(profile.text(frame.file)), relative(module)) != Owner::user)
       return nullptr;
-    if (is_native && !is_inside(module, root_.native()) && belongs_to_system(module)) return nullptr;
     if (is_native) code_.binaries.emplace(module);
     const auto file = users_file(profile.text(frame.file));
     if (!file || (is_java && file->empty())) return nullptr;

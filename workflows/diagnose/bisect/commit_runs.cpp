@@ -138,8 +138,8 @@ std::optional<double> CommitRuns::confirm(const CommitId& older, const CommitId&
 }
 
 void CommitRuns::announce(const Span& span, bool has_change, size_t left) {
-  progress::note(fmt::format("{} is {} the change ({} than {}); {} left", short_name(span.newer),
-                             has_change ? "after" : "before", describe_change(span.change), short_name(span.older),
+  progress::note(fmt::format("{} {} the change ({} than {}); {} left", short_name(span.newer),
+                             has_change ? "has" : "does not have", describe_change(span.change), short_name(span.older),
                              count_of(left, "commit")));
 }
 

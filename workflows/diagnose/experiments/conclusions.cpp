@@ -118,6 +118,10 @@ class Conclusions {
                                    experiments_.head_name(), verb, amount(level.estimate));
     if (level.width() > 0 && std::isfinite(level.width()))
       text += fmt::format(" ({} to {})", amount(level.low), amount(level.high));
+    // On a busy machine, these runs and those of the verdict may disagree about the base.
+    const auto [base, head] = runs_.costs;
+    if (!experiments_.target.step && std::abs(experiments_.base_cost - base) >= kLeastCause * std::abs(head - base))
+      text += fmt::format(", and in the same runs the base {} {}", verb, amount(experiments_.base_cost));
     const std::size_t others = without(without(experiments_.order, cause.hunks), edits_.cosmetic).size();
     if (others == 0 || search_.causes().size() > 1 || std::abs(share - 1) >= kLeastCause) return text;
     return text + (others == 1 ? "; the other edit makes" : fmt::format("; the other {} edits make", others)) +

@@ -100,7 +100,11 @@ std::vector<Cause> Edits::causes_of(const std::vector<std::size_t>& hunks) const
     const auto commit = sole_commit    ? sole_commit
                         : is.count > 0 ? authorship.of_added(cause.file, cause.line)
                                        : authorship.of_removed(diff.version(hunk, 0).path, was.first);
-    if (commit) std::tie(cause.commit, cause.subject) = std::tie(commit->hash, commit->subject);
+    if (!commit) continue;
+    std::tie(cause.commit, cause.subject) = std::tie(commit->hash, commit->subject);
+    cause.head_lacks_commit = std::ranges::count(commits, commit->hash) == 0 &&
+                              head.repository->find_by_hash(commit->hash) &&
+                              !head.repository->is_ancestor(commit->hash, head.description.commit);
   }
   return causes;
 }

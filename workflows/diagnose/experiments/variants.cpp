@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "support/progress.h"
-#include "support/text.h"
 
 namespace whyslow::diagnose {
 namespace {
@@ -31,9 +31,9 @@ void Budget::count_experiment(int expected) {
   const double allowed = kExperimentsForFirstSearch + kExperimentsForFurtherSearch * static_cast<double>(searches_ - 1);
   if (!is_given_) limit_ = std::clamp(each * allowed, kLeastBudget, kMostBudget);
   if (experiments_ > 1) return;
-  const auto told = [](Seconds time) { return format_duration(time.count() * 1e9); };
-  progress::note(fmt::format("an experiment takes {}, so the search should take about {}, and at most {}{}", told(each),
-                             told(std::min(each * expected, left())), is_given_ ? "" : "about ", told(limit_)));
+  const auto told = [](Seconds time) { return fmt::format("{:.0f} s", std::ceil(time.count())); };
+  progress::note(fmt::format("the search should take about {}, and at most {}", told(std::min(each * expected, left())),
+                             told(limit_)));
 }
 
 revisions::Variant Variants::build(const std::string& tree) {

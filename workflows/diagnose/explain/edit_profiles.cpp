@@ -9,6 +9,9 @@
 namespace whyslow::explain {
 namespace {
 
+// The experiment has shown that the cost is real, so its place needs less evidence than a finding of profiles alone.
+constexpr double kErrorsToShow = 2;
+
 const CostTable& table_for(const Matched& matched, Quantity quantity) {
   return quantity == Quantity::score ? matched.main_table() : matched.memory_table();
 }
@@ -54,7 +57,8 @@ EditProfile profile_of_edit(const Profiled& profiled, Quantity quantity, std::op
     return std::ranges::find_first_of(path, functions) != path.end();
   };
   const auto shows_it = [&](const Place& place) {
-    return change != 0 && place.change.delta() / change >= kMost * part;
+    return change != 0 && place.change.delta() / change >= kMost * part &&
+           std::abs(place.change.delta()) > kErrorsToShow * place.change.error;
   };
 
   // The cost lies below the edited function, or else wherever the other causes leave it.

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "support/lists.h"
-#include "workflows/diagnose/explain/user_code.h"
+#include "workflows/diagnose/explain/plain_name.h"
 
 namespace whyslow::explain {
 namespace {

@@ -18,12 +18,12 @@ constexpr double kLeastBytesAllocatedPerNanosecond = 1;
 constexpr double kLeastTellingCount = 20;  // Of faults or switches. A process's start varies by as many.
 constexpr double kWorthTelling = 0.25;     // The part of a cost from which a second mechanism or a call is named.
 
-using Tally = std::map<std::string, double, std::less<>>;
+using CostByName = std::map<std::string, double, std::less<>>;
 
 // The entry that moved furthest in the direction of `delta`, if by at least this part of it.
-std::string leader(const Tally& tally, double delta, double least_part) {
-  const auto found = std::ranges::max_element(tally, {}, [&](const auto& entry) { return entry.second / delta; });
-  return found != tally.end() && found->second / delta >= least_part ? found->first : "";
+std::string leader(const CostByName& costs, double delta, double least_part) {
+  const auto found = std::ranges::max_element(costs, {}, [&](const auto& entry) { return entry.second / delta; });
+  return found != costs.end() && found->second / delta >= least_part ? found->first : "";
 }
 
 class MechanismFinder {
@@ -93,8 +93,8 @@ class MechanismFinder {
 
   // ", through fflush and write": the library call that the user's code makes, and the last one before the kernel.
   std::string route(const CostTable& table, std::initializer_list<Activity> activities) const {
-    Tally entries;
-    Tally exits;
+    CostByName entries;
+    CostByName exits;
     double total = 0;
     table.each_change(nodes_, [&](size_t side, const CostSample& sample, double cost) {
       if (activities.size() > 0 && std::ranges::find(activities, sample.activity) == activities.end()) return;
@@ -158,8 +158,8 @@ class MechanismFinder {
       return fmt::format("locking: {} in taking and releasing locks{}", change_of(part(Activity::locking)),
                          route(table_, {Activity::locking}));
     }
-    Tally locks;
-    Tally holders;
+    CostByName locks;
+    CostByName holders;
     tables_.lock_wait.each_change({}, [&](size_t side, const CostSample& sample, double cost) {
       locks[std::string(tables_.lock_wait.label_of(side, sample, label::lock))] += cost;
     });
@@ -188,7 +188,7 @@ class MechanismFinder {
   }
 
   std::string blocked_sentence() const {
-    Tally states;
+    CostByName states;
     double for_unseen = 0;
     table_.each_change(nodes_, [&](size_t side, const CostSample& sample, double cost) {
       if (sample.activity == Activity::blocked)
@@ -233,7 +233,7 @@ class MechanismFinder {
       case Mechanism::cpu:
         break;
     }
-    return fmt::format("{}: {} on the processor{}", part(copying) > part(computing) ? "copying" : "computation",
+    return fmt::format("{}: {} CPU time{}", part(copying) > part(computing) ? "copying" : "computation",
                        change_of(part(computing) + part(copying)), route(table_, {computing, copying}));
   }
 

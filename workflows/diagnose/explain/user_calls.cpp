@@ -3,9 +3,24 @@
 #include <algorithm>
 
 #include "collectors/profile/capture.h"
-#include "workflows/diagnose/explain/user_code.h"
+#include "collectors/profile/ownership.h"
+#include "workflows/diagnose/explain/plain_name.h"
 
 namespace whyslow::explain {
+namespace {
+
+// An allocator that is linked into the program says how a cost is spent, and not by whom.
+std::vector<bool> blamable_frames(const Profile& profile) {
+  std::vector<bool> is_user = user_frames(profile);
+  for (size_t id = 0; id < is_user.size(); ++id) {
+    const Frame& frame = profile.frame(FrameId(id));
+    if (is_user[id] && frame.file == StringId::empty)
+      is_user[id] = activity_of_function(profile.text(frame.function)) == Activity::computing;
+  }
+  return is_user;
+}
+
+}  // namespace
 
 CallTree::CallTree(std::map<std::string, std::string> renames)
     : renames_(std::move(renames)), functions_{{.name = "[outside the program's code]", .seen = {true, true}}} {}
@@ -48,7 +63,7 @@ const Placement& CallTree::place(const Profile& profile, size_t side) {
   if (placed.profile != nullptr) return placed;
   placed.profile = &profile;
 
-  const std::vector<bool> is_user = user_frames(profile);
+  const std::vector<bool> is_user = blamable_frames(profile);
   std::vector<FunctionId> function_of_name(profile.string_count());
   std::vector<std::optional<Activity>> activity_of_name(profile.string_count());
   for (size_t id = 0; id < profile.frame_count(); ++id) {

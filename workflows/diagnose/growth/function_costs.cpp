@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "workflows/diagnose/explain/user_code.h"
+#include "collectors/profile/ownership.h"
+#include "workflows/diagnose/explain/plain_name.h"
 
 namespace whyslow::growth {
 namespace {
@@ -52,7 +53,7 @@ FunctionCosts function_costs(const Case& entry, const Captures& captures, Side s
 
   FunctionCosts costs;
   const double on_processor = has_elapsed ? share_on_processor(profile, captures) : 1;
-  const std::vector<bool> is_user = explain::user_frames(profile);
+  const std::vector<bool> is_user = user_frames(profile);
   std::vector<FunctionCosts::Cost*> of_frame(is_user.size());
   for (std::size_t id = 0; id < is_user.size(); ++id) {
     if (is_user[id]) of_frame[id] = &costs.functions[explain::plain_name(profile.function(FrameId(id)))];

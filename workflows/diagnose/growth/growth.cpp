@@ -8,7 +8,7 @@
 
 #include "support/lists.h"
 #include "support/text.h"
-#include "workflows/diagnose/explain/user_code.h"
+#include "workflows/diagnose/explain/plain_name.h"
 #include "workflows/diagnose/growth/function_costs.h"
 #include "workflows/diagnose/growth/power_law.h"
 

@@ -78,6 +78,7 @@ void fields(Cause& cause, auto&& field) {
   field("commit", cause.commit);
   field("subject", cause.subject);
   field("hunk", cause.hunk);
+  field("head_lacks_commit", cause.head_lacks_commit);
 }
 
 void fields(HotLine& line, auto&& field) {

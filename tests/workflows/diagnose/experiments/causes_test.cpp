@@ -47,6 +47,14 @@ class Causes : public testing::FolderTest {
   std::string output;
 };
 
+TEST_F(Causes, ACommitThatOnlyTheBaseHasIsSaidToBeLacking) {
+  commit_script_and_data();
+  sh("git tag older; sed -i s/0.01/0.08/ data; git commit -qam slower; git tag -f base; git checkout -q older");
+  const Case entry = diagnose("-- sh run.sh").cases.at(0);
+  EXPECT_TRUE(confirmed_in(entry).cause.value_or(Cause{}).head_lacks_commit);
+  EXPECT_THAT(output, HasSubstr("confirmed: the head lacks " + sh("git rev-parse base").substr(0, 7)));
+}
+
 TEST_F(Causes, AnUncommittedEditOfADataFileIsConfirmedAndItsPatchUndoesIt) {
   commit_script_and_data();
   sh("sed -i '1s/$/ x/; 9s/$/ x/; s/0.01/0.08/' data; echo '# fine' >> run.sh");

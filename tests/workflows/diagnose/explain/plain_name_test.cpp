@@ -1,11 +1,11 @@
-#include "workflows/diagnose/explain/user_code.h"
+#include "workflows/diagnose/explain/plain_name.h"
 
 #include <gmock/gmock.h>
 
 namespace whyslow::explain {
 namespace {
 
-TEST(UserCode, PlainNamesSurviveWhatCompilersAndToolsAdd) {
+TEST(PlainNames, SurviveWhatCompilersAndToolsAdd) {
   const std::map<std::string, std::string> names{
       {"Table<int>::find", "Table::find"},
       {"sort_rows::{lambda}", "sort_rows"},
@@ -20,27 +20,6 @@ TEST(UserCode, PlainNamesSurviveWhatCompilersAndToolsAdd) {
       {"<module>", "<module>"},
   };
   for (const auto& [name, plain] : names) EXPECT_EQ(plain_name(name), plain);
-}
-
-TEST(UserCode, IsKnownByItsSourceFile) {
-  Profile profile;
-  const auto add = [&](std::string_view function, std::string_view file, std::string_view module) {
-    profile.intern(Frame{profile.intern(function), profile.intern(file), profile.intern(module)});
-  };
-  add("parse", "src/parse.cpp", "bench");
-  add("std::hash::operator()", "src/key.h", "bench");
-  add("std::sort", "/usr/include/c++/12/bits/stl_algo.h", "bench");
-  add("_int_malloc", "malloc/malloc.c", "/usr/lib/x86_64-linux-gnu/libc.so.6");
-  add("deflate", "", "bench");
-  add("json::dump", "/opt/json/json.hpp", "bench");
-  EXPECT_THAT(user_frames(profile), ::testing::ElementsAre(true, true, false, false, false, false));
-}
-
-TEST(UserCode, AnInstalledProgramIsTheUsersWhereThereIsNothingElse) {
-  Profile profile;
-  profile.intern(Frame{profile.intern("longest_match"), {}, profile.intern("/usr/bin/gzip")});
-  profile.intern(Frame{profile.intern("strchr"), {}, profile.intern("/usr/lib/libc.so.6")});
-  EXPECT_THAT(user_frames(profile), ::testing::ElementsAre(true, false));
 }
 
 TEST(PlainNames, LeaveOutVersionsAndClosures) {
