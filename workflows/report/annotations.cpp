@@ -36,7 +36,7 @@ std::string properties_of(const Finding& finding) {
 void annotate_case(const Case& entry, const std::string& head, const std::string& others,
                    std::vector<Annotation>& annotations) {
   constexpr double kLeastShare = 0.1;
-  const double loss = -entry.improvement.value_or(0);
+  const double loss = log_worsening(entry);
   const std::string title =
       title_at(case_title(entry), head) + (has_failed(entry) ? " failed" : " is " + describe_change(entry));
   const auto add = [&](double share, const std::string& place, const std::string& message) {

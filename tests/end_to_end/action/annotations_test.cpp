@@ -33,6 +33,13 @@ TEST(Annotations, NameTheHeadWhereThereAreSeveral) {
   EXPECT_THAT(github_annotations(result), ::testing::HasSubstr("title=parse at broken is 49 times slower::"));
 }
 
+TEST(Annotations, RankAThroughputByItsFactor) {
+  Result result{.cases = {regression("time", -2), regression("rate", -0.99)}};
+  result.cases[1].unit = "ops/s";
+  result.cases[1].better = Better::higher;
+  EXPECT_THAT(github_annotations(result), ::testing::StartsWith("::warning title=rate is 100 times slower"));
+}
+
 TEST(Annotations, AreTheTenLargestRegressions) {
   Result result{.cases = {{.name = "fine", .improvement = -0.9, .verdict = Verdict::inconclusive}}};
   for (int size = 1; size <= 12; ++size) result.cases.push_back(regression(std::to_string(size), -size / 100.0));
