@@ -4,7 +4,9 @@
 import json
 import random
 import shutil
+import subprocess
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from common import WHYSLOW, Timing, argument_parser, print_table, timed
@@ -14,16 +16,23 @@ OURS = "whyslow diff"
 PEER = "pprof -top -diff_base"
 
 
-def write_profiles(folder: Path, count: int) -> None:
-    """Stacks of 30 of 5,000 functions, which the sides do not share. The head has a fifth more time, all in one function."""
-    chance = random.Random(1)
+def write_profile(file: Path, count: int, culprit_samples: int) -> None:
+    """Stacks of 30 of 5,000 functions, which no other profile shares, and one stack of the culprit."""
+    chance = random.Random(file.name)
     names = [f"pkg.function_{number}" for number in range(5000)]
-    for side, extra in (("base", 1), ("head", count)):
-        with (folder / "stacks.folded").open("w") as stacks:
-            for _ in range(count):
-                stacks.write(f"main;{';'.join(chance.choices(names, k=30))} {chance.randint(1, 9)}\n")
-            stacks.write(f"main;{CULPRIT} {extra}\n")
-        timed([WHYSLOW, "convert", "stacks.folded", "-o", f"{side}.pb.gz"], folder)
+    with subprocess.Popen([WHYSLOW, "convert", "-o", file], stdin=subprocess.PIPE, text=True) as convert:
+        assert convert.stdin is not None
+        for _ in range(count):
+            convert.stdin.write(f"main;{';'.join(chance.choices(names, k=30))} {chance.randint(1, 9)}\n")
+        convert.stdin.write(f"main;{CULPRIT} {culprit_samples}\n")
+    if convert.returncode != 0:
+        raise RuntimeError(f"could not write {file}")
+
+
+def write_profiles(folder: Path, count: int) -> None:
+    """The head has a fifth more time, all in one function."""
+    with ProcessPoolExecutor() as pool:
+        list(pool.map(write_profile, [folder / "base.pb.gz", folder / "head.pb.gz"], [count, count], [1, count]))
 
 
 def compare(count: int, with_peer: bool) -> dict[str, Timing]:
