@@ -68,7 +68,7 @@ std::string escape_markdown(std::string_view text) {
   std::string escaped;
   for (size_t at = 0; at < shown.size(); ++at) {
     const char c = shown[at];
-    const bool inside_word = c == '_' && at > 0 && is_word(at - 1) && is_word(at + 1);  // There it is no emphasis.
+    const bool inside_word = c == '_' && at > 0 && is_word(at - 1) && is_word(at + 1);  // As in snake_case.
     if (c == '<') {
       escaped += "&lt;";
     } else if (c == '@') {

@@ -56,8 +56,8 @@ void ActivityWatch::start(pid_t first_thread, const keeper::Reading& first) {
   of_first_thread_ = {{sampled_at_, {}}};
 }
 
-// The counts grow in lumps, when a turn or a wait ends. A lump ended since the last sample, and began after the one
-// before it ended. Returns its CPU time.
+// The kernel updates a thread's counts only when it gets or loses a processor. So the new time is placed to end after
+// the previous sample, and to begin after the time that was placed before. Returns the new CPU time.
 double ActivityWatch::advance(pid_t thread, const Counts& current, double now) {
   Counts& known = threads_.try_emplace(thread, Counts{0, 0, sampled_at_}).first->second;
   const double cpu_ns = current.cpu_ns - known.cpu_ns;
@@ -84,7 +84,7 @@ double ActivityWatch::advance(pid_t thread, const Counts& current, double now) {
 double ActivityWatch::read_threads(pid_t keeper) {
   double added_cpu_ns = 0;
   for_each_thread(keeper, [&](pid_t thread, double cpu_ns, double wait_ns) {
-    read_at_ = clock_ns(CLOCK_MONOTONIC);  // For each, since this thread may have to wait for a processor too.
+    read_at_ = clock_ns(CLOCK_MONOTONIC);  // Each time, since whyslow can be preempted between two threads.
     added_cpu_ns += advance(thread, {cpu_ns, wait_ns}, read_at_);
   });
   return added_cpu_ns;
@@ -116,21 +116,24 @@ std::vector<Activity::Point> ActivityWatch::timeline_of_periods(double end) cons
       cpu_ns += counts.cpu_ns;
       weighted_wait += (counts.cpu_ns + counts.wait_ns) * counts.wait_ns;
     }
-    const int allowed = CPU_COUNT(&period.processors);  // None is known of a thread that has ended.
-    const double wanted = runnable_ns / length;
-    const double width = std::max(1.0, std::min<double>({wanted, quota, allowed > 0 ? allowed : wanted}));
+    const int allowed = CPU_COUNT(&period.processors);  // 0 where the threads had ended when they were read.
+    const double runnable_threads = runnable_ns / length;
+    const double parallelism =
+        std::max(1.0, std::min<double>({runnable_threads, quota, allowed > 0 ? allowed : runnable_threads}));
     point.time = length < kPeriodNs ? end : point.time + length;
     point.so_far.cpu_ns += cpu_ns;
-    point.so_far.delay_ns +=
-        std::min(std::min(length, runnable_ns) - cpu_ns / width, weighted_wait / std::max(runnable_ns, 1.0));
+    // The delay is the time beyond what this work takes on an idle machine, and at most the threads' mean wait.
+    const double excess_ns = std::min(length, runnable_ns) - cpu_ns / parallelism;
+    point.so_far.delay_ns += std::min(excess_ns, weighted_wait / std::max(runnable_ns, 1.0));
     timeline.push_back(point);
   }
   return timeline;
 }
 
 Activity ActivityWatch::finish(const keeper::Reading& last, double cpu_ns) {
-  constexpr double kLeastThreadNs = 0.5e6;  // Less than this is the end of the exit, which the two counts see apart.
-  constexpr double kIdleStepNs = 10e6;
+  // Less unseen CPU time is no thread: rusage and schedstat stop counting at different points of the exit.
+  constexpr double kLeastThreadNs = 0.5e6;
+  constexpr double kIdleStepNs = 10e6;  // The resolution of /proc/stat.
   const auto start = static_cast<double>(first_.time_ns), end = static_cast<double>(last.time_ns);
   const double idle_ns = idle_processor_ns() - idle_before_ns_;
   const Counts final{static_cast<double>(last.cpu_ns), static_cast<double>(last.wait_ns)};
@@ -145,8 +148,8 @@ Activity ActivityWatch::finish(const keeper::Reading& last, double cpu_ns) {
   }
   Activity activity{timeline_of_periods(end), std::max<int>(2, threads_.size())};
   const Activity::Amounts seen = activity.total();
-  // Threads that came and went unseen may have caused any wait as long as their work. And others cannot have held a
-  // processor for longer than they ran: on an idle machine, the wait after each wake-up is the program's own cost.
+  // Only the delay that other processes caused counts. Threads too brief to be seen may have caused as much as they ran,
+  // and other processes cannot have caused more than they ran.
   const double others_ns = usable_processors() * (end - start) - idle_ns - seen.cpu_ns - unseen_ns + kIdleStepNs;
   const double delay_ns = std::max(0.0, std::min(seen.delay_ns - unseen_ns, others_ns));
   for (Activity::Point& point : activity.timeline) {

@@ -146,7 +146,7 @@ struct Process::State {
   bool was_signalled = false;
   std::optional<ActivityWatch> watch;
   double most_resident_bytes = 0;
-  std::optional<Tracer> tracer;  // It ends after the tree, which the destructor's body ends.
+  std::optional<Tracer> tracer;  // Destroyed after ~State has ended the processes that it traces.
 
   ~State() {
     socket = Descriptor();

@@ -21,19 +21,26 @@ std::vector<HotSpot> costliest_functions(const Profile& profile) {
   const CallTree tree({Source{}, Source{&profile}});
   const std::vector<Cost> self = self_costs(tree);
 
-  // For each node: the function that pays for it, and that function's callee on the way there (0 for none).
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> charges(tree.nodes.size());
+  // A library's cost counts for the user's function that called it.
+  struct Attribution {
+    std::uint32_t caller = 0;
+    std::uint32_t callee = 0;  // The one that the caller called on the way here, or 0.
+  };
+  std::vector<Attribution> attributions(tree.nodes.size());
   std::vector<double> costs(tree.functions.size());
   absl::flat_hash_map<std::pair<std::uint32_t, std::uint32_t>, double> callee_costs;
   for (size_t node = 1; node < tree.nodes.size(); ++node) {
     const auto [parent, function] = tree.nodes[node];
-    const auto [payer, callee] = charges[parent];
-    // Origins are in order of interest: with none of the program's own code on a stack, a library function pays.
-    const bool takes_over = tree.functions[function].origin <= tree.functions[payer].origin;
-    charges[node] = takes_over ? std::pair(function, 0U) : std::pair(payer, callee != 0 ? callee : function);
+    Attribution& owner = attributions[node] = attributions[parent];
+    // Origins are ordered from the user's code to the kernel, so a library keeps a cost that no user's code is above.
+    if (tree.functions[function].origin <= tree.functions[owner.caller].origin) {
+      owner = {function};
+    } else if (owner.callee == 0) {
+      owner.callee = function;
+    }
     if (self[node].head == 0) continue;
-    costs[charges[node].first] += self[node].head;
-    if (charges[node].second != 0) callee_costs[charges[node]] += self[node].head;
+    costs[owner.caller] += self[node].head;
+    if (owner.callee != 0) callee_costs[{owner.caller, owner.callee}] += self[node].head;
   }
 
   const double total = profile.total();
@@ -46,8 +53,9 @@ std::vector<HotSpot> costliest_functions(const Profile& profile) {
     HotSpot& spot = spots.emplace_back(
         HotSpot{std::string(function.name), describe_place(fs::path(function.file).filename().native(), function.line),
                 format_value(cost, unit_of(profile.types()[profile.default_type()])), cost / total});
-    for (const auto& [charge, part] : callee_costs) {
-      if (charge.first == top && part > cost / 2) spot.through = short_name(tree.functions[charge.second].name);
+    for (const auto& [call, part] : callee_costs) {
+      const auto [caller, callee] = call;
+      if (caller == top && part > cost / 2) spot.through = short_name(tree.functions[callee].name);
     }
   }
   return spots;

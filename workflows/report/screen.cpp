@@ -83,7 +83,7 @@ void Screen::blank_line() {
 void Screen::line(std::size_t indent, const std::vector<Phrase>& phrases, std::size_t hanging, std::size_t gap) {
   const size_t margin = std::min(indent + hanging, width_ / 3);
   size_t column = 0;
-  size_t spaces = std::min(indent, margin);  // Owed before the next word, and never written at the end of a line.
+  size_t spaces = std::min(indent, margin);  // Written before the next word, so that no line ends in them.
   const auto put = [&](std::string_view word, Ink ink) {
     if (column > 0 && column + spaces + count_columns(word) > width_) {
       text_ += '\n';

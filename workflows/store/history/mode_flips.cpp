@@ -25,7 +25,7 @@ struct ModeShape {
   double noise = 0;  // The standard deviation within a mode.
 };
 
-// Neighbours differ by the noise or by the gap, whatever the level.
+// Successive scores differ either by the noise or by the gap between the modes, so steps do not disturb this estimate.
 std::optional<ModeShape> shape_of(std::span<const double> values) {
   constexpr std::size_t kFewestFlips = 4;  // There and back, twice.
   constexpr double kLeastGap = 6;          // In deviations. Closer modes overlap, and are ordinary noise.
@@ -93,7 +93,7 @@ ModeFit fit_modes(std::span<const double> values, double gap, double noise) {
   return fit;
 }
 
-// Of the same model with one mode. Its noise is the neighbours' typical difference, or else their mean one.
+// The cost of the same model with one mode, with the noise from the median or the mean difference of successive scores.
 double cost_without_modes(std::span<const double> values) {
   const std::vector<double> sizes = differences_of(values);
   double least = HUGE_VAL;

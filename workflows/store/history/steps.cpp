@@ -135,7 +135,7 @@ class StepFinder {
   struct Noise {
     double variance = 0;
     double innovation = 0;   // The variance that is left once the residual before is known.
-    double correlation = 0;  // Of each residual with the next: a machine's moods last for several runs.
+    double correlation = 0;  // Of each residual with the next: a busy machine stays busy for several runs.
   };
 
   Noise noise_around(std::size_t start, std::size_t cut, std::size_t end) const {

@@ -48,7 +48,7 @@ SavedSide side_of(results::Report report) {
   return side;
 }
 
-// Of whyslow's own result, the first head.
+// The scores of the first head in a result of whyslow's own.
 SavedSide side_of(const Result& result, const std::string& source) {
   SavedSide side{.format = "whyslow-json", .time = result.time, .machine = result.machine};
   for (const SideDescription& description : result.sides) {
@@ -59,7 +59,7 @@ SavedSide side_of(const Result& result, const std::string& source) {
     if (!whole.head || whole.head->status == Status::missing || !titles.insert(case_title(whole)).second) continue;
     Case entry = case_without_scores(whole);
     entry.head = whole.head;
-    entry.head->order.clear();  // It pairs the runs with those of its own base.
+    entry.head->order.clear();  // The order would pair these runs with those of another base.
     side.cases.push_back(
         {.entry = std::move(entry), .short_name = whole.name, .settings = {{"workload", whole.workload}}});
   }
