@@ -14,8 +14,8 @@ Activity::Amounts amounts_at(const Activity& activity, double time) {
   const double part = (time - before.time) / (after->time - before.time);
   Activity::Amounts amounts{std::lerp(before.so_far.cpu_ns, after->so_far.cpu_ns, part),
                             std::lerp(before.so_far.delay_ns, after->so_far.delay_ns, part)};
-  // The kernel counts a wait only once it has ended. One that does not fit between `time` and the next reading must have
-  // begun before `time`.
+  // The kernel counts a wait only once it has ended. One that does not fit between `time` and the next reading must
+  // have begun before `time`.
   if (activity.threads == 1 && after->so_far.delay_ns - before.so_far.delay_ns > after->time - time)
     amounts.delay_ns = after->so_far.delay_ns;
   return amounts;

@@ -148,8 +148,8 @@ Activity ActivityWatch::finish(const keeper::Reading& last, double cpu_ns) {
   }
   Activity activity{timeline_of_periods(end), std::max<int>(2, threads_.size())};
   const Activity::Amounts seen = activity.total();
-  // Only the delay that other processes caused counts. Threads too brief to be seen may have caused as much as they ran,
-  // and other processes cannot have caused more than they ran.
+  // Only the delay that other processes caused counts. Threads too brief to be seen may have caused as much as they
+  // ran, and other processes cannot have caused more than they ran.
   const double others_ns = usable_processors() * (end - start) - idle_ns - seen.cpu_ns - unseen_ns + kIdleStepNs;
   const double delay_ns = std::max(0.0, std::min(seen.delay_ns - unseen_ns, others_ns));
   for (Activity::Point& point : activity.timeline) {

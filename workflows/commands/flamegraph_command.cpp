@@ -1,10 +1,12 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "flamegraph/html.h"
 #include "flamegraph/svg.h"
 #include "support/files.h"
+#include "support/progress.h"
 #include "support/text.h"
 #include "workflows/commands/reading_options.h"
 
@@ -66,6 +68,18 @@ void refuse_negative_values(const Profile& profile) {
   }
 }
 
+std::string draw(const formats::ProfileFile& file, bool is_page, const flamegraph::SvgOptions& svg) {
+  const std::string page_title = svg.title.empty() ? "Flame Graph" : svg.title;
+  if (!file.two_columns)
+    return is_page ? flamegraph::to_html(file.profile, page_title) : flamegraph::to_svg({&file.profile}, svg);
+  Profile before = file.profile;
+  before.set_default_type(0);
+  refuse_negative_values(before);
+  const flamegraph::Graph graph{.kind = "samples", .base = {{&before}}, .head = {{&file.profile}}};
+  return is_page ? flamegraph::viewer_page(page_title, "null", {&graph, 1})
+                 : flamegraph::to_diff_svg({&before}, {&file.profile}, svg);
+}
+
 ExitStatus run_flamegraph(const Arguments& arguments) {
   const std::string output = output_path(arguments);
   const bool is_page = names_a_page(output, arguments);
@@ -74,18 +88,8 @@ ExitStatus run_flamegraph(const Arguments& arguments) {
   reading.keep_order = svg.flame_chart;
   const formats::ProfileFile file = read_operands(arguments, reading);
   refuse_negative_values(file.profile);
-  const std::string page_title = svg.title.empty() ? "Flame Graph" : svg.title;
-  if (!file.two_columns) {
-    write_output(output,
-                 is_page ? flamegraph::to_html(file.profile, page_title) : flamegraph::to_svg({&file.profile}, svg));
-    return ExitStatus::done;
-  }
-  Profile before = file.profile;
-  before.set_default_type(0);
-  refuse_negative_values(before);
-  const flamegraph::Graph graph{.kind = "samples", .base = {{&before}}, .head = {{&file.profile}}};
-  write_output(output, is_page ? flamegraph::viewer_page(page_title, "null", {&graph, 1})
-                               : flamegraph::to_diff_svg({&before}, {&file.profile}, svg));
+  write_output(output, draw(file, is_page, svg));
+  if (!output.empty() && isatty(STDERR_FILENO) != 0) progress::note("wrote " + output);
   return ExitStatus::done;
 }
 

@@ -49,6 +49,7 @@ std::string score_clause(const Result& result, const Case& entry) {
     return entry.verdict == Verdict::unchanged ? "is unchanged: nothing that it executes or reads differs"
                                                : "was not measured: the total budget ended first";
   }
+  if (sides_failed_alike(entry)) return "failed on both sides";
   if (!entry.improvement) {
     return fmt::format("could not be compared: base {}, head {}", describe_score(entry.base, entry.unit),
                        describe_score(entry.head, entry.unit));

@@ -69,8 +69,9 @@ void plot_runs(Screen& screen, const Case& entry) {
 void print_verdict(Screen& screen, const Case& entry) {
   const std::string base = describe_score(entry.base, entry.unit);
   const std::string head = describe_score(entry.head, entry.unit);
+  const std::string scores = base + (base.empty() || head.empty() ? "" : " -> ") + head;
   screen.line(0, {{case_title(entry), Ink::bold},
-                  {base + (base.empty() || head.empty() ? "" : " -> ") + head},
+                  {sides_failed_alike(entry) ? "" : scores},
                   {describe_verdict(entry), verdict_ink(entry)}});
 }
 
@@ -236,6 +237,15 @@ void print_cases(Screen& screen, const Result& result, const Run* run, const fs:
   }
 }
 
+void print_profile_files(Screen& screen, const Case& entry, const fs::path& folder) {
+  std::vector<Phrase> files;
+  for (const ProfileSummary& profile : entry.profiles) {
+    if (!profile.file.empty())
+      files.push_back({(files.empty() ? "profiles: " : "") + (folder / profile.file).string()});
+  }
+  screen.line(0, files, 2, 1);
+}
+
 std::string render(const Result& result, const Run* run, const fs::path& folder) {
   Screen screen;
   for (const std::string& warning : result.warnings) screen.line(0, {{"warning:", Ink::yellow}, {warning}}, 2, 1);
@@ -266,6 +276,8 @@ std::string render(const Result& result, const Run* run, const fs::path& folder)
     print_headline();
   }
   if (!is_suite) print_overview();
+  if (!folder.empty() && result.cases.size() == 1 && !result.cases[0].base)
+    print_profile_files(screen, result.cases[0], folder);
   if (!folder.empty()) screen.line(0, {{"report: " + (folder / "report.html").string()}});
   return std::move(screen).text();
 }

@@ -18,14 +18,14 @@ std::array<std::pair<std::string_view, const std::optional<SideScores>&>, 2> nam
   return {{{"base", entry.base}, {"head", entry.head}}};
 }
 
-// Google Benchmark reports that itself. It is then far below the user and system time of the process.
+// Google Benchmark reports the CPU time of one operation, which is far below the user and system time of the process.
 bool has_cpu_time_of_one_operation(const SideScores& side) {
   const auto used = [&](const char* key) { return side.usage.contains(key) ? side.usage.at(key) : 0; };
   const double of_process = used("user_time") + used("system_time");
   return used("cpu_time") > 0 && (of_process == 0 || used("cpu_time") < of_process / 2);
 }
 
-// Over both sides.
+// What the profiles of one kind lack, on either side.
 std::vector<std::string> gaps_of(const Case& entry, ProfileKind kind, double least_cut_share) {
   std::vector<std::string> gaps;
   CaptureQuality sum;
@@ -79,10 +79,16 @@ std::string describe_score(const std::optional<SideScores>& side, std::string_vi
   return has_score(*side) ? format_score(side->median, unit) : "";
 }
 
+bool sides_failed_alike(const Case& entry) {
+  return entry.base && entry.head && entry.base->status == Status::crashed && entry.head->status == Status::crashed &&
+         !entry.head->detail.empty() && entry.base->detail == entry.head->detail;
+}
+
 std::vector<std::string> case_notes(const Case& entry) {
   std::vector<std::string> notes;
+  if (sides_failed_alike(entry)) notes.push_back("both sides: " + entry.head->detail);
   for (const auto& [name, side] : named_sides(entry)) {
-    if (!side) continue;
+    if (!side || sides_failed_alike(entry)) continue;
     const std::string subject = entry.base && entry.head ? fmt::format("{} ", name) : "";
     if (!side->detail.empty())
       notes.push_back(fmt::format("{}{}: {}", subject, describe_status(side->status), side->detail));
@@ -131,10 +137,14 @@ bool has_modes(const Case& entry) {
 std::string describe_usage(const Case& entry) {
   // A side that failed did other work.
   if (entry.base && entry.head && (entry.base->status != Status::ok || entry.head->status != Status::ok)) return "";
+  const bool is_of_process = entry.head && !has_cpu_time_of_one_operation(*entry.head);
+  const bool is_one_operation =
+      is_of_process && entry.head->usage.contains("operations") && entry.head->usage.at("operations") == 1;
+  const char* allocated = is_one_operation ? "allocated" : "allocated per operation";
   std::vector<std::string> parts;
   for (const auto& [key, label, unit] : {std::array{"cpu_time", "CPU time", "ns"},
                                          {"peak_memory", "peak memory", "bytes"},
-                                         {"allocated_bytes", "allocation per operation", "bytes"},
+                                         {"allocated_bytes", allocated, "bytes"},
                                          {"server_cpu_time", "the server's CPU time", "ns"},
                                          {"server_peak_memory", "the server's peak memory", "bytes"},
                                          {"gc_count", "collections", ""},
@@ -148,7 +158,6 @@ std::string describe_usage(const Case& entry) {
     const size_t sides = entry.base && entry.head ? 2 : 1;
     if (values.size() == sides) parts.push_back(fmt::format("{} {}", label, fmt::join(values, " -> ")));
   }
-  const bool is_of_process = entry.head && !has_cpu_time_of_one_operation(*entry.head);
   return fmt::format("{}{}", is_of_process && !parts.empty() ? "whole process: " : "", fmt::join(parts, ", "));
 }
 

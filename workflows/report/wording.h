@@ -19,6 +19,8 @@ std::string format_signed_percent(double fraction);
 // The median, that of each mode, or what went wrong. Empty for a side that was only profiled.
 std::string describe_score(const std::optional<SideScores>& side, std::string_view unit);
 
+// As where the command cannot start. That is told once, and not called a crash.
+bool sides_failed_alike(const Case& entry);
 // Failures, modes and the case's own notes, one sentence each.
 std::vector<std::string> case_notes(const Case& entry);
 // "scored by CPU time; both sides ran at once on one CPU". Empty for the plain clock.

@@ -117,6 +117,13 @@ TEST(Wording, TwoModesAreTwoScores) {
   EXPECT_EQ(describe_usage({.head = side}), "whole process: peak memory 2.00 MB");
 }
 
+TEST(Wording, ACommandThatCannotStartIsToldOnceAndIsNoCrash) {
+  const SideScores side{.status = Status::crashed, .detail = "cannot run ./b"};
+  const Result result{.cases = {{.name = "./b", .base = side, .head = side, .verdict = Verdict::failed}}};
+  EXPECT_EQ(terminal_report(result, {}), "./b   failed\n  both sides: cannot run ./b\n");
+  EXPECT_EQ(headline({result}), "./b failed on both sides.");
+}
+
 TEST(Wording, AChangeInMemoryIsToldOnce) {
   Case entry{.head = SideScores{.usage = {{"cpu_time", 1e8}, {"user_time", 1e8}, {"peak_memory", 45e6}}}};
   entry.memory_changes = {{"peak_memory", 7e6, 45e6}, {"allocations", 1, 4.2e6}};

@@ -88,6 +88,15 @@ std::string sampling_method(const TrialResult& result) {
                      seconds > 0 ? quality.samples / seconds : 0);
 }
 
+Check check_hardware_counters(bool has_perf_event, const std::string& perf_advice) {
+  TrialResult result = try_profiler({.event = "PERF_COUNT_HW_INSTRUCTIONS"});
+  if (has_perf_event && !result.problem.empty()) result.problem = "this machine offers none";
+  return judged("hardware counters", result, "can be sampled with --event", State::limited,
+                has_perf_event
+                    ? "most virtual machines have none; use a machine of your own, or turn on its virtual PMU"
+                    : perf_advice);
+}
+
 Check check_kernel_functions(const std::string& perf_advice) {
   TrialResult result = try_profiler({.activity = "read"});
   const Profile& profile = result.capture.profile;
@@ -137,11 +146,7 @@ std::vector<Check> check_profilers() {
       judged("--backend timer", timer, sampling_method(timer), State::limited, no_preloading),
       judged("--backend gperftools", gperftools, "cpu and alloc", State::limited,
              "install gperftools (on Debian and Ubuntu: libgoogle-perftools4)"),
-      judged("hardware counters", try_profiler({.event = "PERF_COUNT_HW_INSTRUCTIONS"}), "can be sampled with --event",
-             State::limited,
-             perf.problem.empty()
-                 ? "most virtual machines have none; use a machine of your own, or turn on its virtual PMU"
-                 : perf_advice),
+      check_hardware_counters(perf.problem.empty(), perf_advice),
       check_kernel_functions(perf_advice),
       check_system_libraries(wall),
   };
