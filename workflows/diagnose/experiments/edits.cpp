@@ -103,7 +103,7 @@ std::vector<Cause> Edits::causes_of(const std::vector<std::size_t>& hunks) const
     if (!commit) continue;
     std::tie(cause.commit, cause.subject) = std::tie(commit->hash, commit->subject);
     cause.head_lacks_commit = std::ranges::count(commits, commit->hash) == 0 &&
-                              head.repository->find_by_hash(commit->hash) &&
+                              head.repository->is_ancestor(commit->hash, base.description.commit) &&
                               !head.repository->is_ancestor(commit->hash, head.description.commit);
   }
   return causes;
