@@ -1,4 +1,5 @@
-// format-1/ holds what release 0.1.0 wrote, without the files that are only for people. It must never be edited.
+// format-1/ holds what releases wrote (profile/ by 0.2.0, the rest by 0.1.0), without the files that are only for
+// people. It must never be edited.
 
 #include <nlohmann/json.hpp>
 
@@ -20,13 +21,15 @@ class Format1 : public testing::FolderTest {
   }
 };
 
-TEST_F(Format1, EveryValueOfTheRunIsRead) {
-  const whyslow::Run run = read_run(folder / "run");
-  const auto read = nlohmann::json::parse(to_json(run.result)).flatten();
-  const auto stored = nlohmann::json::parse(read_file(folder / "run/result.json")).flatten();
-  for (const auto& item : stored.items())
-    EXPECT_EQ(read.value(item.key(), nlohmann::json()), item.value()) << item.key();
+TEST_F(Format1, EveryValueOfARunIsRead) {
+  for (const char* name : {"run", "profile"}) {
+    const auto read = nlohmann::json::parse(to_json(read_result(folder / name))).flatten();
+    const auto stored = nlohmann::json::parse(read_file(folder / name / kResultFile)).flatten();
+    for (const auto& item : stored.items())
+      EXPECT_EQ(read.value(item.key(), nlohmann::json()), item.value()) << item.key();
+  }
 
+  const whyslow::Run run = read_run(folder / "run");
   const Capture& wall = run.captures.at(0).head.at(ProfileKind::wall);
   EXPECT_NEAR(wall.profile.total(), 71'394'978, 100);
   EXPECT_FALSE(wall.timeline.at(0).spans.empty());
@@ -36,6 +39,22 @@ TEST_F(Format1, EveryValueOfTheRunIsRead) {
 TEST_F(Format1, TheRunIsExplainedAgainWithItsCause) {
   EXPECT_THAT(run_whyslow({"diff", "run"}).output, AllOf(HasSubstr("19.3 ms -> 73.3 ms"), HasSubstr("wait_for_device"),
                                                          HasSubstr("not confirmed; changed in 4ab94f0")));
+}
+
+TEST_F(Format1, EveryOtherCommandReadsIt) {
+  const std::pair<std::string, std::string> calls[] = {
+      {"compare run run", "73.3 ms -> 73.3 ms"},
+      {"results run --format table", "73.3 ms"},
+      {"annotate run", "file=bench.c,line=3"},
+      {"merge run -o merged", "19.3 ms -> 73.3 ms"},
+      {"diff run/base run/head", "19.3 ms -> 73.3 ms"},
+      {"diff profile profile", "sleep"},
+      {"history add run --store new", "profiles of 4ab94f0"},
+      {"top profile/wall.pb.gz", "nanosleep"},
+      {"convert run/head/wall.pb.gz -o a.folded; cat a.folded", "wait_for_device"},
+      {"flamegraph run/head/wall.pb.gz -o a.svg; cat a.svg", "wait_for_device"}};
+  for (const auto& [call, expected] : calls)
+    EXPECT_THAT(sh(shell_line({{testing::whyslow_program()}}) + ' ' + call), HasSubstr(expected)) << call;
 }
 
 TEST_F(Format1, TheHistoryKeepsItsScoresAndProfiles) {

@@ -109,6 +109,8 @@ Finding describe_place(const Breakdown& breakdown, const Place& place, const Usa
   Description description = describe_mechanism(breakdown, place, usage, is_on_stack);
   finding.kind = description.kind;
   finding.evidence = std::move(description.sentences);
+  // A JIT compiler may move the clearing of a new object into the next inlined call.
+  if (finding.kind == Mechanism::alloc && breakdown.tables.allocates_inline) return finding;
   if (const std::string sites = sites_of_cost(breakdown, place); !sites.empty())
     finding.evidence.push_back("the cost shows in " + sites);
   return finding;
