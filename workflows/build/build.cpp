@@ -7,6 +7,7 @@
 #include "support/progress.h"
 #include "support/temporary_folder.h"
 #include "support/text.h"
+#include "workflows/build/cmake_cache.h"
 #include "workflows/build/compile_server.h"
 #include "workflows/build/relocation.h"
 
@@ -185,6 +186,7 @@ BuildAttempt run_build(const Slot& slot, const BuildOrder& order, const GitView&
   if (!record.lenders.empty()) record.files = stamps_below(slot.root());
   trace.add_file(scratch / "trace");
   recorder.add(trace);
+  record.cmake_files = digest_cmake_files(slot.root(), record);
   if (earlier.compiler.empty() && !order.is_variant)
     record.compiler = describe_compilers(trace.of_kind(kCompiler), slot.root());
   return attempt;

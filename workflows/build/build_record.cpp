@@ -38,14 +38,6 @@ Stamps next_stamps(FieldReader& fields) {
   return stamps;
 }
 
-bool would_have_noticed(const BuildRecord& build, const std::string& added) {
-  const auto matches = [&](const std::string& pattern) { return fnmatch(pattern.c_str(), added.c_str(), 0) == 0; };
-  return build.missed.contains(added) || build.readers.contains(fs::path(added).parent_path()) ||
-         std::ranges::any_of(build.wildcards, matches);
-}
-
-using Jobs = std::set<std::string>;
-
 Jobs jobs_of(const BuildRecord& build) {
   Jobs all;
   for (const auto& [path, jobs] : build.readers) all.insert(jobs.begin(), jobs.end());
@@ -53,24 +45,38 @@ Jobs jobs_of(const BuildRecord& build) {
 }
 
 bool repeats_readers(const BuildRecord& update, const Jobs& all_jobs, const std::string& path, const Jobs& readers) {
-  const auto again = update.readers.find(path);
   return std::ranges::all_of(readers, [&](const std::string& job) {
     // A script may start again, find its output there and leave its source unread. git skips only what it knows.
-    const bool must_read_again = job[0] == WHYSLOW_ARCHIVE_JOB || (is_source(path) && job[0] != WHYSLOW_GIT_JOB);
-    return must_read_again ? again != update.readers.end() && again->second.contains(job) : all_jobs.contains(job);
+    const bool must_read_again = job[0] == kArchiveJob || (is_source(path) && job[0] != kGitJob);
+    return must_read_again ? readers_of(update, path).contains(job) : all_jobs.contains(job);
+  });
+}
+
+// A link that ran again must have had all of its objects.
+bool repeats_links_in_full(const BuildRecord& update, const Jobs& all_jobs, const std::string& path, const Jobs& jobs) {
+  return !path.ends_with(".o") || std::ranges::all_of(jobs, [&](const std::string& job) {
+    return job[0] != kLinkJob || !all_jobs.contains(job) || readers_of(update, path).contains(job);
   });
 }
 
 // Whether `update` did something that `earlier` cannot vouch for.
 bool departs_from(const BuildRecord& earlier, const PathSet& edits, const BuildRecord& update) {
-  const Jobs known_jobs = jobs_of(earlier);
-  const auto is_new = [&](const std::string& job) { return job[0] != WHYSLOW_GIT_JOB && !known_jobs.contains(job); };
+  Jobs expected = jobs_of(earlier);
+  for (const std::string& path : edits) {
+    const Jobs& readers = readers_of(update, path);
+    // A new build file, such as a GNUmakefile, which make finds without asking for it.
+    const bool is_newly_read = !readers.empty() && !earlier.readers.contains(path);
+    if (is_newly_read && !is_source(path) && stamp_in(update.files, path) != Stamp::folder) return true;
+    if (earlier.files.contains(path)) continue;
+    expected.insert(readers.begin(), readers.end());
+    const std::string folder = fs::path(path).parent_path();
+    if (!std::ranges::includes(readers_of(update, folder), readers_of(earlier, folder))) return true;
+  }
+  // A source was compiled with other flags, which a CMakeLists.txt may give when it finds the cache of an earlier run.
+  const auto is_unexpected = [&](const std::string& job) { return job[0] != kGitJob && !expected.contains(job); };
   return update.untraced || std::ranges::any_of(update.readers, [&](const auto& read) {
            const auto& [path, jobs] = read;
-           // Other flags: a CMakeLists.txt may give those when it finds the cache of an earlier run.
-           if (is_source(path)) return !earlier.built.contains(path) && std::ranges::any_of(jobs, is_new);
-           // A new build file, such as a GNUmakefile, which make finds without asking for it.
-           return edits.contains(path) && stamp_in(update.files, path) != Stamp::folder;
+           return is_source(path) && !earlier.built.contains(path) && std::ranges::any_of(jobs, is_unexpected);
          });
 }
 
@@ -84,6 +90,7 @@ void write_record(const fs::path& file, const BuildRecord& record) {
   FieldWriter fields;
   add_stamps(fields, record.files);
   add_stamps(fields, record.outside);
+  add_stamps(fields, record.cmake_files);
   for (const bool flag : {record.finished, record.untraced}) fields.add_number(flag);
   for (const auto* text : {&record.compiler, &record.git_answers, &record.downloaded_by}) fields.add(*text);
   for (const auto* paths : {&record.built, &record.missed, &record.wildcards, &record.lenders}) fields.add_list(*paths);
@@ -100,13 +107,14 @@ BuildRecord read_record(const fs::path& file) {
   BuildRecord record;
   record.files = next_stamps(fields);
   record.outside = next_stamps(fields);
+  record.cmake_files = next_stamps(fields);
   for (bool* flag : {&record.finished, &record.untraced}) *flag = fields.number() != 0;
   for (auto* text : {&record.compiler, &record.git_answers, &record.downloaded_by}) *text = fields.next();
   for (auto* paths : {&record.built, &record.missed, &record.wildcards, &record.lenders})
     *paths = fields.list<PathSet>();
   while (!fields.at_end()) {
     const std::string path(fields.next());
-    record.readers[path] = fields.list<std::set<std::string>>();
+    record.readers[path] = fields.list<Jobs>();
   }
   return record;
 }
@@ -136,12 +144,24 @@ std::optional<std::string> outside_change(const BuildRecord& record) {
   return std::nullopt;
 }
 
+bool was_looked_for(const BuildRecord& build, const std::string& added) {
+  const auto matches = [&](const std::string& pattern) { return fnmatch(pattern.c_str(), added.c_str(), 0) == 0; };
+  return build.missed.contains(added) || std::ranges::any_of(build.wildcards, matches);
+}
+
+const Jobs& readers_of(const BuildRecord& build, const std::string& path) {
+  static const Jobs kNone;
+  const auto found = build.readers.find(path);
+  return found != build.readers.end() ? found->second : kNone;
+}
+
 bool may_build_on(const BuildRecord& earlier, const PathSet& edits, const Stamps& files) {
   return std::ranges::all_of(edits, [&](const std::string& path) {
     const bool was_read = earlier.readers.contains(path);
     if (earlier.built.contains(path)) return false;
     if (!files.contains(path)) return !earlier.files.contains(path) || (is_document(path) && !was_read);
-    return earlier.files.contains(path) ? is_source(path) || !was_read : !would_have_noticed(earlier, path);
+    if (earlier.files.contains(path)) return is_source(path) || !was_read;
+    return !was_looked_for(earlier, path) && !earlier.readers.contains(fs::path(path).parent_path());
   });
 }
 
@@ -155,7 +175,12 @@ bool is_complete_update(const BuildRecord& earlier, const PathSet& edits, const 
     // CMake sets the permissions of every header that it configures, each time.
     const bool kept_content = earlier.built.contains(path) && !update.written.contains(path) &&
                               before > Stamp::unsettled && differ_only_in_change_time(before, after);
-    return before == after || kept_content || repeats_readers(update, all_jobs, path, jobs);
+    // It also writes some of its own scripts again.
+    const Stamp words = stamp_in(earlier.cmake_files, path);
+    const bool kept_words =
+        earlier.built.contains(path) && words != Stamp::absent && words == stamp_in(update.cmake_files, path);
+    return (before == after || kept_content || kept_words || repeats_readers(update, all_jobs, path, jobs)) &&
+           repeats_links_in_full(update, all_jobs, path, jobs);
   });
 }
 
@@ -182,6 +207,7 @@ BuildRecord merge_records(BuildRecord earlier, BuildRecord update) {
     (update.*paths).merge(earlier.*paths);
   }
   update.outside.merge(earlier.outside);
+  update.cmake_files.merge(earlier.cmake_files);
   for (auto& [path, jobs] : earlier.readers) {
     if (path.empty() || update.files.contains(path)) update.readers[path].merge(jobs);
   }

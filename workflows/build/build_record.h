@@ -12,6 +12,10 @@ namespace whyslow::revisions {
 
 // Paths are relative to the copy's root, but for those outside it.
 using PathSet = std::set<std::string>;
+using Jobs = std::set<std::string>;
+
+// Part of the key of every cached build, so that none is read in another format.
+inline constexpr std::string_view kRecordFormat = "2";
 
 struct BuildRecord {
   Stamps files;   // The whole copy, after the build.
@@ -20,9 +24,10 @@ struct BuildRecord {
 
   std::string compiler;
   Stamps outside;  // The tools, headers and other inputs outside the copy, and those that were looked for in vain.
-  std::map<std::string, std::set<std::string>> readers;  // For files and folders of the copy, the jobs that read them.
-  PathSet missed;                                        // Looked for in vain.
+  std::map<std::string, Jobs> readers;  // For files and folders of the copy, the jobs that read them.
+  PathSet missed;                       // Looked for in vain.
   PathSet wildcards;
+  Stamps cmake_files;         // See digest_cmake_files().
   std::string git_answers;    // Set only if the build asked git about its copy: a digest of what git knew.
   bool untraced = false;      // A part of the build may have read anything.
   std::string downloaded_by;  // Set only if it used the network: the whyslow process that may still trust that.
@@ -45,6 +50,10 @@ PathSet differences(const Stamps& before, const Stamps& after);
 
 // Why the build could come out otherwise today, with the same sources, as a clause. Empty where it could not.
 std::optional<std::string> outside_change(const BuildRecord& record);
+
+// By its name or by a wildcard. Listing its folder does not count.
+bool was_looked_for(const BuildRecord& build, const std::string& added);
+const Jobs& readers_of(const BuildRecord& build, const std::string& path);
 
 // Whether to try building on top of `earlier`, now that the copy holds `files`: of what the build has seen, only
 // sources changed. Few build systems notice changed flags, a header that hides another, or a file that is gone.

@@ -57,8 +57,8 @@ Builder::Builder(std::shared_ptr<const Repository> repository, Recipe recipe)
       recipe_(std::move(recipe)),
       overlay_(find_overlay(*repository_, recipe_.overlay)),
       inputs_(ignored_inputs(*repository_, recipe_.commands)),
-      cache_key_(
-          fingerprint(recipe_.build + '\0' + repository_->common_folder().string() + '\0' + describe_surroundings())),
+      cache_key_(fingerprint(recipe_.build + '\0' + repository_->common_folder().string() + '\0' +
+                             describe_surroundings().append(kRecordFormat))),
       shared_(std::make_shared<Shared>(Shared{std::make_shared<CacheFolder>()})) {
   std::string facts = cache_key_;
   for (const std::string& file : overlay_.loose) facts += file + '\0' + digits_of(stamp_of(repository_->root() / file));

@@ -1,5 +1,7 @@
 #include "workflows/build/cmake_cache.h"
 
+#include <xxhash.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -27,23 +29,70 @@ std::vector<std::string> cache_files(const BuildRecord& record) {
   return files;
 }
 
-// What CMake itself reads, with file(STRINGS) for example, may go into its cache.
-bool is_read_by_cmake(const BuildRecord& record, const PathSet& edits) {
-  std::set<std::string> cmake_jobs;
-  for (const auto& [path, jobs] : record.readers) {
-    if (path.ends_with("CMakeLists.txt")) cmake_jobs.insert(jobs.begin(), jobs.end());
+bool is_cmake_job(const std::string& job) { return job[0] == kCMakeJob; }
+
+// Whatever the layout, and without the words that name one of these files.
+Stamp digest_of_words(const fs::path& file, const std::set<fs::path>& file_names = {}) {
+  const std::string text = replace_all(replace_all(try_read_file(file).value_or(""), "(", " ( "), ")", " ) ");
+  std::string words;
+  for (const std::string_view line : split(text, "\n")) {
+    const size_t start = words.size();
+    for (const std::string_view word : split(line)) {
+      if (!file_names.contains(fs::path(trim(word, "\"")).filename())) words.append(word) += ' ';
+    }
+    // Only a comment ends with its line.
+    if (contains(std::string_view(words).substr(start), "#")) words += '\n';
   }
-  std::erase_if(cmake_jobs, [](const std::string& job) { return job[0] == WHYSLOW_GIT_JOB; });
-  return std::ranges::any_of(edits, [&](const std::string& path) {
-    const auto read = record.readers.find(path);
-    return read != record.readers.end() && std::ranges::find_first_of(read->second, cmake_jobs) != read->second.end();
+  return Stamp{XXH3_64bits(words.data(), words.size())};
+}
+
+// Such a list would stay as it was.
+bool caches_list_of_sources(const Slot& slot, const fs::path& extension) {
+  return std::ranges::any_of(cache_files(slot.record), [&](const std::string& path) {
+    const std::string text = is_cache(path) ? try_read_file(slot.root() / path).value_or("") : "";
+    return std::ranges::any_of(split(text, "\n;"), [&](std::string_view value) {
+      return !value.starts_with("//") && value.ends_with(extension.native());
+    });
   });
 }
 
 }  // namespace
 
+Stamps digest_cmake_files(const fs::path& root, const BuildRecord& record) {
+  Stamps digests;
+  for (const auto& [path, stamp] : record.files) {
+    const bool is_cmake_file = path.ends_with("CMakeLists.txt") || path.ends_with(".cmake");
+    if (is_cmake_file && (record.readers.contains(path) || record.written.contains(path))) {
+      digests[path] = digest_of_words(root / path);
+    }
+  }
+  return digests;
+}
+
+PathSet without_sources_added_to_cmake(const Slot& built, const fs::path& root, PathSet edits) {
+  const BuildRecord& record = built.record;
+  if (record.cmake_files.empty()) return edits;
+  const auto is_only_read_by_cmake = [&](const std::string& path) {
+    return std::ranges::all_of(readers_of(record, path),
+                               [](const std::string& job) { return is_cmake_job(job) || job[0] == kGitJob; });
+  };
+  std::set<fs::path> added_names;
+  std::erase_if(edits, [&](const fs::path& path) {
+    const bool is_added = is_c_family(path) && !record.files.contains(path.native()) && fs::exists(root / path) &&
+                          !was_looked_for(record, path) && is_only_read_by_cmake(path.parent_path()) &&
+                          !caches_list_of_sources(built, path.extension());
+    if (is_added) added_names.insert(path.filename());
+    return is_added;
+  });
+  std::erase_if(edits, [&](const std::string& path) {
+    return record.cmake_files.contains(path) && !record.built.contains(path) && is_only_read_by_cmake(path) &&
+           fs::exists(root / path) && digest_of_words(root / path, added_names) == record.cmake_files.at(path);
+  });
+  return edits;
+}
+
 std::optional<PathSet> edits_beside_cmake_cache(const Slot& neighbour, const Repository& repository,
-                                                const std::string& tree, const Stamps& files) {
+                                                const std::string& tree, const fs::path& root, const Stamps& files) {
   const BuildRecord& record = neighbour.record;
   const std::vector<std::string> cache = cache_files(record);
   const auto is_intact = [&](const std::string& path) {
@@ -63,7 +112,13 @@ std::optional<PathSet> edits_beside_cmake_cache(const Slot& neighbour, const Rep
       path = path.parent_path();
     } while (!path.empty() && !record.files.contains(path.native()));
   }
-  if (!may_build_on(record, edits, files) || is_read_by_cmake(record, edits)) return std::nullopt;
+  const PathSet other_edits = without_sources_added_to_cmake(neighbour, root, edits);
+  // What CMake itself reads, with file(STRINGS) for example, may go into its cache.
+  const auto is_read_by_cmake = [&](const std::string& path) {
+    return std::ranges::any_of(readers_of(record, path), is_cmake_job);
+  };
+  if (!may_build_on(record, other_edits, files) || std::ranges::any_of(other_edits, is_read_by_cmake))
+    return std::nullopt;
   return edits;
 }
 

@@ -10,10 +10,17 @@
 // cache. A new copy starts with the cache of another where the edits between them cannot change those answers.
 namespace whyslow::revisions {
 
-// The paths in which `tree`, checked out as `files`, differs from the neighbour's sources. Empty unless the neighbour
-// has a CMake cache that may serve `tree`; is_complete_rebuild() has the last word.
+// For the CMake files in the copy that the build read or wrote: digests of their words.
+Stamps digest_cmake_files(const fs::path& root, const BuildRecord& record);
+
+// Of the edits that `root` has since the slot's build, leaves out new sources that only CMake can have noticed, and
+// CMake files that gained nothing but their names. What CMake generates runs a command again when that changes.
+PathSet without_sources_added_to_cmake(const Slot& built, const fs::path& root, PathSet edits);
+
+// The paths in which `tree`, checked out at `root` as `files`, differs from the neighbour's sources. Empty unless the
+// neighbour has a CMake cache that may serve `tree`; is_complete_rebuild() has the last word.
 std::optional<PathSet> edits_beside_cmake_cache(const Slot& neighbour, const Repository& repository,
-                                                const std::string& tree, const Stamps& files);
+                                                const std::string& tree, const fs::path& root, const Stamps& files);
 
 void copy_cmake_cache(const Slot& from, const Slot& to);
 

@@ -47,7 +47,8 @@ BuildAttempt Update::run(const std::vector<std::shared_ptr<const Slot>>& neighbo
   if (auto attempt = is_sound_ ? build_on_earlier() : std::nullopt) return std::move(*attempt);
   clean();
   for (const auto& neighbour : neighbours) {
-    const std::optional<PathSet> edits = edits_beside_cmake_cache(*neighbour, repository_, source_.tree, present_);
+    const std::optional<PathSet> edits =
+        edits_beside_cmake_cache(*neighbour, repository_, source_.tree, slot_.root(), present_);
     if (!edits || !is_known_in_full(neighbour->record, git_) || outside_change(neighbour->record)) continue;
     if (auto attempt = build_with_cmake_cache(*neighbour, *edits)) return std::move(*attempt);
     clean();
@@ -81,8 +82,8 @@ std::optional<BuildAttempt> Update::build_on_earlier() {
   // Jobs are known to have read the target of a link, and not the link.
   const auto is_link = [&](const std::string& path) { return fs::is_symlink(slot_.root() / path); };
   earlier.pending_edits.insert(edits.begin(), edits.end());
-  if (!may_build_on(earlier, earlier.pending_edits, present_) || std::ranges::any_of(edits, is_link))
-    return std::nullopt;
+  const PathSet other_edits = without_sources_added_to_cmake(slot_, slot_.root(), earlier.pending_edits);
+  if (!may_build_on(earlier, other_edits, present_) || std::ranges::any_of(edits, is_link)) return std::nullopt;
 
   BuildAttempt attempt = run_build(slot_, order_, git_, present_, earlier);
   spent_ = std::chrono::duration<double, std::nano>(attempt.outcome.elapsed_ns);

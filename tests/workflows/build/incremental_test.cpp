@@ -204,6 +204,13 @@ TEST_F(Incremental, AnArchiveThatGetsOnlyItsNewerMembersIsUpdatedInPlace) {
   EXPECT_EQ(read_file(home / "builds").size(), 2u);
 }
 
+TEST_F(Incremental, AnArchiveThatIsAppendedToIsMadeAgain) {
+  sh(R"(printf '%s\n' 'bench: all.a; cc $^ -o $@' 'all.a: main.o value.o; ar qc $@ $?' 'value.o: value.h' > Makefile
+    git commit -qam archive; echo '#define VALUE 3' > value.h; git commit -qam three)");
+  side_at("HEAD~", Builder::Use::passing);
+  EXPECT_EQ(in(side_at("HEAD", Builder::Use::passing), "./bench"), "3");
+}
+
 class CMakeCache : public Incremental {
  protected:
   void commit_project(const std::string& lines) {
@@ -223,6 +230,37 @@ TEST_F(CMakeCache, OfTheBaseSparesTheHeadItsChecks) {
   EXPECT_THAT(read_file(home / "build-base.log"), HasSubstr("compiler identification"));
   EXPECT_THAT(read_file(home / "build-head.log"), Not(HasSubstr("compiler identification")));
   expect_only_own_paths(sides.head, sides.base, "out/bench");
+}
+
+TEST_F(CMakeCache, ASourceThatIsAddedToAListOrAGlobIsAnUpdateInPlace) {
+  commit_project(R"(file(GLOB found parts/*.c)
+    list(LENGTH found count)
+    set_source_files_properties(value.c PROPERTIES COMPILE_DEFINITIONS PARTS=${count})
+    add_library(listed STATIC first.c)
+    link_libraries(listed)
+    add_library(globbed STATIC ${found}))");
+  sh("mkdir parts; echo 'int first;' | tee first.c > parts/one.c; echo '#define VALUE PARTS' > value.h");
+  const auto step = [&](const std::string& edit) {
+    sh(edit + "; git add -A; git commit -qm step");
+    return side_at("HEAD", Builder::Use::passing);
+  };
+  step(":");
+  EXPECT_THAT(
+      in(step("echo 'int second;' > second.c; sed -i 's/first.c/& second.c/' CMakeLists.txt"), "ar t out/liblisted.a"),
+      "first.c.o\nsecond.c.o\n");
+  EXPECT_THAT(read_file(home / "build-head.log"), Not(HasSubstr("main.c")));
+  step("echo 'int third;' >> first.c");
+  EXPECT_THAT(read_file(home / "build-head.log"), Not(HasSubstr("main.c")));
+  EXPECT_EQ(in(step("echo 'int two;' > parts/two.c"), "out/bench"), "2");
+}
+
+TEST_F(CMakeCache, IsNotKeptWhereItHoldsTheListOfSources) {
+  sh("mkdir parts; echo 'int one;' > parts/one.c");
+  commit_project(
+      "file(GLOB found parts/*.c)\nset(PARTS ${found} CACHE STRING parts)\nadd_library(parts STATIC ${PARTS})");
+  side_at("HEAD", Builder::Use::passing);
+  sh("echo 'int two;' > parts/two.c; git add -A; git commit -qm two");
+  EXPECT_EQ(in(side_at("HEAD", Builder::Use::passing), "ar t out/libparts.a"), "one.c.o\ntwo.c.o\n");
 }
 
 TEST_F(CMakeCache, IsNotUsedWhereACheckReadsTheEdit) {

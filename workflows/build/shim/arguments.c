@@ -49,7 +49,7 @@ size_t count_of(char* const* words) {
   return count;
 }
 
-static bool has_any(char* const* words, const char* list) {
+bool has_any(char* const* words, const char* list) {
   for (; *words != NULL; ++words) {
     if (lists(list, *words, strlen(*words))) return true;
   }

@@ -19,10 +19,15 @@ enum AccessKind {
   kDownloaded = 'd',
 };
 
-// The jobs of git start with this letter, and no others do.
-#define WHYSLOW_GIT_JOB 'g'
-// Likewise for "ar r". It is the same job whichever members it replaces, since makefiles pass it only the newer ones.
-#define WHYSLOW_ARCHIVE_JOB 'a'
+// The first letter of a job's name.
+enum JobKind {
+  kGitJob = 'g',
+  kCMakeJob = 'c',
+  // These two stay the same job whichever objects they are given.
+  kLinkJob = 'l',     // A link, or "ar q": its output has only the objects that it reads.
+  kArchiveJob = 'a',  // "ar r": it keeps the other members, so makefiles give it only the newer ones.
+  kOtherJob = '0',
+};
 
 // The ccache or sccache that the build put in front of a compiler. The shim starts the compiler without it.
 #define WHYSLOW_LAUNCHER_VARIABLE "WHYSLOW_BUILD_LAUNCHER"

@@ -10,6 +10,7 @@
 bool is_named(const char* path, const char* names);
 
 size_t count_of(char* const* words);
+bool has_any(char* const* words, const char* list);
 
 // Remembers the variables that a program needs to stay in the trace.
 void start_following(void);

@@ -28,15 +28,24 @@ static unsigned long long hash_text(unsigned long long hash, const char* text) {
   return hash;
 }
 
+static enum JobKind kind_of_job(char* const* words) {
+  if (strcmp(basename(words[0]), "git") == 0) return kGitJob;
+  if (is_named(words[0], " cmake ")) return kCMakeJob;
+  if (is_named(words[0], " ar ") && words[1] != NULL) return strchr(words[1], 'r') != NULL ? kArchiveJob : kLinkJob;
+  return is_named(words[0], WHYSLOW_C_COMPILERS) && !has_any(words, " -c -E -S ") ? kLinkJob : kOtherJob;
+}
+
+static bool is_object(const char* word) {
+  const char* extension = strrchr(word, '.');
+  return extension != NULL && strcmp(extension, ".o") == 0;
+}
+
 void name_job(char* const* words, char name[kJobSize]) {
-  enum { kWordsUpToArchive = 3 };
-  const bool replaces_members = is_named(words[0], " ar ") && words[1] != NULL && strchr(words[1], 'r') != NULL;
-  char kind = replaces_members ? WHYSLOW_ARCHIVE_JOB : '0';
-  if (strcmp(basename(words[0]), "git") == 0) kind = WHYSLOW_GIT_JOB;
+  const enum JobKind kind = kind_of_job(words);
   char folder[PATH_MAX];
   unsigned long long hash = hash_text(0xcbf29ce484222325, getcwd(folder, sizeof folder) != NULL ? folder : "");
-  for (int index = 0; words[index] != NULL && !(replaces_members && index == kWordsUpToArchive); ++index) {
-    hash = hash_text(hash, words[index]);
+  for (; *words != NULL; ++words) {
+    if ((kind != kLinkJob && kind != kArchiveJob) || !is_object(*words)) hash = hash_text(hash, *words);
   }
   snprintf(name, kJobSize, "%c%llx", kind, hash);
 }
