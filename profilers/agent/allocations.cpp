@@ -65,6 +65,11 @@ template <typename Allocate>
   return count_unsampled(size) ? allocate() : allocate_and_sample(size, allocate);
 }
 
+[[gnu::noinline]] void note_and_free(void* block) {
+  note_free_if_sampled(block);
+  NEXT(free)(block);
+}
+
 // The executable can define malloc itself, and then nothing reaches the agent.
 bool malloc_is_seen() {
   const std::uint64_t before = thread.totals->count, until_sample = std::exchange(thread.bytes_until_sample, 1);
@@ -100,7 +105,7 @@ void note_allocation(const void* block, std::size_t size, RecordKind kind) {
 }
 
 WRAP(void*, malloc, (std::size_t size)) {
-  return allocate_counted(size, [=] { return NEXT(malloc)(size); });
+  return allocate_counted(size, [=] { return CALL_NEXT(malloc, size); });
 }
 WRAP(void*, calloc, (std::size_t count, std::size_t size)) {
   std::size_t bytes = 0;
@@ -129,8 +134,10 @@ WRAP(int, posix_memalign, (void** block, std::size_t alignment, std::size_t size
   return error;
 }
 WRAP(void, free, (void* block)) {
-  note_free(block);
-  NEXT(free)(block);
+  if (may_be_sampled(block)) [[unlikely]] {
+    return note_and_free(block);
+  }
+  CALL_NEXT(free, block);
 }
 
 }  // namespace whyslow::agent

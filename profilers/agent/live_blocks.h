@@ -17,10 +17,14 @@ bool remember_block(const void* block);
 bool forget_block(const void* block);
 void note_free_if_sampled(const void* block);
 
+[[gnu::always_inline]] inline bool may_be_sampled(const void* block) {
+  const auto row = hash_of_address<kLiveRowBits>(reinterpret_cast<std::uint64_t>(block));
+  return live_in_row[row].load(std::memory_order_relaxed) != 0;
+}
+
 // Call it before the block is really freed: after that another thread may get the same address.
 [[gnu::always_inline]] inline void note_free(const void* block) {
-  const auto row = hash_of_address<kLiveRowBits>(reinterpret_cast<std::uint64_t>(block));
-  if (live_in_row[row].load(std::memory_order_relaxed) != 0) [[unlikely]] {
+  if (may_be_sampled(block)) [[unlikely]] {
     note_free_if_sampled(block);
   }
 }

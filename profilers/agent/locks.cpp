@@ -29,6 +29,11 @@ bool try_semaphore(sem_t* semaphore) {
   sample_wait(RecordKind::lock_held, mutex, LockType::mutex, kept);
 }
 
+[[gnu::noinline]] int unlock_awaited(pthread_mutex_t* mutex) {
+  if (wakening.mutex == mutex) note_release_after_signal(mutex);
+  return release_lock(mutex, LockType::mutex, [=] { return NEXT(pthread_mutex_unlock)(mutex); });
+}
+
 // Waiting on a condition variable is not contention, but it releases the mutex and retakes it.
 template <typename Wait>
 int wait_on_condition(pthread_cond_t* condition, pthread_mutex_t* mutex, Wait wait) {
@@ -58,16 +63,16 @@ int wait_on_condition(pthread_cond_t* condition, pthread_mutex_t* mutex, Wait wa
 #define WRAP_TIMED_LOCKS(timed, clocked, attempt, type, Lock)                        \
   WRAP_LOCK(timed, attempt, type, (Lock * lock, const timespec* until), lock, until) \
   WRAP_LOCK(clocked, attempt, type, (Lock * lock, clockid_t clock, const timespec* until), lock, clock, until)
-#define WRAP_UNLOCK(name, type, Lock)                                            \
-  WRAP(int, name, (Lock * lock)) {                                               \
-    return release_lock(lock, LockType::type, [=] { return NEXT(name)(lock); }); \
+#define WRAP_UNLOCK(name, type, Lock)                                                 \
+  WRAP(int, name, (Lock * lock)) {                                                    \
+    return release_lock(lock, LockType::type, [=] { return CALL_NEXT(name, lock); }); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
 WRAP(int, pthread_mutex_lock, (pthread_mutex_t * lock)) {
   if (wakening.mutex == lock) wakening.mutex = nullptr;  // It signalled without the mutex.
   // With one thread, libc locks without an atomic instruction, but trylock still uses one.
-  if (__libc_single_threaded != 0 && lock->__data.__lock == 0) return NEXT(pthread_mutex_lock)(lock);
+  if (__libc_single_threaded != 0 && lock->__data.__lock == 0) return CALL_NEXT(pthread_mutex_lock, lock);
   if (const int result = NEXT(pthread_mutex_trylock)(lock); result != EBUSY) [[likely]] {
     return result;
   }
@@ -75,10 +80,10 @@ WRAP(int, pthread_mutex_lock, (pthread_mutex_t * lock)) {
 }
 WRAP_TIMED_LOCKS(pthread_mutex_timedlock, pthread_mutex_clocklock, pthread_mutex_trylock, mutex, pthread_mutex_t)
 WRAP(int, pthread_mutex_unlock, (pthread_mutex_t * lock)) {
-  if (wakening.mutex == lock) [[unlikely]] {
-    note_release_after_signal(lock);
+  if (wakening.mutex == lock || has_waiters(lock)) [[unlikely]] {
+    return unlock_awaited(lock);
   }
-  return release_lock(lock, LockType::mutex, [=] { return NEXT(pthread_mutex_unlock)(lock); });
+  return CALL_NEXT(pthread_mutex_unlock, lock);
 }
 WRAP(int, pthread_mutex_trylock, (pthread_mutex_t * lock)) {
   if (wakening.mutex == lock) wakening.mutex = nullptr;

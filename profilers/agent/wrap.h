@@ -6,6 +6,8 @@
 
 // The definition that the program would have used without the agent.
 #define NEXT(name) (::whyslow::agent::next_definition<&::name>(#name))
+// NEXT(name)(...) for the busiest wrappers. Its look-up is out of line, so they save no registers for it.
+#define CALL_NEXT(name, ...) (::whyslow::agent::call_next<&::name>(#name, __VA_ARGS__))
 
 // Defines the agent's version of a C library function. The next one is looked up at the start, because that is not
 // safe in a signal handler or after vfork, and would later clear the program's dlerror.
@@ -28,12 +30,25 @@ namespace whyslow::agent {
 }
 
 template <auto Function>
+[[gnu::visibility("hidden")]] inline constinit void* next_address = nullptr;
+
+template <auto Function>
 [[gnu::always_inline]] inline auto next_definition(const char* name) {
-  static void* found = nullptr;
-  if (found == nullptr) [[unlikely]] {
-    found = look_up_next(name);
+  if (next_address<Function> == nullptr) [[unlikely]] {
+    next_address<Function> = look_up_next(name);
   }
-  return reinterpret_cast<decltype(Function)>(found);
+  return reinterpret_cast<decltype(Function)>(next_address<Function>);
+}
+
+template <auto Function>
+[[gnu::noinline, gnu::cold]] auto look_up_and_call(const char* name, auto... arguments) {
+  return next_definition<Function>(name)(arguments...);
+}
+
+template <auto Function>
+[[gnu::always_inline]] inline auto call_next(const char* name, auto... arguments) {
+  if (next_address<Function> == nullptr) return look_up_and_call<Function>(name, arguments...);
+  return next_definition<Function>(name)(arguments...);
 }
 
 }  // namespace whyslow::agent
