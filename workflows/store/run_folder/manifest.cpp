@@ -3,8 +3,11 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
+#define XXH_STATIC_LINKING_ONLY  // For its state on the stack.
+#include <xxhash.h>
 
 #include <algorithm>
+#include <fstream>
 #include <set>
 #include <utility>
 
@@ -23,6 +26,19 @@ constexpr std::string_view kFilledMark = "filled";
 fs::file_type type_of(const fs::path& path) {
   std::error_code ignored;
   return fs::symlink_status(path, ignored).type();
+}
+
+std::string mark_of_hash(XXH64_hash_t hash) { return fmt::format("xxh3:{:016x}", hash); }
+
+// Of a regular file; empty for anything else, a link included.
+std::string mark_of_file(const fs::path& path) {
+  if (type_of(path) != fs::file_type::regular) return {};
+  std::ifstream file(path, std::ios::binary);
+  XXH3_state_t hash{};
+  XXH3_64bits_reset(&hash);
+  char block[65536];
+  while (file.read(block, sizeof block).gcount() > 0) XXH3_64bits_update(&hash, block, file.gcount());
+  return file.eof() ? mark_of_hash(XXH3_64bits_digest(&hash)) : "";
 }
 
 // The newline comes first, so that a line which a full disk cut short does not spoil the next.
@@ -56,7 +72,9 @@ Manifest::Manifest(fs::path folder) : folder_(std::move(folder)) {
     // No link may lead out of the folder.
     if (!stays_inside(path) || obstacle_to(path) != path) continue;
     if (of_path.contains(kFillingMark)) adopt(path);
-    if (std::string mark = file_fingerprint(folder_ / path); of_path.contains(mark))
+    // Older releases marked a file by its fingerprint, which is ten times as slow to take.
+    if (std::string mark = mark_of_file(folder_ / path);
+        !mark.empty() && (of_path.contains(mark) || of_path.contains(file_fingerprint(folder_ / path))))
       fingerprints_[path] = std::move(mark);
   }
   constexpr std::size_t kMostStaleLines = 2000;
@@ -105,7 +123,7 @@ void Manifest::end_filling() {
 }
 
 void Manifest::write(const fs::path& path, std::string_view content) {
-  std::string mark = fingerprint(content);
+  std::string mark = mark_of_hash(XXH3_64bits(content.data(), content.size()));
   if (fingerprints_.contains(path) && fingerprints_[path] == mark) return;
   append(list_line(mark, path));
   write_file(folder_ / path, content);
@@ -143,7 +161,7 @@ void Manifest::adopt(const fs::path& subfolder) {
   for (const fs::path& entry : entries) {
     const fs::path path = subfolder / entry.filename();
     adopt(path);
-    if (std::string mark = file_fingerprint(entry); !mark.empty()) fingerprints_[path] = std::move(mark);
+    if (std::string mark = mark_of_file(entry); !mark.empty()) fingerprints_[path] = std::move(mark);
   }
   rmdir((folder_ / subfolder).c_str());  // Only if it is empty.
 }

@@ -114,6 +114,16 @@ TEST_F(Writer, KeepsTheLastGoodResultsThroughFailedRuns) {
   EXPECT_EQ(files(), "./cpu.svg ./result.json\n");
 }
 
+TEST_F(Writer, KnowsTheFilesThatAnOlderReleaseListed) {
+  write_file(out / ".whyslow-files",
+             "# The files that whyslow wrote here. It replaces or removes no others.\n"
+             "85944171f73967e8 cpu.svg\n85944171f73967e8 edited.svg");
+  write_file(out / "cpu.svg", "foobar");
+  write_file(out / "edited.svg", "mine");
+  write_run("next", "wall.svg");
+  EXPECT_EQ(files(), "./edited.svg ./result.json ./wall.svg\n");
+}
+
 TEST_F(Writer, KeepsItsListOfFilesBounded) {
   for (int run = 0; run < 400; ++run) write_run(std::to_string(run), "cpu.svg");
   EXPECT_LT(std::ranges::count(read_file(out / ".whyslow-files"), '\n'), 2100);
