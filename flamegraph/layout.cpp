@@ -84,9 +84,8 @@ Layout lay_out_top_down(const CallTree& tree, std::vector<Cost> self, Detail det
     boxes.push_back(box);
     children.clear();
     for (std::uint32_t child = first_child[node]; child != 0; child = next_sibling[child]) children.push_back(child);
-    if (children.size() > 1) {
-      std::ranges::sort(children, {}, [&](std::uint32_t child) { return name_of(tree, tree.nodes[child].function); });
-    }
+    if (std::ranges::none_of(children, [&](std::uint32_t child) { return is_drawn[child]; })) continue;
+    std::ranges::sort(children, {}, [&](std::uint32_t child) { return name_of(tree, tree.nodes[child].function); });
     const size_t first = pending.size();
     double start = box.start;
     for (const std::uint32_t child : children) {

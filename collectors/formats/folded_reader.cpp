@@ -97,10 +97,11 @@ bool has_two_counts(std::string_view head) {
 }
 
 std::size_t common_prefix(std::string_view left, std::string_view right) {
-  constexpr std::size_t kStep = 32;
+  constexpr std::size_t kStep = 32, kWord = 8;
   const std::size_t size = std::min(left.size(), right.size());
   std::size_t at = 0;
   while (at + kStep <= size && std::memcmp(left.data() + at, right.data() + at, kStep) == 0) at += kStep;
+  while (at + kWord <= size && std::memcmp(left.data() + at, right.data() + at, kWord) == 0) at += kWord;
   while (at < size && left[at] == right[at]) ++at;
   return at;
 }
@@ -141,11 +142,18 @@ class FoldedStacks {
       const std::string_view name = without_blanks(text.substr(step.next, end - step.next));
       step.next = end + 1;
       if (name.empty()) continue;
-      step.stack = reading_.profile.push(step.stack, reading_.frame_named(name));
+      step.stack = reading_.profile.push(step.stack, frame_named(name));
       path_.push_back(step);
     }
     reading_.check_depth(path_.size());
     return step.stack;
+  }
+
+  // By the name's hash alone: fetching the known name to compare it would take as long as all the rest.
+  FrameId frame_named(std::string_view name) {
+    const auto [entry, is_new] = frames_.try_emplace(TextKey(name));
+    if (is_new) entry->second = reading_.frame_named(name);
+    return entry->second;
   }
 
   // The "; " of a Rust array type, as in "[u8; 4]", is part of the name.
@@ -165,6 +173,7 @@ class FoldedStacks {
   std::string previous_;
   std::vector<Step> path_;
   StackMemo repeated_;
+  absl::flat_hash_map<TextKey, FrameId> frames_;
   std::uint64_t lines_ = 0;
   std::uint64_t repeats_ = 0;
 };

@@ -66,12 +66,23 @@ LabelsId Profile::with_label(LabelsId labels, std::string_view key, std::string_
 }
 
 double* Profile::values_of(Sample sample) {
-  const auto [entry, is_new] = sample_indices_.try_emplace(pair_key(sample.stack, sample.labels), samples_.size());
-  if (is_new) {
+  const auto key = [](Sample of) { return pair_key(of.stack, of.labels); };
+  std::size_t at = samples_.size();
+  // While samples come in ascending order, as from a sorted file, only the last can repeat and no index is needed.
+  if (!sample_indices_.empty() || (at > 0 && key(sample) < key(samples_.back()))) {
+    while (sample_indices_.size() < at) {
+      const std::size_t unlisted = sample_indices_.size();
+      sample_indices_.emplace(key(samples_[unlisted]), unlisted);
+    }
+    at = sample_indices_.try_emplace(key(sample), at).first->second;
+  } else if (at > 0 && sample == samples_.back()) {
+    --at;
+  }
+  if (at == samples_.size()) {
     samples_.push_back(sample);
     values_.resize(values_.size() + types_.size());
   }
-  return values_.data() + entry->second * types_.size();
+  return values_.data() + at * types_.size();
 }
 
 void Profile::add(Sample sample, std::span<const double> values) {

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <boost/program_options/parsers.hpp>
@@ -56,6 +57,13 @@ int fail(std::string_view message, ExitStatus status) {
   return static_cast<int>(status);
 }
 
+// By itself glibc hands large blocks back to the kernel, and each growing table then faults its pages in again.
+void reuse_freed_memory() {
+  constexpr int kLargestHeapBlock = 32 << 20;  // The most that glibc allows.
+  mallopt(M_MMAP_THRESHOLD, kLargestHeapBlock);
+  mallopt(M_TRIM_THRESHOLD, 2 * kLargestHeapBlock);
+}
+
 int run_and_report(const std::vector<std::string>& words) {
   try {
     const ExitStatus status = dispatch(words);
@@ -76,6 +84,7 @@ int run_and_report(const std::vector<std::string>& words) {
 }  // namespace whyslow::commands
 
 int main(int count, char** values) {  // NOLINT(bugprone-exception-escape): only a failure to report a failure.
+  whyslow::commands::reuse_freed_memory();
   std::vector<std::string> words(values, values + count);
   words.front() = "whyslow";
   try {

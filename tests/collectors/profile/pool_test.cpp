@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
+
 namespace whyslow {
 namespace {
 
@@ -18,6 +20,21 @@ TEST(Profile, EqualStacksAndLabelsAreOneSample) {
   ASSERT_EQ(profile.samples().size(), 3U);
   EXPECT_EQ(profile.value(1, 0), 4);
   EXPECT_EQ(profile.stack_count(), 5U);
+}
+
+TEST(Profile, RepeatsAreFoundInAnyOrder) {
+  std::minstd_rand random(1);
+  for (int ascending = 0; ascending < 40; ++ascending) {
+    Profile profile({sample_type::cpu});
+    std::map<StackId, double> sums;
+    for (int step = 0; step < 60; ++step) {
+      const Sample sample = sample_at(profile, {std::to_string(step < ascending ? step / 2 : random() % 25)});
+      profile.add(sample, 0, step);
+      sums[sample.stack] += step;
+    }
+    ASSERT_EQ(profile.samples().size(), sums.size());
+    for (size_t at = 0; at < sums.size(); ++at) EXPECT_EQ(profile.value(at, 0), sums[profile.samples()[at].stack]);
+  }
 }
 
 TEST(Pool, GivesTheMeanRunAndKeepsEachRunApart) {
