@@ -57,7 +57,25 @@ StackId AddressBook::push(Profile& profile, const CallStack& stack) {
               stack.frames);
 }
 
+void AddressBook::read_symbols_ahead(const std::string& running_program) {
+  if (reading_ahead_.valid() && reading_ahead_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+  absl::flat_hash_map<Module*, std::vector<std::uint64_t>> addresses_by_module;
+  for (; entries_read_ahead_ < entries_.size(); ++entries_read_ahead_) {
+    const auto [module, address] = entries_[entries_read_ahead_];
+    if (module != nullptr && (!module->may_be_overwritten() || module->path() == running_program))
+      addresses_by_module[module].push_back(address);
+  }
+  if (addresses_by_module.empty()) return;
+  std::vector<std::function<void()>> jobs;
+  jobs.reserve(addresses_by_module.size());
+  for (auto& [module, addresses] : addresses_by_module) jobs.push_back(module->preparation_for(std::move(addresses)));
+  reading_ahead_ = std::async([jobs = std::move(jobs)] {
+    for (const auto& job : jobs) job();
+  });
+}
+
 void AddressBook::resolve_new_entries() {
+  if (reading_ahead_.valid()) reading_ahead_.wait();
   absl::flat_hash_map<Module*, std::vector<size_t>> entries_by_module;
   for (size_t entry = chains_.size(); entry < entries_.size(); ++entry) {
     if (entries_[entry].module != nullptr) entries_by_module[entries_[entry].module].push_back(entry);

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <future>
 #include <set>
 #include <span>
 #include <string>
@@ -21,6 +22,10 @@ class AddressBook {
   // A stack that is not complete gets the root [truncated].
   StackId push(Profile& profile, const CallStack& stack);
 
+  // Starts to read the symbols of new addresses on another thread, unless it is still busy, so that `name` is quicker.
+  // Of the files that might be overwritten meanwhile, it reads only `running_program`.
+  void read_symbols_ahead(const std::string& running_program);
+
   struct Named {
     Profile profile;
     std::vector<StackId> stacks;  // By the ids of the profile that held addresses.
@@ -38,6 +43,8 @@ class AddressBook {
   std::vector<symbols::InlineChain> chains_;
   absl::flat_hash_map<std::pair<Module*, std::uint64_t>, std::uint32_t> entry_numbers_;
   std::set<std::string> shortfalls_;
+  std::size_t entries_read_ahead_ = 0;
+  std::future<void> reading_ahead_;
 };
 
 // The frames for one address, outermost first.

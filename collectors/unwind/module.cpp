@@ -1,5 +1,6 @@
 #include "collectors/unwind/module.h"
 
+#include <fcntl.h>
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -15,15 +16,14 @@
 namespace whyslow::unwind {
 namespace {
 
-// A script may overwrite a program in place between two of its runs. Packages replace their files instead.
-Descriptor private_copy_if_small(Descriptor file, const std::string& path) {
+// None of a large file.
+Descriptor private_copy(const Descriptor& file) {
   constexpr off_t kLargestCopy = 8 << 20;
   struct stat status {};
-  if (fstat(file.get(), &status) != 0 || status.st_size > kLargestCopy || path.starts_with("/usr/")) return file;
+  if (fstat(file.get(), &status) != 0 || status.st_size > kLargestCopy) return Descriptor();
   Descriptor copy(memfd_create("module", MFD_CLOEXEC));
   off_t offset = 0;
-  return sendfile(copy.get(), file.get(), &offset, status.st_size) == status.st_size ? std::move(copy)
-                                                                                     : std::move(file);
+  return sendfile(copy.get(), file.get(), &offset, status.st_size) == status.st_size ? std::move(copy) : Descriptor();
 }
 
 }  // namespace
@@ -35,9 +35,13 @@ bool Module::image_is_intact() {
 }
 
 Module::Module(std::string path, Descriptor file) : path_(std::move(path)) {
-  if (auto elf = symbols::ElfFile::open(private_copy_if_small(std::move(file), path_))) {
-    image_ = std::make_unique<Image>(std::move(*elf), path_);
+  // A script may overwrite a program in place between two of its runs. Packages replace their files instead.
+  if (file && !path_.starts_with("/usr/")) {
+    Descriptor copy = private_copy(file);
+    may_be_overwritten_ = !copy;
+    if (copy) file = std::move(copy);
   }
+  if (auto elf = symbols::ElfFile::open(std::move(file))) image_ = std::make_unique<Image>(std::move(*elf), path_);
 }
 
 Module::~Module() = default;
@@ -120,6 +124,16 @@ std::vector<symbols::InlineChain> Module::resolve(std::span<const std::uint64_t>
     if (!names[at].empty()) chains[at].push_back({.function = names[at]});
   }
   return chains;
+}
+
+std::function<void()> Module::preparation_for(std::vector<std::uint64_t> addresses) {
+  if (kind_ == Kind::kernel) return [addresses = std::move(addresses)] { symbols::resolve_kernel(addresses); };
+  if (!image_is_intact()) return [] {};
+  // Symbolizers of one file share what they read. Opening one can be slow, so that is left to the other thread too.
+  const auto file = std::make_shared<Descriptor>(fcntl(image_->descriptor(), F_DUPFD_CLOEXEC, 0));
+  return [addresses = std::move(addresses), file, path = path_] {
+    symbols::Symbolizer(file->get(), path).resolve(addresses);
+  };
 }
 
 std::vector<symbols::InlineChain> Module::left_by_tail_calls(std::uint64_t address, std::string_view reached) {

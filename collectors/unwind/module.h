@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -46,6 +47,10 @@ class Module {
   CallSite call_before(std::uint64_t return_address) const;
 
   std::vector<symbols::InlineChain> resolve(std::span<const std::uint64_t> addresses);
+  // Work for another thread, after which `resolve` is quick for these addresses.
+  std::function<void()> preparation_for(std::vector<std::uint64_t> addresses);
+  // Whether the file's content could change while it is being read.
+  bool may_be_overwritten() const { return may_be_overwritten_; }
   // The functions that were called at this address and left their frames by tail calls, on the way to `reached`.
   std::vector<symbols::InlineChain> left_by_tail_calls(std::uint64_t address, std::string_view reached);
   std::string variable_at(std::uint64_t address);
@@ -58,6 +63,7 @@ class Module {
 
   Kind kind_ = Kind::file;
   std::string path_;
+  bool may_be_overwritten_ = false;
   std::unique_ptr<Image> image_;
   absl::flat_hash_map<std::uint64_t, Rule> rules_;
   std::optional<symbols::Symbolizer> symbolizer_;

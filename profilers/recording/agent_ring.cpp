@@ -40,7 +40,23 @@ std::optional<AgentRecord> AgentRing::record_in(std::uint32_t number) const {
   return record;
 }
 
+// An empty ring starts again from its first byte: pages that were used before cost the benchmark no faults, and fewer
+// cache misses.
 void AgentRing::drain(const std::function<void(const AgentRecord&)>& handle, bool last) {
+  constexpr std::uint32_t kReusedBytes = 1 << 20;
+  constexpr int kMostAttempts = 3;  // Each has less to read, so fewer records arrive meanwhile.
+  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+    read_waiting(handle, last);
+    const std::uint32_t offset = tail_.byte % agent::kRingBytes;
+    if (offset < kReusedBytes) return;
+    const agent::Cursor start{tail_.slot, tail_.byte - offset + agent::kRingBytes};
+    // Until the tail follows, writers have room for `offset` bytes.
+    if (agent::Cursor empty = tail_; ring_->head.compare_exchange_strong(empty, start, std::memory_order_relaxed))
+      return ring_->tail.store(tail_ = start, std::memory_order_release);
+  }
+}
+
+void AgentRing::read_waiting(const std::function<void(const AgentRecord&)>& handle, bool last) {
   // Longer than a writer is preempted for, and shorter than the ring takes to fill.
   constexpr std::uint64_t kWriterIsDeadNs = 200'000'000;
   const agent::Cursor head = ring_->head.load(std::memory_order_relaxed);

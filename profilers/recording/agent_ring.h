@@ -33,6 +33,7 @@ class AgentRing {
   bool was_overwritten() const { return overwritten_; }
 
  private:
+  void read_waiting(const std::function<void(const AgentRecord&)>& handle, bool last);
   bool is_committed(std::uint32_t number) const;
   std::optional<AgentRecord> record_in(std::uint32_t number) const;
 

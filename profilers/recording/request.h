@@ -37,7 +37,9 @@ struct Request {
   PhaseAt phase_at;
   // For harnesses that read a CPU-time clock whenever their timer starts or stops, as Google Benchmark does.
   bool follow_cpu_clock_reads = false;
-  fs::path keep_folder;        // Where a backend may leave its own recording for other tools; empty for nowhere.
+  fs::path keep_folder;  // Where a backend may leave its own recording for other tools; empty for nowhere.
+  // Read symbols during the run. That can slow the benchmark a little, so it is not for profiles that are compared.
+  bool names_ahead = false;
   Servers* servers = nullptr;  // Profiled along with the command.
   // The runtime that the command is known to start, or "" for none. Otherwise its words tell.
   std::optional<std::string_view> runtime;

@@ -1,7 +1,11 @@
 #include "profilers/recording/target.h"
 
+#include <climits>
+
 #include "profilers/recording/clock.h"
 #include "profilers/recording/live_memory.h"
+#include "support/machine.h"
+#include "support/text.h"
 
 namespace whyslow::profilers {
 
@@ -116,6 +120,17 @@ const Observation& Target::without_agent_frames() {
   observation_.in_agent = !frames.empty() && is_agent(frames.front());
   std::erase_if(frames, is_agent);
   return observation_;
+}
+
+void Target::name_ahead(const fs::path& program) {
+  constexpr std::uint64_t kIntervalNs = 20'000'000;  // Few addresses are new in this time, and left for the end.
+  if (now_ns() < next_naming_) return;
+  next_naming_ = now_ns() + kIntervalNs;
+  // The fourth field is RUNNABLE/ALL threads. It counts this one, which is about to sleep.
+  const std::string load = try_read_file("/proc/loadavg").value_or("");
+  const auto fields = split(load, " /");
+  if (fields.size() > 3 && parse_number<int>(fields[3]).value_or(INT_MAX) <= usable_cpus())
+    addresses.read_symbols_ahead(program);
 }
 
 unwind::Location Target::find_variable(pid_t pid, std::uint64_t address) {

@@ -42,6 +42,9 @@ class Target {
   const Observation& observe_copy(pid_t pid, pid_t tid, std::uint64_t time, const unwind::AddressSpace& space,
                                   const unwind::Registers& registers, std::string_view stack, bool was_cut);
 
+  // Reads symbols for the samples so far, if a processor is free for it. `program` is running, so it cannot be written.
+  void name_ahead(const fs::path& program);
+
   unwind::Location find_variable(pid_t pid, std::uint64_t address);
   void name_thread(pid_t tid, std::string_view name) { names_[tid] = name; }
   const std::string& name_of(pid_t tid) { return names_[tid]; }
@@ -70,6 +73,7 @@ class Target {
   absl::node_hash_map<pid_t, std::pair<std::set<std::uint64_t>, std::uint64_t>> outer_frames_;
   std::deque<pid_t> ended_;
   bool agent_started_ = false;
+  std::uint64_t next_naming_ = 0;
   Observation observation_;
 };
 

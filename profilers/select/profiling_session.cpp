@@ -163,6 +163,7 @@ void Session::follow(const std::function<bool(std::chrono::nanoseconds)>& ends_w
     if (ends_within(std::chrono::nanoseconds(pause))) return;
     drain(false);
     if (servers != nullptr) servers->drain();
+    if (request_.names_ahead) target_.name_ahead(program_.path);
     if (now_ns() < next_poll) continue;
     const std::uint64_t before = now_ns(CLOCK_THREAD_CPUTIME_ID);
     const double waiting = poll_threads({servers != nullptr ? servers->processes() : std::set<pid_t>()});

@@ -1,3 +1,7 @@
+#include <fcntl.h>
+
+#include "collectors/unwind/address_book.h"
+#include "profilers/recording/agent_ring.h"
 #include "profilers/recording/modules.h"
 #include "tests/profilers/recordings.h"
 
@@ -267,6 +271,46 @@ TEST_F(Recordings, ProgramOverwrittenInPlaceKeepsItsNames) {
   compile(spinner + "int main(void) { work(100000); }");
   const Capture cpu = capture(ProfileKind::cpu, "./program; cat /bin/true > program; ./program");
   EXPECT_GT(share_under(cpu.profile, sample_type::cpu, "work"), 0.7);
+}
+
+TEST_F(Recordings, SymbolsAreReadAheadUnlessTheFileMayBeOverwritten) {
+  compile("char too_large_to_copy[9 << 20] = {1};\nint main(void) {}");
+  setenv("XDG_CACHE_HOME", (folder / "cache").c_str(), 1);
+  const fs::path program = folder / "program";
+  unwind::Module module(program, Descriptor(open(program.c_str(), O_RDONLY | O_CLOEXEC)));
+  const unwind::Location in_main{&module, std::stoull(sh("nm program | grep ' main$'"), nullptr, 16)};
+  const auto is_cached_after = [&](const std::string& running_program) {
+    Profile profile;
+    unwind::AddressBook book;
+    book.push(profile, StackId::root, {&in_main, 1});
+    book.read_symbols_ahead(running_program);
+    book = {};  // Waits for the other thread.
+    return sh("ls -R cache || true").find(".maps") != std::string::npos;
+  };
+  EXPECT_FALSE(is_cached_after("/bin/sh"));
+  EXPECT_TRUE(is_cached_after(program));
+}
+
+TEST_F(Recordings, EmptiedRingIsReusedFromItsStart) {
+  AgentRing ring;
+  agent::Ring& shared = ring.shared();
+  const auto write_and_drain = [&](std::uint32_t size) {
+    const agent::Cursor start = shared.head;
+    shared.head = {start.slot + 1, start.byte + size};
+    new (shared.bytes + start.byte % agent::kRingBytes) agent::Record{.pid = 1, .subject = size};
+    agent::Slot& slot = shared.slots[start.slot];
+    slot.first_byte = start.byte;
+    slot.size = size;
+    slot.committed = start.slot + 1;
+    std::vector<std::uint64_t> read;
+    ring.drain([&](const AgentRecord& record) { read.push_back(record.subject); }, false);
+    EXPECT_EQ(read, std::vector<std::uint64_t>{size});
+    EXPECT_EQ(shared.head.load().byte, shared.tail.load().byte);
+  };
+  for (std::uint32_t record = 0; record < 2000; ++record) {  // Enough for the counts to wrap around.
+    write_and_drain((256 << 10) - 64 * record);
+    ASSERT_LT(shared.head.load().byte % agent::kRingBytes, agent::kRingBytes / 8);
+  }
 }
 
 TEST_F(Recordings, C11ThreadsAndMutexesAreSeen) {

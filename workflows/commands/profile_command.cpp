@@ -68,7 +68,8 @@ profilers::Request request_from(const Arguments& arguments, const Settings& sett
       .kinds = settings.kinds,
       .backend = settings.backend,
       .event = settings.event,
-      .samples_per_second = bounded_option(arguments, "rate", 1000, 20'000)};
+      .samples_per_second = bounded_option(arguments, "rate", 1000, 20'000),
+      .names_ahead = true};
   if (!arguments.command.empty() && !arguments.operands.empty()) {
     throw Failure(fmt::format("'{}' is not an option. The command goes after '--'.", arguments.operands.front()));
   }
