@@ -1,14 +1,12 @@
 #!/usr/bin/env python3
-"""Times every command on a generated C project, and on one ten times its size.
-
-The project's benchmark notes how long it ran, which gives its share of each command's time.
-"""
+"""Times every command on a generated C project, and on one ten times its size."""
 
 import json
 import os
 import random
 import shutil
 import statistics
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -18,17 +16,10 @@ FUNCTIONS_IN_A_FILE = 100
 COMMITS = 8
 SIDES = "--base first --head HEAD --build 'make -s' -- ./bench"
 MAKEFILE = "CFLAGS = -O1\nbench: $(patsubst %.c,%.o,$(wildcard *.c))\n\t$(CC) $^ -o $@\n"
-MAIN = """#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
-static double now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec + t.tv_nsec / 1e9; }
-unsigned step_0(unsigned, int), checksum(unsigned);
+MAIN = """unsigned step_0(unsigned, int), checksum(unsigned);
 int main(void) {
-  const double start = now();
   unsigned state = 1;
   for (int round = 0; round < 200000; ++round) state = checksum(step_0(state + round, 12));
-  FILE* log = fopen(getenv("TIMES_FILE"), "a");
-  fprintf(log, "%f\\n", now() - start);
   return state == 0;
 }
 """
@@ -42,10 +33,11 @@ def checksum_source(rounds: int) -> str:
     return f"unsigned checksum(unsigned x) {{\n  for (int i = 0; i < {rounds}; ++i) x = x * 31 + (x >> 7);\n  return x;\n}}\n"
 
 
-def write_project(folder: Path, files: int) -> None:
+def write_project(folder: Path, count: int) -> None:
     """A random call graph. The fifth commit makes `checksum` slower, and the others add unused functions."""
+    files = count // FUNCTIONS_IN_A_FILE
     chance = random.Random(files)
-    count = files * FUNCTIONS_IN_A_FILE
+    folder.mkdir()
     for file in range(files):
         functions = []
         for number in range(file * FUNCTIONS_IN_A_FILE, (file + 1) * FUNCTIONS_IN_A_FILE):
@@ -79,17 +71,14 @@ def write_results(path: Path, cases: int, seed: int) -> None:
 
 
 def time_commands(folder: Path, scale: int, quick: bool) -> dict[str, str]:
-    write_project(folder, 10 * scale)
+    write_project(folder, 1000 * scale)
     write_results(folder / "base.json", 50 * scale, 1)
     write_results(folder / "head.json", 50 * scale, 2)
-    times = Path(os.environ["TIMES_FILE"])
     cells: dict[str, str] = {}
 
     def note(name: str, line: str) -> float:
-        times.write_text("")
         seconds = timed(line, folder).seconds
-        running = sum(map(float, times.read_text().split()))
-        cells[name] = f"{seconds:.3f} s" + (f", {running / seconds:.0%} in the benchmark" if running else "")
+        cells[name] = f"{seconds:.3f} s"
         return seconds
 
     timed(f"{WHYSLOW} compare --runs 1 {SIDES}", folder)  # Fills the cache of builds, and not that of symbols.
@@ -97,25 +86,32 @@ def time_commands(folder: Path, scale: int, quick: bool) -> dict[str, str]:
     findings = json.loads((folder / "run/result.json").read_text())["cases"][0]["findings"]
     if findings[0]["function"] != "checksum":
         raise SystemExit(f"wrong findings: {findings}")
-    note("compare, after the builds", f"{WHYSLOW} compare {SIDES}")
+    note("compare, after the builds", f"{WHYSLOW} compare -o compared {SIDES}")
+    note("compare --resume", f"{WHYSLOW} compare -o compared --resume")
     if not quick:
         note(f"bisect of {COMMITS} commits, with builds", f"{WHYSLOW} bisect {SIDES}")
     timed("git checkout -q first && make -s CFLAGS='-O1 -g' && mv bench base", folder)
     timed("git checkout -q - && make -s CFLAGS='-O1 -g' && mv bench head", folder)
     for name, arguments in {
         "profile": "profile -- ./head",
+        "init": "init --build make -- ./head",
+        "annotate": "annotate run",
         "diff": "diff run -o again",
         "merge": "merge run -o merged",
         "history add": "history add run",
         "history show": "history show -o history.html",
+        "history diff": "history diff first HEAD -o between",
         "top": "top run/head/cpu.pb.gz",
         "flamegraph": "flamegraph run/head/cpu.pb.gz -o graph.html",
         "convert": "convert run/head/cpu.pb.gz -o cpu.speedscope.json",
         "results": "results base.json",
         "compare of saved results": "compare base.json head.json",
+        "doctor": "doctor",
         "--version": "--version",
     }.items():
         note(name, f"exec {WHYSLOW} {arguments}")
+    with subprocess.Popen(["./head"], cwd=folder) as running:
+        note("profile --pid, to the program's end", f"exec {WHYSLOW} profile --pid {running.pid}")
     if all(map(shutil.which, ["hyperfine", "perf", "heaptrack"])):
         theirs = note("hyperfine, perf and heaptrack by hand", BY_HAND)
         cells["their time over that of diagnose"] = f"{theirs / ours:.1f}x"
@@ -127,9 +123,8 @@ def main() -> None:
     columns: dict[str, dict[str, str]] = {}
     for scale in [1] if quick else [1, 10]:
         with tempfile.TemporaryDirectory() as scratch:
-            os.environ.update(XDG_CACHE_HOME=f"{scratch}/cache", TIMES_FILE=f"{scratch}/times")
+            os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
             folder = Path(scratch, "project")
-            folder.mkdir()
             columns[f"{1000 * scale:,} functions, {50 * scale} saved cases"] = time_commands(folder, scale, quick)
     names = next(iter(columns.values()))
     print_table("Every command", ["command", *columns], [[name, *(of[name] for of in columns.values())] for name in names])

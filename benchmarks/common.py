@@ -12,6 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 WHYSLOW = str(Path(os.environ.get("WHYSLOW", ROOT / "build" / "whyslow")).resolve())
+FLAMEGRAPH = "perl /usr/share/perl5/Devel/NYTProf/flamegraph.pl"  # Where Debian has it.
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:

@@ -2,20 +2,31 @@
 
 import glob
 import json
+import os
 import re
 import shlex
 import statistics
-import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-from common import WHYSLOW, Timing, argument_parser, interleaved, median_seconds, print_table, timed  # noqa: E402
+from common import FLAMEGRAPH, WHYSLOW, Timing, argument_parser, interleaved, median_seconds, print_table, timed  # noqa: E402
 
-FLAMEGRAPH = "perl /usr/share/perl5/Devel/NYTProf/flamegraph.pl"
+BUILD_ID = "5eed" * 10
+# The kind of profile, the command, and whether a target applies.
+WORKLOADS = [
+    ("cpu", "./templates 7000", True),
+    ("cpu", "./workload compute 2", False),
+    ("alloc", "./templates 3500", True),
+    ("alloc", "./workload allocate 5", True),
+    ("alloc", "./workload churn 5", True),
+    ("lock", "./workload lock 5", True),
+    ("lock", "./workload contend 5", False),
+]
 # Debian has no stackcollapse-perf.pl. This does less than it would, so the peer is not made to look slow.
 COLLAPSE = (
     r"""perl -ne 'if (/^\s+\w+ (.+?)(\+0x\w+)? \(/) { unshift @s, $1 } elsif (@s) { $n{join ";", @s}++; @s = () }"""
@@ -30,13 +41,13 @@ def whyslow(options: str, program: str) -> str:
 def cpu_contenders(program: str) -> dict[str, str]:
     libprofiler = glob.glob("/usr/lib/*/libprofiler.so.0")[0]
     return {
-        "whyslow cpu, perf_event": whyslow("--kind cpu --backend perf", program),
+        "whyslow cpu": whyslow("--kind cpu", program),
         "whyslow cpu, timer": whyslow("--kind cpu --backend timer", program),
         "whyslow wall": whyslow("--kind wall", program),
         "perf": f"perf record -q -N -e task-clock -F 1000 --call-graph dwarf -o perf.data {program}"
         f" && perf script -i perf.data | {COLLAPSE} | {FLAMEGRAPH} > perf.svg",
         "gperftools": f"CPUPROFILE=cpu.prof CPUPROFILE_FREQUENCY=1000 LD_PRELOAD={libprofiler} {program}"
-        f" && google-pprof --collapsed ./workload cpu.prof | {FLAMEGRAPH} > gperftools.svg",
+        f" && google-pprof --collapsed {program.split()[0]} cpu.prof | {FLAMEGRAPH} > gperftools.svg",
     }
 
 
@@ -52,6 +63,9 @@ def lock_contenders(program: str) -> dict[str, str]:
     return {"whyslow lock": whyslow("--kind lock", program)}
 
 
+CONTENDERS = {"cpu": cpu_contenders, "alloc": alloc_contenders, "lock": lock_contenders}
+
+
 def own_report(timing: Timing) -> tuple[float, int]:
     """The seconds and operations that the workload itself printed."""
     found = re.search(r"^workload (\S+) (\d+)$", timing.output, re.MULTILINE)
@@ -59,27 +73,46 @@ def own_report(timing: Timing) -> tuple[float, int]:
     return float(found[1]), int(found[2])
 
 
-def compare(folder: Path, program: str, contenders: dict[str, str], rounds: int) -> list[Sequence[object]]:
-    commands = {"native": program, **contenders}
-    runs = {name: partial(timed, line, folder) for name, line in commands.items()}
-    interleaved({name: run for name, run in runs.items() if name.startswith("whyslow")}, 1)  # Fills its symbol cache.
+@dataclass(frozen=True)
+class Cost:
+    slowdown: float  # Of the workload, by its own clock.
+    ns_per_operation: float
+    added_seconds: float  # From the start to the flame graph.
+
+
+def measure(folder: Path, program: str, contenders: dict[str, str], rounds: int) -> tuple[str, dict[str, Cost]]:
+    def run(line: str) -> Timing:
+        for cached in folder.glob(f"cache/whyslow/*/{BUILD_ID}*"):  # As after each new build.
+            cached.unlink()
+        return timed(line, folder)
+
+    runs = {name: partial(run, line) for name, line in {"native": program, **contenders}.items()}
+    runs[next(iter(contenders))]()  # Caches the system's symbols.
     timings = interleaved(runs, rounds)
     own = {name: statistics.median(own_report(timing)[0] for timing in timings[name]) for name in timings}
-    added = {name: median_seconds(timings[name]) - median_seconds(timings["native"]) for name in timings}
-    operations = own_report(timings["native"][0])[1]
-    label = f"{program.removeprefix('./workload ')}: {own['native']:.2f} s, {operations / own['native'] / 1e6:.1f} M/s"
-    ours = added[next(iter(contenders))]
-    return [
-        (
-            label,
-            name,
-            f"{own[name] / own['native']:.3f}",
-            f"{(own[name] - own['native']) / operations * 1e9:.1f}",
-            f"{added[name] * 1e3:.0f} ms",
-            f"{added[name] / ours:.1f}" if ours > 0 else "-",
+    native, operations = own["native"], own_report(timings["native"][0])[1]
+    return f"{program.removeprefix('./')}: {native:.2f} s, {operations / native / 1e6:.2g} M/s", {
+        name: Cost(
+            own[name] / native,
+            (own[name] - native) / operations * 1e9,
+            median_seconds(timings[name]) - median_seconds(timings["native"]),
         )
         for name in contenders
-    ]
+    }
+
+
+def target_row(kind: str, costs: dict[str, Cost]) -> list[str]:
+    """What is measured, its figure, the target and whether it is met."""
+    ours = next(iter(costs.values()))
+    if kind == "cpu":
+        ratio = costs["perf"].added_seconds / max(ours.added_seconds, 1e-3)
+        what, figure, target, is_met = "time that perf adds, over ours", f"{ratio:.0f}", "at least 40", ratio >= 40
+    elif kind == "alloc":
+        what, figure, target, is_met = "slowdown", f"{ours.slowdown:.3f}", "at most 1.05", ours.slowdown <= 1.05
+    else:
+        more = ours.ns_per_operation
+        what, figure, target, is_met = "more for a lock and unlock", f"{more:.1f} ns", "at most 2 ns", more <= 2
+    return [f"{kind}: {what}", figure, target, "yes" if is_met else "NO"]
 
 
 def long_run(folder: Path, seconds: int) -> Sequence[object]:
@@ -89,31 +122,37 @@ def long_run(folder: Path, seconds: int) -> Sequence[object]:
     return (f"{seconds} s", f"{timing.peak_bytes / 1e6:.0f} MB", *counts)
 
 
-def main() -> None:
+def main() -> int:
     parser = argument_parser(__doc__)
-    parser.add_argument("--only", default="", help="a pattern for the workloads: compute, allocate, lock, contend, crowd")
+    parser.add_argument("--targets", action="store_true", help="only what the targets need")
+    parser.add_argument("--only", default="", help="a pattern for the kind and workload, such as 'alloc|crowd'")
     options = parser.parse_args()
+    rows, targets = [], []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        source = Path(__file__).with_name("workload.cpp")
-        subprocess.run(["g++", "-std=c++20", "-O2", "-g", "-pthread", source, "-o", folder / "workload"], check=True)
-        rows: list[Sequence[object]] = []
-        for kind, contenders in [
-            ("compute", cpu_contenders),
-            ("allocate", alloc_contenders),
-            ("lock", lock_contenders),
-            ("contend", lock_contenders),
-        ]:
-            for scale, rounds in [(2, 3)] if options.quick else [(2, 9), (20, 3)]:
-                if re.search(options.only, kind):
-                    program = f"./workload {kind} {scale}"
-                    rows += compare(folder, program, contenders(program), rounds)
-        header = ["Workload", "Profiler", "Slowdown", "ns more an operation", "Added to flame graph", "Times the first"]
-        print_table("Cost of profiling", header, rows)
-        if re.search(options.only, "crowd"):
+        os.environ["XDG_CACHE_HOME"] = str(folder / "cache")
+        for program in ("workload", "templates"):
+            source = str(Path(__file__).resolve().with_name(f"{program}.cpp"))
+            timed(["g++", "-std=c++20", "-O2", "-g", "-pthread", f"-Wl,--build-id=0x{BUILD_ID}", source, "-o", program], folder)
+        for kind, program, has_target in WORKLOADS:
+            if not re.search(options.only, f"{kind} {program}") or (options.targets and not has_target):
+                continue
+            contenders = CONTENDERS[kind](program)
+            if options.targets:
+                contenders = {name: line for name, line in contenders.items() if name in (f"whyslow {kind}", "perf")}
+            label, costs = measure(folder, program, contenders, 3 if options.quick else 11)
+            for profiler, cost in costs.items():
+                figures = f"{cost.slowdown:.3f}", f"{cost.ns_per_operation:.1f}", f"{cost.added_seconds * 1e3:.0f} ms"
+                rows.append([label, profiler, *figures])
+            if has_target:
+                targets.append([label, *target_row(kind, costs)])
+        print_table("Cost of profiling", ["Workload", "Profiler", "Slowdown", "ns more an operation", "Added to flame graph"], rows)
+        print_table("Targets", ["Workload", "Figure", "Measured", "Target", "Met"], targets)
+        if re.search(options.only, "crowd") and not options.targets:
             row = long_run(folder, 5 if options.quick else 600)
             print_table("64 threads under all four profilers", ["Length", "Peak memory", "Samples", "Lost"], [row])
+    return 0 if all(row[-1] == "yes" for row in targets) else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

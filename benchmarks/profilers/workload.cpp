@@ -43,6 +43,17 @@ long allocate(long scale) {
   return scale * 2'000'000;
 }
 
+// Little but allocating: short strings that are built, copied and dropped.
+long churn(long scale) {
+  std::vector<std::string> lines;
+  for (long step = 0; step < scale * 3'000'000; ++step) {
+    const std::string line = "a line that is too long for the small buffer: " + std::to_string(step);
+    lines.push_back(line);
+    if (lines.size() == 200) lines.clear();
+  }
+  return scale * 6'000'000;
+}
+
 std::mutex shared_lock;
 
 long lock_alone(long scale) {
@@ -87,6 +98,7 @@ int main(int count, char** words) {
   const std::string kind = words[1];
   const auto work = kind == "compute"    ? compute
                     : kind == "allocate" ? allocate
+                    : kind == "churn"    ? churn
                     : kind == "lock"     ? lock_alone
                     : kind == "contend"  ? contend
                                          : crowd;
