@@ -59,7 +59,7 @@ class JavaProfiler : public OwnProfiler {
     add_jvms(std::move(jvms), recording);
     if (!jvm::parse_java_command(request.command)) {
       for (auto& [kind, capture] : recording.captures)
-        capture.quality.notes.emplace_back("Of all that the script starts, the profile covers only Java.");
+        capture.quality.notes.emplace_back("Of the processes that the command starts, only JVMs are profiled.");
     }
     profilers::add_servers(request, recording.captures);
     return recording;
