@@ -21,6 +21,28 @@
 namespace whyslow::runtimes {
 namespace {
 
+// Scripts take no locks. Those of V8's and libuv's helper threads are contended on any busy machine, and by V8's
+// profiler. What remains is of addons, and of other programs.
+void leave_out_own_locks(Capture& capture) {
+  const Profile& all = capture.profile;
+  const auto is_wanted = [&](const Sample& sample) {
+    bool is_of_node = false;
+    for (const FrameId frame : all.frames_of(sample.stack)) {
+      const std::string_view module = all.text(all.frame(frame).module);
+      if (module.ends_with(".node")) return true;
+      is_of_node |= module == languages::kNode || languages::interpreter_in(module) == languages::kNode;
+    }
+    return !is_of_node;
+  };
+  Profile kept(all.types(), all.default_type());
+  kept.merge(all, {.keep = is_wanted});
+  std::erase_if(capture.locks, [&](const LockSummary& lock) {
+    return std::ranges::none_of(kept.samples(),
+                                [&](const Sample& sample) { return kept.label(sample.labels, label::lock) == lock.name; });
+  });
+  capture.profile = std::move(kept);
+}
+
 class Node : public Interpreter {
  public:
   explicit Node(const profilers::Request& request) : request_(request) { stacks = Profile({sample_type::alloc_bytes}); }
@@ -88,6 +110,7 @@ class Node : public Interpreter {
     if (lost_a_process_)
       capture.quality.notes.emplace_back(
           "a process of Node was killed or did not answer, so its functions are not visible");
+    if (kind == ProfileKind::lock) leave_out_own_locks(capture);
     if (kind != ProfileKind::alloc) return;
     // V8 tells only bytes. Beside them, the counts and live memory of malloc alone would mislead.
     if (stacks.total() > capture.profile.total()) {

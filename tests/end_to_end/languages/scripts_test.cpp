@@ -109,6 +109,33 @@ else for (let round = 0; round < 40000; round++) globalThis.kept = round % 40 ? 
   EXPECT_EQ(sh("ls"), "a.js\n");
 }
 
+TEST_F(Scripts, NodesOwnLocksAreLeftOutAndAnAddonsAreNot) {
+  SKIP_UNLESS("node -v", "Node");
+  write_file(folder / "addon.c", R"(#include <pthread.h>
+#include <unistd.h>
+pthread_mutex_t table = PTHREAD_MUTEX_INITIALIZER;
+void* hold(void* unused) {
+  for (int i = 0; i < 5; i++) pthread_mutex_lock(&table), usleep(30000), pthread_mutex_unlock(&table);
+  return 0;
+}
+void* napi_register_module_v1(void* environment, void* exports) {
+  pthread_t other;
+  pthread_create(&other, 0, hold, 0);
+  hold(0);
+  pthread_join(other, 0);
+  return exports;
+}
+)");
+  sh("gcc -shared -fPIC addon.c -o addon.node");
+  const Capture lock =
+      profile(R"(node -e 'require("./addon.node"); for (let i = 0; i < 3e5; i++) (globalThis.all ??= []).push({ i })')",
+              {ProfileKind::lock})
+          .at(ProfileKind::lock);
+  EXPECT_GT(lock.profile.total(), 0);
+  EXPECT_EQ(total_under(lock.profile, sample_type::lock_wait, "hold"), lock.profile.total());
+  EXPECT_THAT(lock.locks, ::testing::ElementsAre(::testing::Field(&LockSummary::name, HasSubstr("table"))));
+}
+
 TEST_F(Scripts, AServerIsSeenInEachRunThatItOutlives) {
   SKIP_UNLESS("node -v", "Node");
   write_file(
