@@ -37,8 +37,8 @@ void leave_out_own_locks(Capture& capture) {
   Profile kept(all.types(), all.default_type());
   kept.merge(all, {.keep = is_wanted});
   std::erase_if(capture.locks, [&](const LockSummary& lock) {
-    return std::ranges::none_of(kept.samples(),
-                                [&](const Sample& sample) { return kept.label(sample.labels, label::lock) == lock.name; });
+    return std::ranges::none_of(
+        kept.samples(), [&](const Sample& sample) { return kept.label(sample.labels, label::lock) == lock.name; });
   });
   capture.profile = std::move(kept);
 }

@@ -114,14 +114,20 @@ TEST_F(Scripts, NodesOwnLocksAreLeftOutAndAnAddonsAreNot) {
   write_file(folder / "addon.c", R"(#include <pthread.h>
 #include <unistd.h>
 pthread_mutex_t table = PTHREAD_MUTEX_INITIALIZER;
-void* hold(void* unused) {
-  for (int i = 0; i < 5; i++) pthread_mutex_lock(&table), usleep(30000), pthread_mutex_unlock(&table);
+volatile int started;
+void* look_up(void* unused) {
+  started = 1;
+  pthread_mutex_lock(&table);
+  pthread_mutex_unlock(&table);
   return 0;
 }
 void* napi_register_module_v1(void* environment, void* exports) {
   pthread_t other;
-  pthread_create(&other, 0, hold, 0);
-  hold(0);
+  pthread_mutex_lock(&table);
+  pthread_create(&other, 0, look_up, 0);
+  while (!started) usleep(1000);
+  usleep(400000);
+  pthread_mutex_unlock(&table);
   pthread_join(other, 0);
   return exports;
 }
@@ -132,7 +138,7 @@ void* napi_register_module_v1(void* environment, void* exports) {
               {ProfileKind::lock})
           .at(ProfileKind::lock);
   EXPECT_GT(lock.profile.total(), 0);
-  EXPECT_EQ(total_under(lock.profile, sample_type::lock_wait, "hold"), lock.profile.total());
+  EXPECT_DOUBLE_EQ(total_under(lock.profile, sample_type::lock_wait, "look_up"), lock.profile.total());
   EXPECT_THAT(lock.locks, ::testing::ElementsAre(::testing::Field(&LockSummary::name, HasSubstr("table"))));
 }
 

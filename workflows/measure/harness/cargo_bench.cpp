@@ -51,11 +51,10 @@ class CargoBench : public SingleCaseHarness {
     tool.words.insert(
         tool.words.begin() + *verb + 1,
         {"--config", fmt::format("target.'cfg(all())'.runner=['sh', '{}']", hand_over_.script().string())});
-    std::vector<launch::Command> programs = hand_over_.run(tool);
-    for (launch::Command& program : programs)
-      program.words.insert(program.words.begin(), typed.words.begin(),
-                           typed.words.begin() + started_program(typed).position);
-    return programs;
+    // One line for each error, so that the end of the log names all that a variant lacks.
+    if (!option_value(tool.words, "--message-format"))
+      tool.words.insert(tool.words.begin() + *verb + 1, "--message-format=short");
+    return hand_over_.run(tool);
   }
 
   // Criterion would compare each run with the one before, which it keeps in the target folder.

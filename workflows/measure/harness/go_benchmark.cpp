@@ -77,12 +77,7 @@ class GoBenchmark : public SingleCaseHarness {
     std::erase(tool.words, "-json");
     tool.words.insert(tool.words.begin() + *test + 1, {fmt::format("-exec=sh '{}'", hand_over_.script().string()),
                                                        fmt::format("-ldflags={} -s=false -w=false", linker_flags)});
-    std::vector<launch::Command> programs = hand_over_.run(tool);
-    // Such as taskset. What env sets is in the programs' environment already.
-    for (launch::Command& program : programs)
-      program.words.insert(program.words.begin(), typed.words.begin(),
-                           typed.words.begin() + started_program(typed).position);
-    return programs;
+    return hand_over_.run(tool);
   }
 
   // Go takes the last of repeated flags.

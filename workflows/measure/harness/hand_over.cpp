@@ -4,6 +4,7 @@
 
 #include "profilers/launch/variables.h"
 #include "support/text.h"
+#include "workflows/measure/harness/command_words.h"
 #include "workflows/measure/harness/single_case.h"
 
 namespace whyslow::harness {
@@ -51,6 +52,9 @@ std::vector<launch::Command> HandOver::run(launch::Command tool) const {
   std::ranges::sort(programs, {}, [](const launch::Command& program) {
     return std::pair(program.folder, fs::path(program.words[0]).filename());
   });
+  // Such as taskset. What env sets is in the programs' environment already.
+  const auto prefix = std::span(tool.words).first(started_program(tool).position);
+  for (launch::Command& program : programs) program.words.insert(program.words.begin(), prefix.begin(), prefix.end());
   return programs;
 }
 
