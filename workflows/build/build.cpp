@@ -165,10 +165,12 @@ BuildAttempt run_build(const Slot& slot, const BuildOrder& order, const GitView&
   BuildRecord& record = attempt.record;
   Recorder recorder(slot, git, scratch.path(), record);
   Trace trace(slot.root());
-  ObjectCache objects({slot.objects_folder(), git.revision_names, !order.is_variant}, slot.folder());
+  ObjectCache objects({slot.objects_folder(), git.revision_names, !order.is_variant, order.remembers_outside},
+                      slot.folder());
   CompileServer server(scratch.path(), objects, trace);
   attempt.outcome = run_script(slot, order, scratch / "trace", server.address());
   const CompileServer::Counts counts = server.finish();
+  attempt.may_be_stale = objects.has_outdated_memory();
   attempt.has_compile_error = counts.failed > 0;
   attempt.compiled_serially =
       counts.compiled > 1 && counts.most_at_once == 1 && counts.compiling.count() > attempt.outcome.elapsed_ns / 2;

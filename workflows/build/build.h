@@ -12,13 +12,15 @@ namespace whyslow::revisions {
 struct BuildOrder {
   std::string script;
   std::optional<std::chrono::duration<double>> timeout;
-  bool is_variant = false;  // Nothing is printed, and its objects are not cached.
+  bool is_variant = false;        // Nothing is printed, and its objects are not cached.
+  bool remembers_outside = true;  // See ObjectCacheUse.
 };
 
 struct BuildAttempt {
   launch::Outcome outcome;
   BuildRecord record;
   bool has_compile_error = false;
+  bool may_be_stale = false;       // It changed a file outside its copy that cached objects depend on.
   bool compiled_serially = false;  // Most of its time went to compilers, and it never ran two at once.
 };
 

@@ -49,7 +49,7 @@ Failure checkout_failure(const Repository& repository, const Source& source, con
 
 }  // namespace
 
-void check_out(const Repository& repository, const Source& source, const fs::path& root) {
+void check_out(const Repository& repository, const Source& source, const fs::path& root, Present present) {
   const auto git = [&](std::vector<std::string> arguments, const std::string& input = {}) {
     auto ran = repository.attempt({std::move(arguments), input, root / ".git/index", root});
     if (!ran.outcome.ok()) throw checkout_failure(repository, source, ran.errors);
@@ -58,14 +58,22 @@ void check_out(const Repository& repository, const Source& source, const fs::pat
   // Not `read-tree -u`, which would also renew every file that is a pointer in the tree.
   const bool is_first = !fs::exists(root / ".git/index");
   fs::create_directories(root / ".git");
-  const std::string changes = is_first ? "" : git({"diff-index", "--cached", "-z", "--name-only", source.tree});
-  for (const std::string& path : records(changes)) remove_from_copy(root, path);
+  // Each change is a letter, then its path.
+  const auto changes = records(is_first ? "" : git({"diff-index", "--cached", "-z", "--name-status", source.tree}));
+  std::string missing;
+  bool changes_attributes = false;
+  for (size_t index = 0; index + 1 < changes.size(); index += 2) {
+    const std::string& path = changes[index + 1];
+    remove_from_copy(root, path);
+    if (changes[index] != "A") missing.append(path).append(kRecordEnd);  // "A": only the earlier tree has it.
+    changes_attributes |= path.ends_with(".gitattributes");
+  }
   // Attributes decide how other files are written.
-  if (contains(changes, ".gitattributes")) {
+  if (changes_attributes) {
     for (const std::string& path : records(git({"ls-files", "-z"}))) remove_from_copy(root, path);
   }
   if (is_first || !changes.empty()) git({"read-tree", "--reset", "-i", source.tree});
-  const std::string missing = git({"ls-files", "-z", "--deleted"});
+  if (is_first || changes_attributes || present == Present::some) missing = git({"ls-files", "-z", "--deleted"});
   if (missing.empty()) return;
   git({"checkout-index", "--force", "--index", "-z", "--stdin"}, missing);
   const std::vector<std::string> written = records(missing);

@@ -8,8 +8,10 @@
 // Filling a private copy.
 namespace whyslow::revisions {
 
+// Of the files that were last checked out.
+enum class Present { all, some };
 // Writes the files of `source` that `root` lacks, or has from another tree.
-void check_out(const Repository& repository, const Source& source, const fs::path& root);
+void check_out(const Repository& repository, const Source& source, const fs::path& root, Present present);
 
 // What git tells a build about its copy.
 struct GitView {

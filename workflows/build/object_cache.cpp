@@ -101,8 +101,10 @@ struct ObjectCache::Entry {
       return field;
     };
     entry.states = fields.list<std::vector<std::string>>();
-    while (entry.inputs.size() < entry.states.size())
+    entry.inputs.reserve(entry.states.size());
+    while (entry.inputs.size() < entry.states.size()) {
       entry.inputs.push_back({AccessKind(fields.number()), next_moved()});
+    }
     entry.warnings = next_moved();
     while (!fields.at_end()) entry.outputs.push_back({next_moved(), next_moved()});
     return entry;
@@ -148,12 +150,28 @@ std::string ObjectCache::state_of(const Access& input) {
   return is_in_slot(input.path) ? content_of(input.path).digest : digits_of(stamp_of(input.path));
 }
 
+bool ObjectCache::is_in_state(const Access& input, const std::string& state) {
+  if (!use_.remembers_outside || is_in_slot(input.path)) return state_of(input) == state;
+  const auto [known, is_new] = outside_states_[input.kind].try_emplace(input.path);
+  if (is_new) known->second = state_of(input);
+  return known->second == state;
+}
+
+bool ObjectCache::has_outdated_memory() {
+  for (const auto& [kind, states] : outside_states_) {
+    for (const auto& [path, state] : states) {
+      if (state_of({kind, path}) != state) return true;
+    }
+  }
+  return false;
+}
+
 bool ObjectCache::fits(const Entry& entry, const std::vector<std::string>& macros) {
   if (entry.outputs.empty() || (entry.mobility == Mobility::bound && entry.origin != slot_name_)) return false;
   const auto is_defined = [&](const std::string& macro) { return std::ranges::count(macros, macro) > 0; };
   return std::ranges::all_of(entry.macros, is_defined) &&
          std::ranges::equal(entry.inputs, entry.states,
-                            [&](const Access& input, const std::string& state) { return state_of(input) == state; });
+                            [&](const Access& input, const std::string& state) { return is_in_state(input, state); });
 }
 
 std::optional<ObjectCache::Restored> ObjectCache::restore(const Compilation& compilation) try {

@@ -18,6 +18,8 @@ struct ObjectCacheUse {
   fs::path folder;
   std::vector<std::string> revision_names;  // A macro that holds one counts only for the sources that mention it.
   bool stores = true;
+  // Every compiler looks at the same few hundred paths outside the copy, so each is checked once, and again at the end.
+  bool remembers_outside = true;
 };
 
 // As one build sees it. A fault of the disk only makes it miss.
@@ -33,6 +35,9 @@ class ObjectCache {
   std::optional<Restored> restore(const Compilation& compilation);
   void store(const Compilation& compilation, std::chrono::system_clock::time_point started,
              const std::vector<Access>& accesses, const std::string& warnings);
+
+  // At the end of the build: whether an object may have been restored by an outside state that no longer held.
+  bool has_outdated_memory();
 
   bool stores() const { return use_.stores; }
   // For the key of a compiler launcher: all that decides the object, given the preprocessor's output and accesses.
@@ -54,6 +59,7 @@ class ObjectCache {
   fs::path folder_for(const Compilation& compilation, const std::vector<std::string>& macros) const;
   Content content_of(const std::string& path);
   std::string state_of(const Access& input);
+  bool is_in_state(const Access& input, const std::string& state);
   bool fits(const Entry& entry, const std::vector<std::string>& macros);
   std::optional<Entry> entry_for(const Compilation& compilation, std::chrono::system_clock::time_point started,
                                  const std::vector<Access>& accesses);
@@ -62,6 +68,7 @@ class ObjectCache {
   std::string slot_folder_;
   std::string slot_name_;
   absl::flat_hash_map<Stamp, Content> contents_;
+  absl::flat_hash_map<AccessKind, absl::flat_hash_map<std::string, std::string>> outside_states_;
   std::set<std::string> lenders_;
 };
 

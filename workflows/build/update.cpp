@@ -43,7 +43,15 @@ bool Update::is_needless() const {
   return is_sound_ && !dropped_loose_ && std::ranges::all_of(loose_, is_there);
 }
 
-BuildAttempt Update::run(const std::vector<std::shared_ptr<const Slot>>& neighbours) {
+BuildAttempt Update::run(const Neighbours& neighbours) {
+  BuildAttempt attempt = build_the_cheapest_way(neighbours);
+  if (!attempt.may_be_stale || attempt.outcome.end == launch::Outcome::End::timed_out) return attempt;
+  order_.remembers_outside = false;
+  clean();
+  return build_from_sources();
+}
+
+BuildAttempt Update::build_the_cheapest_way(const Neighbours& neighbours) {
   if (auto attempt = is_sound_ ? build_on_earlier() : std::nullopt) return std::move(*attempt);
   clean();
   for (const auto& neighbour : neighbours) {
@@ -54,20 +62,25 @@ BuildAttempt Update::run(const std::vector<std::shared_ptr<const Slot>>& neighbo
     clean();
     break;
   }
-  BuildAttempt attempt = run_build(slot_, remaining_order(), git_, present_, {});
+  return build_from_sources();
+}
+
+BuildAttempt Update::build_from_sources() {
+  BuildAttempt attempt = build({});
   slot_.record = std::move(attempt.record);
   return attempt;
 }
 
-void Update::write_sources() const {
-  check_out(repository_, source_, slot_.root());
+void Update::write_sources(Present present) const {
+  check_out(repository_, source_, slot_.root(), present);
   copy_missing(repository_, loose_, slot_.folder() / "overlay", slot_.root());
 }
 
-BuildOrder Update::remaining_order() const {
-  BuildOrder order = order_;
-  if (order.timeout) *order.timeout -= spent_;
-  return order;
+BuildAttempt Update::build(const BuildRecord& earlier) {
+  BuildAttempt attempt = run_build(slot_, order_, git_, present_, earlier);
+  // The limit is for all attempts together.
+  if (order_.timeout) *order_.timeout -= std::chrono::duration<double, std::nano>(attempt.outcome.elapsed_ns);
+  return attempt;
 }
 
 std::optional<BuildAttempt> Update::build_on_earlier() {
@@ -76,7 +89,7 @@ std::optional<BuildAttempt> Update::build_on_earlier() {
   for (const std::string& path : earlier.pending_edits) {
     utimensat(AT_FDCWD, (slot_.root() / path).c_str(), nullptr, AT_SYMLINK_NOFOLLOW);
   }
-  write_sources();
+  write_sources(spoiled_.empty() ? Present::all : Present::some);
   const Stamps before = std::exchange(present_, stamps_below(slot_.root()));
   const PathSet edits = differences(before, present_);
   // Jobs are known to have read the target of a link, and not the link.
@@ -85,8 +98,7 @@ std::optional<BuildAttempt> Update::build_on_earlier() {
   const PathSet other_edits = without_sources_added_to_cmake(slot_, slot_.root(), earlier.pending_edits);
   if (!may_build_on(earlier, other_edits, present_) || std::ranges::any_of(edits, is_link)) return std::nullopt;
 
-  BuildAttempt attempt = run_build(slot_, order_, git_, present_, earlier);
-  spent_ = std::chrono::duration<double, std::nano>(attempt.outcome.elapsed_ns);
+  BuildAttempt attempt = build(earlier);
   const bool is_complete = is_complete_update(earlier, earlier.pending_edits, attempt.record);
   if (attempt.outcome.ok() && is_complete) {
     earlier = merge_records(std::move(earlier), std::move(attempt.record));
@@ -110,7 +122,7 @@ void Update::clean() {
       if (unlink(file.c_str()) != 0) remove_tree(file);
     }
   }
-  write_sources();
+  write_sources(Present::some);
   present_ = stamps_below(slot_.root());
   slot_.record = {};
   spoiled_.clear();
@@ -118,8 +130,7 @@ void Update::clean() {
 
 std::optional<BuildAttempt> Update::build_with_cmake_cache(const Slot& neighbour, const PathSet& edits) {
   copy_cmake_cache(neighbour, slot_);
-  BuildAttempt attempt = run_build(slot_, remaining_order(), git_, present_, neighbour.record);
-  spent_ += std::chrono::duration<double, std::nano>(attempt.outcome.elapsed_ns);
+  BuildAttempt attempt = build(neighbour.record);
   if (attempt.outcome.ok() && is_complete_rebuild(neighbour.record, edits, attempt.record)) {
     slot_.record = merge_records(neighbour.record, std::move(attempt.record));
     return attempt;

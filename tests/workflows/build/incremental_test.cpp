@@ -143,6 +143,16 @@ TEST_F(Incremental, ALongBuildOnOneCoreGetsAHint) {
   EXPECT_THAT(::testing::internal::GetCapturedStderr(), HasSubstr("used one core of"));
 }
 
+TEST_F(Incremental, AHeaderThatTheBuildInstallsBetweenTwoCompilationsIsNoticed) {
+  sh(R"(mkdir "$HOME/early" late; git mv value.h late; echo '#include <value.h>' | tee probe.c | cat - value.c > new
+    sed '2d' new > value.c; rm new; echo : > step.sh; git add -A; git commit -qm move; git tag plain
+    echo 'echo "#define VALUE 7" > "$HOME/early/value.h"' > step.sh; git commit -qam install)");
+  build_with(
+      R"(cc="cc -I$HOME/early -Ilate"; $cc -c probe.c && sh step.sh && $cc -c value.c && cc main.c value.o -o bench)");
+  EXPECT_EQ(in(side_at("plain"), "./bench"), "2");
+  EXPECT_EQ(in(side_at("HEAD"), "./bench"), "7");
+}
+
 TEST_F(Incremental, ADamagedObjectIsCompiledAgain) {
   side_at("one");
   sh(R"(for entry in "$XDG_CACHE_HOME"/whyslow/objects/*/*; do printf xxxx | dd of=$entry bs=1 seek=900 conv=notrunc status=none; done)");
