@@ -72,9 +72,17 @@ const CodeMap& Binary::map_at(std::uint64_t address) {
     map->scopes.push_back({.name = map->add_text(symbols().name_of(*symbol))});
   }
   if (!map && dwarf == nullptr) return unnamed_;
+  if (map && symbol != nullptr) map->is_merged = symbols().is_merged(*symbol);
   // That DWARF does not know an address is slow to learn, so it is kept too.
   return store_.add(map ? std::move(*map) : CodeMap{address, address + 1},
                     dwarf == nullptr || dwarf->shortfall().empty());
+}
+
+InlineChain Binary::function_called_before(std::uint64_t return_address) {
+  DebugInfo* dwarf = debug_info();
+  const Declaration* callee = dwarf == nullptr ? nullptr : dwarf->function_called_before(return_address);
+  if (callee == nullptr || callee->name.empty()) return {};
+  return {{symbols().public_name(callee->name), std::string(callee->file), 0, callee->line}};
 }
 
 std::string Binary::shortfall() const {

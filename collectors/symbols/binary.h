@@ -23,6 +23,8 @@ class Binary {
   const SymbolTable& symbols();
   // The reference holds until the next call.
   const CodeMap& map_at(std::uint64_t address);
+  // The function that the source calls there, without a line; empty where the debug information does not say.
+  InlineChain function_called_before(std::uint64_t return_address);
   // The compiler of the code at the address, with its flags where it recorded them; empty where unknown.
   std::string producer_at(std::uint64_t address);
   // Why debug information that was needed so far could not be used, and what to do; empty when all could.

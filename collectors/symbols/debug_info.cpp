@@ -27,6 +27,26 @@ void sort_ranges(std::vector<Range>& ranges) {
   std::ranges::stable_sort(ranges, {}, &Range::begin);
 }
 
+// Calls lie in the blocks and inlined calls of their function. Before DWARF 5, gcc has its own tag for them.
+std::optional<Dwarf_Die> callee_in(Dwarf_Die scope, std::uint64_t return_address, int depth) {
+  std::optional<Dwarf_Die> callee;
+  if (depth > kDeepestEntry) return callee;
+  for_each_child(scope, [&](Dwarf_Die child) {
+    const int tag = dwarf_tag(&child);
+    if (callee) return;
+    if (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine)
+      callee = callee_in(child, return_address, depth + 1);
+    if (tag != DW_TAG_call_site && tag != DW_TAG_GNU_call_site) return;
+    const bool is_standard = tag == DW_TAG_call_site;
+    Dwarf_Attribute value;
+    Dwarf_Addr address = 0;
+    dwarf_formaddr(dwarf_attr(&child, is_standard ? DW_AT_call_return_pc : DW_AT_low_pc, &value), &address);
+    if (address == return_address)
+      callee = referenced_entry(child, is_standard ? DW_AT_call_origin : DW_AT_abstract_origin);
+  });
+  return callee;
+}
+
 }  // namespace
 
 DebugInfo::DebugInfo(const ElfFile& file, const fs::path& home, std::uint64_t lowest_address)
@@ -154,6 +174,13 @@ std::optional<CodeMap> DebugInfo::map_at(std::uint64_t address, const SymbolTabl
   builder.add_function(declaration);
   builder.add_inlined_calls(function->owner);
   return builder.finish(unit->root, unit->discarded_end);
+}
+
+const Declaration* DebugInfo::function_called_before(std::uint64_t return_address) {
+  Unit* unit = unit_at(return_address - 1);
+  const auto* caller = unit == nullptr ? nullptr : function_at(*unit, return_address - 1);
+  const auto callee = caller == nullptr ? std::nullopt : callee_in(caller->owner, return_address, 0);
+  return callee ? &declarations_.of(*callee) : nullptr;
 }
 
 std::string DebugInfo::producer_at(std::uint64_t address) {

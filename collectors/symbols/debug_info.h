@@ -24,6 +24,8 @@ class DebugInfo {
 
   // Empty where no unit covers the address.
   std::optional<CodeMap> map_at(std::uint64_t address, const SymbolTable& symbols);
+  // Null where the compiler did not describe that call.
+  const Declaration* function_called_before(std::uint64_t return_address);
   // The compiler of the code at the address, with its flags where it recorded them.
   std::string producer_at(std::uint64_t address);
   // What could not be read so far, and what to do. Unless it is empty, answers may be better another time.

@@ -13,13 +13,6 @@ namespace {
 
 constexpr int kDeepestDeclaration = 32;  // Damaged entries may refer to each other in a circle.
 
-std::optional<Dwarf_Die> referenced_entry(Dwarf_Die entry, unsigned attribute) {
-  Dwarf_Attribute value;
-  Dwarf_Die target;
-  if (dwarf_formref_die(dwarf_attr(&entry, attribute, &value), &target) == nullptr) return std::nullopt;
-  return target;
-}
-
 // The entry that lies inside the function's class or namespace.
 Dwarf_Die first_declaration(Dwarf_Die entry) {
   for (int step = 0; step < kDeepestDeclaration; ++step) {
@@ -54,6 +47,13 @@ bool is_in_cpp_unit(Dwarf_Die entry) {
 }
 
 }  // namespace
+
+std::optional<Dwarf_Die> referenced_entry(Dwarf_Die entry, unsigned attribute) {
+  Dwarf_Attribute value;
+  Dwarf_Die target;
+  if (dwarf_formref_die(dwarf_attr(&entry, attribute, &value), &target) == nullptr) return std::nullopt;
+  return target;
+}
 
 std::uint64_t number_attribute(Dwarf_Die entry, unsigned attribute) {
   Dwarf_Attribute value;

@@ -40,6 +40,7 @@ class Declarations {
   absl::node_hash_map<const char*, std::string> paths_;
 };
 
+std::optional<Dwarf_Die> referenced_entry(Dwarf_Die entry, unsigned attribute);
 // 0 where neither the entry nor its origin has the attribute.
 std::uint64_t number_attribute(Dwarf_Die entry, unsigned attribute);
 std::string_view text_attribute(Dwarf_Die entry, unsigned attribute);

@@ -83,9 +83,11 @@ SymbolTable::SymbolTable(const ElfFile& binary, const ElfFile& fullest) : is_go_
     const Symbol& alias = functions_[at];
     if (alias.address != functions_[first].address) {
       first = at;
-    } else if (alias.text.starts_with('_') && !is_mangled(alias.text)) {
-      public_names_.emplace(without_version(alias.text), functions_[first].text);
+      continue;
     }
+    aliases_.push_back(alias);
+    if (alias.text.starts_with('_') && !is_mangled(alias.text))
+      public_names_.emplace(without_version(alias.text), functions_[first].text);
   }
   drop_aliases(functions_);
   std::erase_if(labels, [&](const Symbol& label) { return function_at(label.address) != nullptr; });
@@ -119,6 +121,12 @@ std::string SymbolTable::name_of(const Symbol& symbol) const {
   // A dot in Go's "main.cold" starts no clone suffix.
   if (is_go_ && !is_mangled(symbol.text)) return replace_all(std::string(symbol.text), ".abi0", "");
   return public_name(function_name(symbol.text));
+}
+
+bool SymbolTable::is_merged(const Symbol& function) const {
+  const auto aliases = std::ranges::equal_range(aliases_, function.address, {}, &Symbol::address);
+  return std::any_of(aliases.begin(), aliases.end(),
+                     [&](const Symbol& alias) { return name_of(alias) != name_of(function); });
 }
 
 std::string SymbolTable::public_name(std::string name) const {

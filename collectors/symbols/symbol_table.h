@@ -32,6 +32,8 @@ class SymbolTable {
   const std::vector<Symbol>& functions() const { return functions_; }
 
   std::string name_of(const Symbol& symbol) const;
+  // Whether other functions have the same address, as where the compiler or linker merged identical code.
+  bool is_merged(const Symbol& function) const;
   // "malloc" for "__libc_malloc"; any other name as it is.
   std::string public_name(std::string name) const;
 
@@ -40,6 +42,7 @@ class SymbolTable {
 
   bool is_go_;
   std::vector<Symbol> functions_;
+  std::vector<Symbol> aliases_;  // Of functions, by address.
   std::vector<Symbol> variables_;
   absl::flat_hash_map<std::string_view, std::string_view> public_names_;
 };

@@ -69,6 +69,16 @@ std::vector<InlineChain> Symbolizer::left_by_tail_calls(std::uint64_t callee, st
   return chains;
 }
 
+InlineChain Symbolizer::merged_callee(std::uint64_t return_address, std::uint64_t callee, std::string_view reached) {
+  auto& [lock, binary] = *shared_;
+  const std::scoped_lock locked(lock);
+  if (!binary) return {};
+  const CodeMap& map = binary->map_at(callee);
+  if (!map.is_merged || map.text(map.scopes.front().name) != reached) return {};
+  InlineChain called = binary->function_called_before(return_address);
+  return called.empty() || called.front().function == reached ? InlineChain() : called;
+}
+
 std::string Symbolizer::variable_at(std::uint64_t address) {
   auto& [lock, binary] = *shared_;
   const std::scoped_lock locked(lock);

@@ -34,6 +34,9 @@ class Symbolizer {
   // of the next frame (empty if that is in another file, or there is none), these are the frames that lay in between,
   // outermost first. Where the jumps allow several ways, only the frames that all share are given.
   std::vector<InlineChain> left_by_tail_calls(std::uint64_t callee, std::string_view reached);
+  // Functions with identical code may share one address, which has the name of only one. Where a call led to `callee`,
+  // and that is such code with the name `reached`, this is the function that the source calls instead; otherwise empty.
+  InlineChain merged_callee(std::uint64_t return_address, std::uint64_t callee, std::string_view reached);
   // The variable that holds the address, with "+offset" where it is not at the start; empty when there is none.
   std::string variable_at(std::uint64_t address);
   bool has_debug_information();

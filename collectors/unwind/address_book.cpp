@@ -105,37 +105,62 @@ AddressBook::Named AddressBook::name(const Profile& with_addresses) {
                              ? frames_for(profile, entries_[frame.line].module, chains_[frame.line])
                              : std::vector{profile.import(source, frame)});
   }
-  absl::flat_hash_map<std::pair<FrameId, StringId>, std::vector<FrameId>> tail_callers;
-  // Adds the frames that tail calls removed between a frame and the one below it, if there is one.
-  const auto push_tail_callers = [&](StackId stack, FrameId caller, std::optional<FrameId> next) {
-    if (source.frame(caller).function != StringId::empty) return stack;
-    const Location& call = entries_[source.frame(caller).line];
-    if (call.module == nullptr || call.module->kind() != Module::Kind::file) return stack;
-    const bool stays = next && source.frame(*next).function == StringId::empty &&
-                       entries_[source.frame(*next).line].module == call.module;
-    const StringId reached = stays ? profile.frame(expansions[index(*next)].front()).function : StringId::empty;
-    const auto [known, is_new] = tail_callers.try_emplace(std::pair(caller, reached));
-    if (is_new) {
-      for (const symbols::InlineChain& chain : call.module->left_by_tail_calls(call.address, profile.text(reached))) {
-        std::ranges::copy(frames_for(profile, call.module, chain), std::back_inserter(known->second));
-      }
-    }
-    for (const FrameId frame : known->second) stack = profile.push(stack, frame);
+  // What a call's machine code and debug information say of the frames below it.
+  struct Call {
+    std::vector<FrameId> tail_callers;  // Those that tail calls removed.
+    std::optional<FrameId> callee;      // In place of the next frame, if that has the name of an identical function.
+    bool is_recursive = false;
+  };
+  absl::flat_hash_map<std::pair<FrameId, StringId>, Call> calls;
+  const Call unknown_call;
+  const auto call_from = [&](FrameId caller, std::optional<FrameId> next) -> const Call& {
+    if (source.frame(caller).function != StringId::empty) return unknown_call;
+    const auto [module, address] = entries_[source.frame(caller).line];
+    if (module == nullptr || module->kind() != Module::Kind::file) return unknown_call;
+    const auto function_of = [&](FrameId frame) { return profile.frame(expansions[index(frame)].front()).function; };
+    const bool stays =
+        next && source.frame(*next).function == StringId::empty && entries_[source.frame(*next).line].module == module;
+    const StringId reached = stays ? function_of(*next) : StringId::empty;
+    const auto [known, is_new] = calls.try_emplace(std::pair(caller, reached));
+    Call& call = known->second;
+    if (!is_new) return call;
+    for (const symbols::InlineChain& chain : module->left_by_tail_calls(address, profile.text(reached)))
+      std::ranges::copy(frames_for(profile, module, chain), std::back_inserter(call.tail_callers));
+    call.is_recursive = reached == function_of(caller);
+    if (const auto callee = stays ? module->merged_callee(address, profile.text(reached)) : symbols::InlineChain();
+        !callee.empty())
+      call.callee = frames_for(profile, module, callee).front();
+    return call;
+  };
+  const auto push_all = [&](StackId stack, std::span<const FrameId> frames) {
+    for (const FrameId frame : frames) stack = profile.push(stack, frame);
     return stack;
   };
+  absl::flat_hash_map<StackId, FrameId>
+      renamed;  // The nodes that are in merged code, with the function that was called.
   for (size_t id = 1; id < source.stack_count(); ++id) {
     const StackNode& node = source.node(static_cast<StackId>(id));
-    StackId stack = named.stacks[index(node.parent)];
-    if (node.parent != StackId::root) stack = push_tail_callers(stack, source.node(node.parent).frame, node.frame);
-    for (const FrameId frame : expansions[index(node.frame)]) stack = profile.push(stack, frame);
-    named.stacks[id] = stack;
+    const Call& call =
+        node.parent == StackId::root ? unknown_call : call_from(source.node(node.parent).frame, node.frame);
+    StackId stack = push_all(named.stacks[index(node.parent)], call.tail_callers);
+    std::span<const FrameId> frames = expansions[index(node.frame)];
+    // Merged code that calls itself does so under the one name that it has.
+    const bool stays_renamed = call.is_recursive && renamed.contains(node.parent);
+    if (stays_renamed || call.callee) {
+      const FrameId callee = stays_renamed ? renamed.at(node.parent) : *call.callee;
+      renamed[static_cast<StackId>(id)] = callee;
+      stack = profile.push(stack, callee);
+      frames = frames.subspan(1);
+    }
+    named.stacks[id] = push_all(stack, frames);
   }
   // A stack ends in a call where the agent took it, in malloc for one.
   std::vector<bool> is_sampled(source.stack_count());
   for (const Sample& sample : source.samples()) is_sampled[index(sample.stack)] = true;
   for (size_t id = 1; id < source.stack_count(); ++id) {
     if (!is_sampled[id]) continue;
-    named.stacks[id] = push_tail_callers(named.stacks[id], source.node(static_cast<StackId>(id)).frame, std::nullopt);
+    named.stacks[id] =
+        push_all(named.stacks[id], call_from(source.node(static_cast<StackId>(id)).frame, std::nullopt).tail_callers);
   }
   for (size_t id = 0; id < source.labels_count(); ++id) {
     named.labels.push_back(profile.import(source, static_cast<LabelsId>(id)));

@@ -136,12 +136,22 @@ std::function<void()> Module::preparation_for(std::vector<std::uint64_t> address
   };
 }
 
-std::vector<symbols::InlineChain> Module::left_by_tail_calls(std::uint64_t address, std::string_view reached) {
-  // Inside the system's libraries they would only lengthen stacks.
-  if (!image_ || path_.starts_with("/usr/lib") || path_.starts_with("/lib")) return {};
+// Inside the system's libraries, more exact frames would only lengthen stacks.
+std::optional<std::uint64_t> Module::target_of_users_call(std::uint64_t address) const {
+  if (!image_ || path_.starts_with("/usr/lib") || path_.starts_with("/lib")) return std::nullopt;
   const CallSite call = call_before(address + 1);
-  if (call.kind != CallSite::Kind::direct) return {};
-  return symbolizer().left_by_tail_calls(address + 1 + call.target_offset, reached);
+  if (call.kind != CallSite::Kind::direct) return std::nullopt;
+  return address + 1 + call.target_offset;
+}
+
+std::vector<symbols::InlineChain> Module::left_by_tail_calls(std::uint64_t address, std::string_view reached) {
+  const auto callee = target_of_users_call(address);
+  return callee ? symbolizer().left_by_tail_calls(*callee, reached) : std::vector<symbols::InlineChain>();
+}
+
+symbols::InlineChain Module::merged_callee(std::uint64_t address, std::string_view reached) {
+  const auto callee = target_of_users_call(address);
+  return callee ? symbolizer().merged_callee(address + 1, *callee, reached) : symbols::InlineChain();
 }
 
 std::string Module::variable_at(std::uint64_t address) {

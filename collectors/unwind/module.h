@@ -53,12 +53,15 @@ class Module {
   bool may_be_overwritten() const { return may_be_overwritten_; }
   // The functions that were called at this address and left their frames by tail calls, on the way to `reached`.
   std::vector<symbols::InlineChain> left_by_tail_calls(std::uint64_t address, std::string_view reached);
+  // See Symbolizer::merged_callee.
+  symbols::InlineChain merged_callee(std::uint64_t address, std::string_view reached);
   std::string variable_at(std::uint64_t address);
   // See Symbolizer::shortfall.
   std::string shortfall() { return symbolizer_ ? symbolizer_->shortfall() : ""; }
 
  private:
   bool image_is_intact();
+  std::optional<std::uint64_t> target_of_users_call(std::uint64_t address) const;
   symbols::Symbolizer& symbolizer();
 
   Kind kind_ = Kind::file;

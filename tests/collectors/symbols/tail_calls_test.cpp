@@ -43,5 +43,33 @@ TEST_P(TailCalls, AreFramesAgain) {
 
 INSTANTIATE_TEST_SUITE_P(, TailCalls, ::testing::Values("gcc", "clang"));
 
+// The two functions have the same code, and nearly all the time is spent in the second.
+constexpr const char* kTwins = R"(
+volatile int sink;
+#define TWIN(name) __attribute__((noinline)) static int name(int depth, int rounds) { \
+  if (depth > 0) sink = name(depth - 1, rounds); else for (int i = 0; i < rounds; ++i) sink = i; \
+  return sink; }
+TWIN(cold)
+TWIN(hot)
+int main(int n, char** words) { sink = cold(n, n); sink = hot(n, n * 400000000); return 0; }
+)";
+
+class MergedFunctions : public testing::FolderTest, public ::testing::WithParamInterface<const char*> {};
+
+TEST_P(MergedFunctions, HaveTheNameThatTheirCallerUsed) {
+  write_file(folder / "program.c", kTwins);
+  sh(std::string("gcc -O2 program.c -o program ") + GetParam());
+  ASSERT_EQ(sh("nm program | awk '/ (cold|hot)$/ { print $1 }' | uniq | wc -l"), "1\n") << "they were not merged";
+  for (const char* cache : {"empty", "filled"}) {
+    const auto ran = run_whyslow({"profile", "--kind", "cpu", "-o", "out", "--", "./program"});
+    ASSERT_TRUE(ran.outcome.ok()) << ran.errors;
+    EXPECT_THAT(read_file(folder / "out/cpu.folded"),
+                ::testing::AllOf(HasSubstr(";main;hot;hot "), Not(HasSubstr("hot;cold"))))
+        << cache;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, MergedFunctions, ::testing::Values("-gdwarf-5", "-gdwarf-4"));
+
 }  // namespace
 }  // namespace whyslow::symbols
