@@ -44,6 +44,7 @@ struct CsvHeader {
 };
 
 std::optional<CsvHeader> read_header(std::string_view line, std::initializer_list<std::string_view> needed) {
+  if (line.starts_with('{') || line.starts_with('[')) return std::nullopt;  // A whole JSON file may be one line.
   for (const char separator : {',', ';', '\t'}) {
     if (std::ranges::count(line, separator) + 1 < std::ssize(needed)) continue;
     CsvHeader header{.table = {.columns = read_record(line, separator).cells}, .separator = separator};

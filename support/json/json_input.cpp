@@ -56,6 +56,17 @@ std::string strict_json(std::string_view text, std::size_t& at, std::string_view
   return copy;
 }
 
+// ".cases[2].name". Searching for it once, for a message, is far cheaper than keeping it for every value.
+std::optional<std::string> path_between(const nlohmann::json& outer, const nlohmann::json& wanted) {
+  if (&outer == &wanted) return "";
+  if (!outer.is_structured()) return std::nullopt;
+  for (const auto& item : outer.items()) {
+    if (const auto rest = path_between(item.value(), wanted))
+      return (outer.is_array() ? "[" + item.key() + "]" : "." + item.key()) + *rest;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 JsonDocument::JsonDocument(std::string_view text, std::string_view source, std::size_t start)
@@ -83,12 +94,14 @@ bool JsonValue::is_object() const { return value_ != nullptr && value_->is_objec
 bool JsonValue::is_list() const { return value_ != nullptr && value_->is_array(); }
 
 JsonValue JsonValue::operator[](std::string_view key) const {
-  const nlohmann::json* member = nullptr;
   if (*this) {
     expect(is_object(), "an object");
-    if (const auto found = value_->find(std::string(key)); found != value_->end()) member = &*found;
+    if (const auto found = value_->find(std::string(key)); found != value_->end()) return {*document_, *found};
   }
-  return {member, source_, path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key)};
+  JsonValue absent = *this;
+  absent.value_ = nullptr;
+  absent.absent_path_.append(".").append(key);
+  return absent;
 }
 
 std::vector<JsonValue> JsonValue::items() const {
@@ -96,7 +109,7 @@ std::vector<JsonValue> JsonValue::items() const {
   if (!*this) return items;
   expect(is_list(), "a list");
   items.reserve(value_->size());
-  for (const auto& item : *value_) items.emplace_back(&item, source_, fmt::format("{}[{}]", path_, items.size()));
+  for (const auto& item : *value_) items.emplace_back(*document_, item);
   return items;
 }
 
@@ -104,7 +117,7 @@ std::vector<std::pair<std::string, JsonValue>> JsonValue::members() const {
   std::vector<std::pair<std::string, JsonValue>> members;
   if (!*this) return members;
   expect(is_object(), "an object");
-  for (const auto& member : value_->items()) members.emplace_back(member.key(), (*this)[member.key()]);
+  for (const auto& member : value_->items()) members.emplace_back(member.key(), JsonValue(*document_, member.value()));
   return members;
 }
 
@@ -129,7 +142,9 @@ std::string JsonValue::display() const {
 }
 
 Failure JsonValue::damaged(std::string_view cause) const {
-  return Failure(printable(fmt::format("{}, at {}: {}", source_, path_.empty() ? "the top" : path_, cause)));
+  std::string path = path_between(*document_->root_, *present_).value_or("") + absent_path_;
+  if (path.starts_with('.')) path.erase(0, 1);
+  return Failure(printable(fmt::format("{}, at {}: {}", document_->source_, path.empty() ? "the top" : path, cause)));
 }
 
 void JsonValue::expect(bool holds, std::string_view wanted) const {

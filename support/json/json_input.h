@@ -12,11 +12,13 @@
 
 namespace whyslow {
 
+class JsonDocument;
+
 // A place in a JSON document. A value of the wrong type is a Failure that names the file and the place.
 class JsonValue {
  public:
-  JsonValue(const nlohmann::json* value, std::string_view source, std::string path)
-      : value_(value), source_(source), path_(std::move(path)) {}
+  JsonValue(const JsonDocument& document, const nlohmann::json& value)
+      : document_(&document), value_(&value), present_(&value) {}
 
   // False for null, and for a member that is not there.
   explicit operator bool() const;
@@ -42,9 +44,10 @@ class JsonValue {
  private:
   void expect(bool holds, std::string_view wanted) const;
 
-  const nlohmann::json* value_;
-  std::string_view source_;
-  std::string path_;
+  const JsonDocument* document_;
+  const nlohmann::json* value_;    // Null for a member that is not there.
+  const nlohmann::json* present_;  // The value, or else the nearest one above it.
+  std::string absent_path_;        // From there on.
 };
 
 // The object or list that begins at `start`; other text may follow it. The bare NaN and Infinity that Google Benchmark
@@ -54,10 +57,12 @@ class JsonDocument {
   JsonDocument(std::string_view text, std::string_view source, std::size_t start = 0);
   ~JsonDocument();
 
-  JsonValue root() const { return {root_.get(), source_, ""}; }
+  JsonValue root() const { return {*this, *root_}; }
   std::size_t end() const { return end_; }
 
  private:
+  friend JsonValue;
+
   std::string source_;
   std::unique_ptr<nlohmann::json> root_;
   std::size_t end_;
