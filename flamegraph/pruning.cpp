@@ -42,7 +42,8 @@ class Pruner {
   // Whether the tree fits, with the frames above this share.
   bool try_keeping(float least_share) {
     tree_.nodes.resize(1);
-    children_.clear();
+    first_children_.assign(1, 0);
+    other_children_.clear();
     const auto on_each_side = [&](auto fits) { return std::ranges::all_of(sides_, fits); };
     // A frame that is wide on one side is there for both, or it would seem new or gone.
     return on_each_side([&](const PrunedSide& side) { return add_wide_frames(side, least_share); }) &&
@@ -78,10 +79,21 @@ class Pruner {
 
   static std::uint64_t key_of(std::uint64_t parent, std::uint32_t function) { return parent << 32 | function; }
 
+  // 0 where there is none.
+  std::uint32_t find_child(std::uint32_t parent, std::uint32_t function) const {
+    const std::uint32_t first = first_children_[parent];
+    if (first == 0 || tree_.nodes[first].function == function) return first;
+    const auto other = other_children_.find(key_of(parent, function));
+    return other == other_children_.end() ? 0 : other->second;
+  }
+
   std::uint32_t child_of(std::uint32_t parent, std::uint32_t function) {
-    const auto [child, is_new] = children_.try_emplace(key_of(parent, function), tree_.nodes.size());
-    if (is_new) tree_.nodes.push_back({parent, function});
-    return child->second;
+    if (const std::uint32_t known = find_child(parent, function)) return known;
+    const std::uint32_t child = tree_.nodes.size();
+    (first_children_[parent] == 0 ? first_children_[parent] : other_children_[key_of(parent, function)]) = child;
+    tree_.nodes.push_back({parent, function});
+    first_children_.push_back(0);
+    return child;
   }
 
   bool fits() const { return tree_.nodes.size() <= most_nodes_; }
@@ -99,10 +111,9 @@ class Pruner {
     std::vector<bool> is_cut(side.nodes.size());
     for (size_t stack = 1; stack < side.nodes.size(); ++stack) {
       const size_t parent = index(side.stack(stack).parent);
-      const auto child =
-          is_cut[parent] ? children_.end() : children_.find(key_of(side.nodes[parent], side.function(stack)));
-      is_cut[stack] = child == children_.end();
-      side.nodes[stack] = is_cut[stack] ? side.nodes[parent] : child->second;
+      const std::uint32_t child = is_cut[parent] ? 0 : find_child(side.nodes[parent], side.function(stack));
+      is_cut[stack] = child == 0;
+      side.nodes[stack] = is_cut[stack] ? side.nodes[parent] : child;
     }
     for (const Sample& sample : side.profile.samples()) {
       const size_t stack = index(sample.stack);
@@ -122,7 +133,8 @@ class Pruner {
   std::vector<PrunedSide> sides_;
   std::vector<float> self_shares_;  // Of each function.
   float least_self_share_ = 0;
-  absl::flat_hash_map<std::uint64_t, std::uint32_t> children_;
+  std::vector<std::uint32_t> first_children_;  // Most nodes have one child, which then needs no hashing.
+  absl::flat_hash_map<std::uint64_t, std::uint32_t> other_children_;
 };
 
 double share_below_marker(const CallTree& tree) {
