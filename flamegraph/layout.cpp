@@ -22,9 +22,9 @@ std::vector<std::uint32_t> name_ranks(const CallTree& tree) {
 }
 
 // Applies a Detail while the boxes are made, so that most of those which would be crowded out never are.
-class Sieve {
+class BoxFilter {
  public:
-  Sieve(Detail detail, double root_width) : detail_(detail), root_width_(root_width) { widest_.push(root_width); }
+  BoxFilter(Detail detail, double root_width) : detail_(detail), root_width_(root_width) { widest_.push(root_width); }
 
   // Asked once for each box. One that passes may still be crowded out by later ones.
   bool passes(double width) {
@@ -60,7 +60,7 @@ class Sieve {
 
 Layout lay_out_top_down(const CallTree& tree, std::vector<Cost> self, Detail detail) {
   const std::vector<Cost> totals = with_callees(tree, std::move(self));
-  Sieve sieve(detail, totals[0].width);
+  BoxFilter filter(detail, totals[0].width);
 
   // Children as linked lists, for the nodes that are drawn. The root is no one's child, so 0 ends a list.
   std::vector<std::uint32_t> first_child(tree.nodes.size());
@@ -71,7 +71,7 @@ Layout lay_out_top_down(const CallTree& tree, std::vector<Cost> self, Detail det
     const std::uint32_t parent = tree.nodes[node].parent;
     if (!is_drawn[parent]) continue;
     next_sibling[node] = std::exchange(first_child[parent], node);
-    is_drawn[node] = sieve.passes(totals[node].width);
+    is_drawn[node] = filter.passes(totals[node].width);
   }
 
   std::vector<Box> boxes;
@@ -95,7 +95,7 @@ Layout lay_out_top_down(const CallTree& tree, std::vector<Cost> self, Detail det
     }
     std::reverse(pending.begin() + first, pending.end());
   }
-  return sieve.finish(std::move(boxes));
+  return filter.finish(std::move(boxes));
 }
 
 Layout lay_out_bottom_up(const CallTree& tree, const std::vector<Cost>& self, Detail detail) {
@@ -111,7 +111,7 @@ Layout lay_out_bottom_up(const CallTree& tree, const std::vector<Cost>& self, De
     total += self[node];
     if (self[node].width > 0) walks.push_back({node, node, 0});
   }
-  Sieve sieve(detail, total.width);
+  BoxFilter filter(detail, total.width);
   const std::vector<std::uint32_t> ranks = name_ranks(tree);
   const std::uint32_t ended = ranks.size();
 
@@ -131,18 +131,18 @@ Layout lay_out_bottom_up(const CallTree& tree, const std::vector<Cost>& self, De
         caller.cost += self[to->leaf];
         to->at = tree.nodes[to->at].parent;
       }
-      if (sieve.passes(caller.cost.width)) pending.emplace_back(std::span(from, to), caller);
+      if (filter.passes(caller.cost.width)) pending.emplace_back(std::span(from, to), caller);
       start += caller.cost.width;
     }
     std::reverse(pending.begin() + first, pending.end());
   }
-  return sieve.finish(std::move(boxes));
+  return filter.finish(std::move(boxes));
 }
 
 Layout lay_out_in_order(const CallTree& tree, std::size_t side, bool reverse, Detail detail) {
   const Source& source = tree.sources[side];
   const Profile& profile = *source.profile;
-  Sieve sieve(detail, profile.total() * source.scale);
+  BoxFilter filter(detail, profile.total() * source.scale);
   std::vector<Box> boxes{Box{}};
   std::vector<size_t> open{0};
   double now = 0;
@@ -150,7 +150,7 @@ Layout lay_out_in_order(const CallTree& tree, std::size_t side, bool reverse, De
     for (; open.size() > depth; open.pop_back()) {
       Box& box = boxes[open.back()];
       box.cost = {0, now - box.start, now - box.start};
-      if (box.depth > 0 && !sieve.passes(box.cost.width)) boxes.resize(open.back());  // With all that stood on it.
+      if (box.depth > 0 && !filter.passes(box.cost.width)) boxes.resize(open.back());  // With all that stood on it.
     }
   };
   std::vector<std::uint32_t> path;
@@ -172,7 +172,7 @@ Layout lay_out_in_order(const CallTree& tree, std::size_t side, bool reverse, De
     now += drawn_value(source, sample, profile.default_type());
   }
   close_from(0);
-  return sieve.finish(std::move(boxes));
+  return filter.finish(std::move(boxes));
 }
 
 }  // namespace whyslow::flamegraph

@@ -8,16 +8,16 @@
 #include <cstdlib>
 #include <utility>
 
+#include "profilers/agent/adaptive_interval.h"
 #include "profilers/agent/allocator_entries.h"
 #include "profilers/agent/live_blocks.h"
-#include "profilers/agent/pace.h"
 #include "profilers/agent/threads.h"
 
 namespace whyslow::agent {
 namespace {
 
 constexpr std::uint64_t kLeastByteInterval = 64;
-constinit Pace allocation_pace(kLeastByteInterval);
+constinit AdaptiveInterval allocation_interval(kLeastByteInterval);
 constinit thread_local AllocationTotals unwanted_totals{};
 
 // To four digits, without making the program load libm.
@@ -31,7 +31,7 @@ double natural_log(double value) {
 
 // Exponential gaps give every byte the same chance, whatever the pattern of sizes.
 void draw_next_sample() {
-  thread.sampling_interval = allocation_pace.interval();
+  thread.sampling_interval = allocation_interval.current();
   thread.bytes_until_sample =
       static_cast<std::uint64_t>(std::max(0.0, -natural_log(random_fraction())) * thread.sampling_interval);
 }
@@ -100,7 +100,7 @@ void note_allocation(const void* block, std::size_t size, RecordKind kind) {
   const bool is_followed = kind == RecordKind::mapped || remember_block(block);
   const auto address = is_followed ? reinterpret_cast<std::uint64_t>(block) : 0;
   emit_with_stack({.kind = kind, .subject = address, .weight = thread.sampling_interval, .amount = size});
-  allocation_pace.note_sample();
+  allocation_interval.note_sample();
   draw_next_sample();
 }
 

@@ -1,13 +1,13 @@
 #include "profilers/agent/contention.h"
 
+#include "profilers/agent/adaptive_interval.h"
 #include "profilers/agent/emit.h"
-#include "profilers/agent/pace.h"
 
 namespace whyslow::agent {
 namespace {
 
 constexpr std::uint64_t kLeastWaitIntervalNs = 100;
-constinit Pace waiter_pace(kLeastWaitIntervalNs), holder_pace(kLeastWaitIntervalNs);
+constinit AdaptiveInterval waiter_interval(kLeastWaitIntervalNs), holder_interval(kLeastWaitIntervalNs);
 
 }  // namespace
 
@@ -36,11 +36,11 @@ std::uint64_t waiting_caused(const volatile void* lock) {
 // A wait longer than the interval is always recorded. A shorter one is recorded in proportion to its length, and then
 // stands for a whole interval.
 void sample_wait(RecordKind kind, const volatile void* lock, LockType type, std::uint64_t waited_ns) {
-  Pace& pace = kind == RecordKind::lock_wait ? waiter_pace : holder_pace;
-  const std::uint64_t interval = pace.interval();
+  AdaptiveInterval& sampling = kind == RecordKind::lock_wait ? waiter_interval : holder_interval;
+  const std::uint64_t interval = sampling.current();
   if (waited_ns < interval && random_fraction() * interval > waited_ns) return;
   emit_with_stack({kind, type, reinterpret_cast<std::uint64_t>(lock), std::max(waited_ns, interval), waited_ns});
-  pace.note_sample();
+  sampling.note_sample();
 }
 
 }  // namespace whyslow::agent

@@ -11,7 +11,7 @@ namespace whyslow::agent {
 struct Contention {
   std::atomic<std::uint32_t> waiters;
   std::atomic<const volatile void*> lock;
-  std::atomic<std::uint64_t> since;      // When the waiting that no holder has yet answered for began.
+  std::atomic<std::uint64_t> since;      // Waiting before this time is charged to earlier holders.
   std::atomic<std::uint64_t> retake_ns;  // How long a signaller kept this mutex from the thread that it woke.
 };
 

@@ -7,23 +7,23 @@ namespace whyslow::profilers {
 CpuProfiler::CpuProfiler(Target& target, SamplingMethod method, const std::string& event)
     : builder_(target, {event.empty() ? sample_type::cpu : SampleType{event, "count"}}), method_(std::move(method)) {
   builder_.quality.backend = method_.backend;
-  if (method_.backend == "perf") ledger_.most_samples_when_brief = 0;
+  if (method_.backend == "perf") missed_time_.most_samples_when_brief = 0;
 }
 
 void CpuProfiler::add(const RunningSample& sample) {
   constexpr double kLongGapPeriods = 10;
   const RunningPlace place = place_running(builder_, sample);
   place.add(builder_.profile, 0, sample.weight);
-  ledger_.note(sample.seen.tid, place, sample.weight);
+  missed_time_.note(sample.seen.tid, place, sample.weight);
   if (const double user_ns = sample.weight * (1 - sample.kernel_share); user_ns > kLongGapPeriods * method_.period_ns)
     after_long_gaps_ns_ += user_ns;
 }
 
 void CpuProfiler::end_thread(pid_t tid, double cpu_ns, double since_timer_ns) {
-  const double missed = ledger_.missed_if_brief(tid, cpu_ns);
+  const double missed = missed_time_.missed_if_brief(tid, cpu_ns);
   missed_in_brief_threads_ += missed;
   // On a busy machine a thread can run between the ticks for a long while, so its last stretch may be many periods.
-  const RunningPlace* last = ledger_.last_of(tid);
+  const RunningPlace* last = missed_time_.last_of(tid);
   if (method_.backend == "timer" && missed == 0 && last != nullptr) last->add(builder_.profile, 0, since_timer_ns);
 }
 
@@ -39,8 +39,8 @@ Capture CpuProfiler::finish_time(const launch::Usage& usage) {
     missing -= usage.system_ns;
   }
   const double in_brief_threads = std::max(0.0, std::min(missed_in_brief_threads_, missing));
-  missing += ledger_.add_brief_threads(profile, 0, in_brief_threads) - in_brief_threads;
-  missing = ledger_.add_endings(profile, 0, missing, method_.period_ns / 2);
+  missing += missed_time_.add_brief_threads(profile, 0, in_brief_threads) - in_brief_threads;
+  missing = missed_time_.add_endings(profile, 0, missing, method_.period_ns / 2);
   return finish(missing, "system time has no stacks");
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "profilers/launch/process.h"
-#include "profilers/recording/thread_ledger.h"
+#include "profilers/recording/missed_time.h"
 
 namespace whyslow::profilers {
 
@@ -29,7 +29,7 @@ class CpuProfiler {
 
   CaptureBuilder builder_;
   SamplingMethod method_;
-  ThreadLedger ledger_;
+  MissedTime missed_time_;
   double missed_in_brief_threads_ = 0;
   double after_long_gaps_ns_ = 0;  // Time given to samples that each stand for many periods.
 };

@@ -18,7 +18,7 @@ WallProfiler::WallProfiler(Target& target, const agent::Ring& ring, const std::s
       start_(start),
       charged_until_(start) {
   builder_.quality.backend = backend;
-  if (backend == "perf") ledger_.most_samples_when_brief = 0;
+  if (backend == "perf") missed_time_.most_samples_when_brief = 0;
   if (main_thread == kServers) return;
   now_.push_back({.pid = main_thread, .tid = main_thread});
   shares_.push_back(1);
@@ -120,7 +120,7 @@ void WallProfiler::charge_until(std::uint64_t time) {
 
 // For the timeline, whose spans must name samples of the profile.
 Sample WallProfiler::running_sample_of(pid_t tid) {
-  const RunningPlace* last = ledger_.last_of(tid);
+  const RunningPlace* last = missed_time_.last_of(tid);
   const Sample sample =
       last != nullptr ? last->main() : builder_.labelled(builder_.below({}, kUnsampledFrame), label::state, "running");
   builder_.profile.add(sample, 0, 0);
@@ -130,13 +130,13 @@ Sample WallProfiler::running_sample_of(pid_t tid) {
 void WallProfiler::add(const RunningSample& sample) {
   RunningPlace place = place_running(builder_, sample);
   place.user.labels = place.kernel.labels = builder_.labelled(place.user, label::state, "running").labels;
-  ledger_.note(sample.seen.tid, place, sample.weight);
+  missed_time_.note(sample.seen.tid, place, sample.weight);
   if (const auto thread = threads_.find(sample.seen.tid); thread != threads_.end())
     place_running_time(thread->first, thread->second);
 }
 
 void WallProfiler::place_running_time(pid_t tid, Thread& thread) {
-  const RunningPlace* place = ledger_.last_of(tid);
+  const RunningPlace* place = missed_time_.last_of(tid);
   for (size_t type = 0; type < thread.unplaced.size(); ++type) {
     const double time = std::exchange(thread.unplaced[type], 0);
     place != nullptr ? place->add(builder_.profile, type, time) : void(never_sampled_[type] += time);
@@ -152,7 +152,7 @@ Capture WallProfiler::finish(std::uint64_t end) {
   charge_until(end);
   for (auto& [tid, thread] : threads_) place_running_time(tid, thread);
   for (size_t type = 0; type < never_sampled_.size(); ++type) {
-    const double rest = ledger_.add_brief_threads(builder_.profile, type, never_sampled_[type]);
+    const double rest = missed_time_.add_brief_threads(builder_.profile, type, never_sampled_[type]);
     if (rest > 0) builder_.profile.add(running_sample_of(0), type, rest);
   }
   // A server can finish a brief request between the look at its client and the look at itself. So the instants give

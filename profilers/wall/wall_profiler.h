@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "profilers/recording/thread_ledger.h"
+#include "profilers/recording/missed_time.h"
 #include "profilers/wall/elapsed.h"
 #include "profilers/wall/peers.h"
 #include "profilers/wall/timeline.h"
@@ -63,7 +63,7 @@ class WallProfiler {
   double awaited_ = 0, awaited_ns_ = 0;
   bool is_at_work_ = false;
   double at_work_ns_ = 0;
-  ThreadLedger ledger_;
+  MissedTime missed_time_;
   Times never_sampled_{};
   TimelineBuilder timeline_;
   bool saw_a_thread_ = false, was_refused_ = false;

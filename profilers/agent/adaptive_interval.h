@@ -12,18 +12,19 @@ namespace whyslow::agent {
 // A sampling interval that follows the program, so that samples come at about the same rate, and cost the same,
 // whether it allocates kilobytes or terabytes. Each sample carries the interval that chose it, so estimates stay
 // unbiased.
-class Pace {
+class AdaptiveInterval {
  public:
-  constexpr explicit Pace(std::uint64_t least_interval) : least_(least_interval), interval_(least_interval) {}
+  constexpr explicit AdaptiveInterval(std::uint64_t least_interval)
+      : least_(least_interval), interval_(least_interval) {}
 
-  std::uint64_t interval() const { return interval_.load(std::memory_order_relaxed); }
+  std::uint64_t current() const { return interval_.load(std::memory_order_relaxed); }
 
   void note_sample() {
     constexpr double kWantedGapNs = 150'000, kGain = 0.1, kLargest = 1e15;
     const std::uint64_t now = read_clock();
     const auto gap = static_cast<std::int64_t>(now - last_sample_.exchange(now, std::memory_order_relaxed));
     const double factor = ring_is_filling_up() ? 1.5 : std::clamp(1 + kGain * (1 - gap / kWantedGapNs), 0.1, 1 + kGain);
-    const double next = std::clamp(interval() * factor, static_cast<double>(least_), kLargest);
+    const double next = std::clamp(current() * factor, static_cast<double>(least_), kLargest);
     interval_.store(static_cast<std::uint64_t>(next), std::memory_order_relaxed);
   }
 

@@ -8,10 +8,10 @@ namespace whyslow::profilers {
 
 // Places the running time that samples miss: each thread's last moments, and threads shorter than a sampling period.
 // The few short threads that a tick happens to meet are a fair sample of all of them.
-class ThreadLedger {
+class MissedTime {
  public:
   void note(pid_t tid, const RunningPlace& place, double weight);
-  // The part of an ending thread's CPU time that the brief threads' samples must answer for.
+  // The CPU time of an ending thread that its own samples do not cover, if it was brief; else 0.
   double missed_if_brief(pid_t tid, double cpu_ns) const;
   const RunningPlace* last_of(pid_t tid) const;
 

@@ -1,4 +1,4 @@
-#include "profilers/recording/thread_ledger.h"
+#include "profilers/recording/missed_time.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,14 +7,14 @@
 
 namespace whyslow::profilers {
 
-void ThreadLedger::note(pid_t tid, const RunningPlace& place, double weight) {
+void MissedTime::note(pid_t tid, const RunningPlace& place, double weight) {
   Thread& thread = threads_[tid];
   thread.last = place;
   thread.weight += weight;
   if (weight > 0 && is_brief(thread)) ++thread.weighted_samples;
 }
 
-double ThreadLedger::missed_if_brief(pid_t tid, double cpu_ns) const {
+double MissedTime::missed_if_brief(pid_t tid, double cpu_ns) const {
   const auto thread = threads_.find(tid);
   if (thread == threads_.end()) return cpu_ns;
   // perf_event can hand a new thread the rest of its creator's period, and so give it more than it used.
@@ -22,12 +22,12 @@ double ThreadLedger::missed_if_brief(pid_t tid, double cpu_ns) const {
   return is_brief(thread->second) || missed < 0 ? missed : 0;
 }
 
-const RunningPlace* ThreadLedger::last_of(pid_t tid) const {
+const RunningPlace* MissedTime::last_of(pid_t tid) const {
   const auto thread = threads_.find(tid);
   return thread != threads_.end() ? &thread->second.last : nullptr;
 }
 
-double ThreadLedger::add_endings(Profile& profile, std::size_t type, double missing, double each) const {
+double MissedTime::add_endings(Profile& profile, std::size_t type, double missing, double each) const {
   const double count = std::ranges::count_if(threads_, [&](const auto& entry) { return !is_brief(entry.second); });
   const double placed = std::clamp(missing, 0.0, count * each);
   for (const auto& [tid, thread] : threads_) {
@@ -36,7 +36,7 @@ double ThreadLedger::add_endings(Profile& profile, std::size_t type, double miss
   return missing - placed;
 }
 
-double ThreadLedger::add_brief_threads(Profile& profile, std::size_t type, double missing) const {
+double MissedTime::add_brief_threads(Profile& profile, std::size_t type, double missing) const {
   const double count = std::ranges::count_if(threads_, [&](const auto& entry) { return is_brief(entry.second); });
   // One sample is expected for each tick of running time; three standard deviations more is the limit.
   const double placed = std::clamp(missing, 0.0, (count + 3 * std::sqrt(count)) * kernel_tick_ns());
