@@ -54,7 +54,7 @@ void CaptureWriter::add_time(Sample sample, std::string_view state, const Costs&
 void CaptureWriter::add_running(const StackCost& cost, std::string_view phase) {
   const Place place{cost.thread, cost.stack, phase};
   if (!includes(place)) return;
-  const std::array<std::string_view, 4> markers{"", kKernelFrame, kKernelFrame, kUnsampledFrame};
+  const std::array<std::string_view, 3> markers{"", kKernelFrame, kUnsampledFrame};
   add_time(sample_at(place, markers[index(cost.kind)]), kRunningState, cost.costs, cost.cpu);
 }
 

@@ -25,66 +25,45 @@ class RunningTimeSplitter {
   RunningTimeSplitter(Trace& trace, const RunningTime& running) : trace_(trace), running_(running) {}
 
   std::vector<StackCost> split(double tick_ns) {
-    const double native_ns = std::min(total_weight(running_.in_native), running_.total.wall);
-    const double java_ns = running_.total.wall - native_ns;
-    const double needing_cpu_ns = running_.total.wall - add_native(native_ns);
-    // Below 1 where the thread had to wait for a processor.
-    const double cpu_share = needing_cpu_ns > 0 ? running_.cpu / needing_cpu_ns : 0;
+    const double wall_ns = running_.total.wall;
+    const double native_ns = std::min(total_weight(running_.in_native), wall_ns), java_ns = wall_ns - native_ns;
+    // Waits for a processor fall on all code alike. Where Java's samples show more CPU time than that would leave it,
+    // native calls blocked.
+    const double sampled_cpu_ns = std::min({total_weight(running_.in_java) * tick_ns, java_ns, running_.cpu});
+    const double java_cpu_ns = std::max(sampled_cpu_ns, running_.cpu * java_ns / wall_ns);
+    const double sampled_ns = java_cpu_ns > 0 ? java_ns * sampled_cpu_ns / java_cpu_ns : 0;
 
-    const double sampled_cpu_ns = total_weight(running_.in_java) * tick_ns;
-    const double sampled_ns = cpu_share > 0 ? std::min(java_ns, sampled_cpu_ns / cpu_share) : 0;
-    add(running_.in_java, sampled_ns, StackCost::Kind::sampled);
-    add_missed(java_ns - sampled_ns);
-
+    add(running_.in_native, native_ns, running_.cpu - java_cpu_ns);
+    for (StackCost& cost : costs_) cost.kind = is_in_file_call(cost.stack) ? StackCost::Kind::kernel : cost.kind;
+    add(running_.in_java, sampled_ns, sampled_cpu_ns);
+    add(missed_places(), java_ns - sampled_ns, java_cpu_ns - sampled_cpu_ns, StackCost::Kind::unsampled);
     scale_to_total(&Costs::elapsed);
     scale_to_total(&Costs::held);
-    for (StackCost& cost : costs_)
-      cost.cpu = cost.kind == StackCost::Kind::kernel_without_cpu ? 0 : cost.costs.wall * cpu_share;
     return std::move(costs_);
   }
 
  private:
   // In proportion to their weights.
-  void add(const Samples& samples, double time_ns, StackCost::Kind kind) {
-    if (time_ns < 1) return;
+  void add(const Samples& samples, double wall_ns, double cpu_ns, StackCost::Kind kind = StackCost::Kind::sampled) {
+    if (wall_ns < 1) return;
     const double weights = total_weight(samples);
-    if (weights <= 0) costs_.push_back({.kind = StackCost::Kind::unsampled, .costs = {time_ns, 0, 0}});
-    for (const auto& [thread, stack, weight, rates] : samples) {
-      if (weight <= 0) continue;
-      const double wall = time_ns * weight / weights;
-      costs_.push_back({thread, stack, kind, {wall, wall * rates.elapsed, wall * rates.held}});
+    if (weights <= 0) costs_.push_back({.kind = StackCost::Kind::unsampled, .costs = {wall_ns, 0, 0}, .cpu = cpu_ns});
+    for (const WeightedSample& sample : samples) {
+      if (sample.weight <= 0) continue;
+      const double part = sample.weight / weights, wall = part * wall_ns;
+      const Costs costs{wall, wall * sample.rates.elapsed, wall * sample.rates.held};
+      costs_.push_back({sample.thread, sample.stack, kind, costs, part * cpu_ns});
     }
   }
 
-  bool is_in_file_call(const WeightedSample& sample) const {
-    return trace_.is_native(sample.stack) && is_file_call(trace_.function_of(sample.stack));
-  }
+  bool is_in_file_call(StackId stack) const { return trace_.is_native(stack) && is_file_call(trace_.function_of(stack)); }
 
-  // Reads and writes get the time in which their thread had no CPU. They may have blocked, or the machine may have been
-  // busy, so that time is not called a wait. Returns it.
-  double add_native(double native_ns) {
-    if (native_ns <= 0) return 0;
-    Samples in_files, elsewhere;
-    for (const WeightedSample& sample : running_.in_native)
-      (is_in_file_call(sample) ? in_files : elsewhere).push_back(sample);
-    const double file_ns = native_ns * total_weight(in_files) / total_weight(running_.in_native);
-    const double without_cpu_ns = std::clamp(running_.total.wall - running_.cpu, 0.0, file_ns);
-    add(elsewhere, native_ns - file_ns, StackCost::Kind::sampled);
-    add(in_files, file_ns - without_cpu_ns, StackCost::Kind::kernel);
-    add(in_files, without_cpu_ns, StackCost::Kind::kernel_without_cpu);
-    return without_cpu_ns;
-  }
-
-  void add_missed(double missed_ns) {
+  // Where the time lies that the sampler missed. Without a dump to tell, it is taken to be like the time that it saw.
+  Samples missed_places() {
     Samples dumps = unexplained_dumps();
-    const double all_weight = total_weight(dumps);
-    // Between reads or writes in quick succession, a dump finds the thread only once it has reached the next one. Such
-    // a dump says that Java code ran, and the samples say which.
-    if (!running_.in_java.empty()) std::erase_if(dumps, [&](const auto& dump) { return is_in_file_call(dump); });
-    const double dumped_ns = all_weight > 0 ? missed_ns * total_weight(dumps) / all_weight : 0;
-    for (WeightedSample& dump : dumps) dump.stack = cut_to_caller_of_stub(dump.stack);
-    add(dumps, dumped_ns, StackCost::Kind::unsampled);
-    add(running_.in_java, missed_ns - dumped_ns, StackCost::Kind::unsampled);
+    for (WeightedSample& dump : dumps)
+      dump.stack = is_in_file_call(dump.stack) ? cut_to_caller_of_both(dump) : cut_to_caller_of_stub(dump.stack);
+    return total_weight(dumps) > 0 ? dumps : running_.in_java;
   }
 
   // The thread dumps, each weighted by the part of its method's dumps that the costs so far do not explain.
@@ -105,18 +84,40 @@ class RunningTimeSplitter {
   // So the stack is cut back to a near caller that the JIT's record shows to reach a stub, if there is one.
   StackId cut_to_caller_of_stub(StackId dumped) {
     constexpr int kNearCallers = 2;
-    Profile& stacks = trace_.stacks;
+    const Profile& stacks = trace_.stacks;
     if (trace_.is_native(dumped)) return dumped;
     StackId stack = dumped;
     for (int above = 0; above <= kNearCallers && stack != StackId::root; ++above) {
       const auto [parent, frame] = stacks.node(stack);
       const StringId method = stacks.frame(frame).function;
-      // The caller's line is that of the next call, so it is dropped.
-      if (trace_.compilations.leads_to_stub(stacks, method))
-        return above == 0 ? stack : stacks.push(parent, stacks.intern(Frame{method}));
+      if (trace_.compilations.leads_to_stub(stacks, method)) return above == 0 ? stack : without_line(parent, method);
       stack = parent;
     }
     return dumped;
+  }
+
+  // Between reads or writes in quick succession, a dump finds a thread only once it has reached the next one, so the
+  // time may as well be the Java code's before it. The stack is cut back to what it shares with the nearest sample.
+  StackId cut_to_caller_of_both(const WeightedSample& dump) {
+    const std::vector<StackSample>& samples = trace_.threads[dump.thread].in_java;
+    if (samples.empty()) return dump.stack;
+    auto nearest = std::ranges::lower_bound(samples.begin(), samples.end() - 1, dump.time, {}, &StackSample::time);
+    if (nearest != samples.begin() && dump.time - nearest[-1].time < nearest->time - dump.time) --nearest;
+    Profile& stacks = trace_.stacks;
+    const std::vector<FrameId> dumped = stacks.frames_of(dump.stack), sampled = stacks.frames_of(nearest->stack);
+    StackId shared = StackId::root;
+    for (std::size_t at = 0; at < std::min(dumped.size(), sampled.size()); ++at) {
+      const Frame own = stacks.frame(dumped[at]), other = stacks.frame(sampled[at]);
+      if (own.function != other.function) break;
+      if (own.line != other.line) return without_line(shared, own.function);
+      shared = stacks.push(shared, dumped[at]);
+    }
+    return shared;
+  }
+
+  // For a method in which the line of the missed time is not known.
+  StackId without_line(StackId caller, StringId method) {
+    return trace_.stacks.push(caller, trace_.stacks.intern(Frame{method}));
   }
 
   // The samples give only the proportions; the total is known more exactly.

@@ -14,6 +14,7 @@ struct WeightedSample {
   StackId stack{};
   double weight = 0;  // Nanoseconds in native code, and otherwise 1.
   Costs rates;        // What a nanosecond of the thread cost at that instant.
+  double time = 0;
 };
 
 // Of one thread, or of several that lived too briefly to be sampled alone.
@@ -26,7 +27,7 @@ struct RunningTime {
 };
 
 struct StackCost {
-  enum class Kind { sampled, kernel, kernel_without_cpu, unsampled };
+  enum class Kind { sampled, kernel, unsampled };
   std::uint32_t thread = kNoThread;  // Unknown where the thread was never seen.
   StackId stack{};
   Kind kind = Kind::sampled;

@@ -122,7 +122,7 @@ TEST_F(JvmProfiles, LeavesMissedSamplesWithTheCallerOfAStubAndInventsNoFrame) {
   EXPECT_NEAR(captures.at(ProfileKind::cpu).quality.lost_samples, 75, 1);
 }
 
-TEST_F(JvmProfiles, ChargesSamplesMissedBetweenShortWritesToTheJavaCodeThere) {
+TEST_F(JvmProfiles, LeavesSamplesMissedBetweenShortWritesWithTheCallerOfBoth) {
   const Frame native{.function = trace.stacks.intern("java.io.FileOutputStream.writeBytes")};
   const StackId write = trace.stacks.push(stack("A.main;A.flush"), trace.stacks.intern(native));
   sample(0, "A.main;A.smooth", 0, 100, 10);
@@ -130,8 +130,24 @@ TEST_F(JvmProfiles, ChargesSamplesMissedBetweenShortWritesToTheJavaCodeThere) {
   for (int at = 0; at < 100; at += 10) trace.threads[0].at_safepoint.push_back({at * kMillisecond, write});
   const Captures captures = build();
   EXPECT_NEAR(elapsed_below(captures, "A.flush"), 25 * kMillisecond, 1);
-  EXPECT_NEAR(elapsed_below(captures, "A.smooth"), 75 * kMillisecond, 1);
-  EXPECT_NEAR(elapsed_below(captures, "[unsampled]"), 65 * kMillisecond, 1) << "what was scaled up is marked";
+  EXPECT_NEAR(elapsed_below(captures, "A.smooth"), 10 * kMillisecond, 1);
+  EXPECT_NEAR(elapsed_below(captures, "A.main"), kHundredMs, 1);
+  EXPECT_NEAR(elapsed_below(captures, "[unsampled]"), 65 * kMillisecond, 1);
+}
+
+// 70 ms in reads and 30 ms in Java, with 40 ms of CPU time in all.
+TEST_F(JvmProfiles, TellsReadsThatBlockedFromABusyMachineByTheSamplesInJava) {
+  const StackId read = trace.stacks.push(stack("A.main"), trace.stacks.intern(Frame{trace.stacks.intern("java.io.In.read")}));
+  for (int at = 0; at < 70; ++at) trace.threads[0].in_native.push_back({at * kMillisecond, read, kMillisecond});
+  trace.threads[0].cpu = {{0, 0}, {kHundredMs, 40 * kMillisecond}};
+  const jvm::Trace without_samples = trace;
+  const auto cpu_of_reads = [&](int every) {
+    trace = without_samples;
+    sample(0, "A.main;A.mix", 70, 100, every);
+    return sum_below(build().at(ProfileKind::cpu).profile, "cpu", "[kernel]");
+  };
+  EXPECT_NEAR(cpu_of_reads(1), 10 * kMillisecond, 1) << "Java ran all the time";
+  EXPECT_NEAR(cpu_of_reads(3), 28 * kMillisecond, 1) << "Java also waited for a processor";
 }
 
 TEST_F(JvmProfiles, LeavesTimeWithoutAnyEvidenceUnsampled) {
