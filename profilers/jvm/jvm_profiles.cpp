@@ -116,7 +116,8 @@ class ProfilesBuilder {
     instant_.move_to(sample.time);
     const Costs rates = instant_.rates_of(thread);
     if (!instant_.in_benchmark()) return false;
-    (running_of(phases_[phase_at_(sample.time)], thread).*list).push_back({thread, sample.stack, weight, rates, sample.time});
+    (running_of(phases_[phase_at_(sample.time)], thread).*list)
+        .push_back({thread, sample.stack, weight, rates, sample.time});
     return true;
   }
 

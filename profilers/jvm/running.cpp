@@ -56,7 +56,9 @@ class RunningTimeSplitter {
     }
   }
 
-  bool is_in_file_call(StackId stack) const { return trace_.is_native(stack) && is_file_call(trace_.function_of(stack)); }
+  bool is_in_file_call(StackId stack) const {
+    return trace_.is_native(stack) && is_file_call(trace_.function_of(stack));
+  }
 
   // Where the time lies that the sampler missed. Without a dump to tell, it is taken to be like the time that it saw.
   Samples missed_places() {

@@ -137,7 +137,8 @@ TEST_F(JvmProfiles, LeavesSamplesMissedBetweenShortWritesWithTheCallerOfBoth) {
 
 // 70 ms in reads and 30 ms in Java, with 40 ms of CPU time in all.
 TEST_F(JvmProfiles, TellsReadsThatBlockedFromABusyMachineByTheSamplesInJava) {
-  const StackId read = trace.stacks.push(stack("A.main"), trace.stacks.intern(Frame{trace.stacks.intern("java.io.In.read")}));
+  const StackId read =
+      trace.stacks.push(stack("A.main"), trace.stacks.intern(Frame{trace.stacks.intern("java.io.In.read")}));
   for (int at = 0; at < 70; ++at) trace.threads[0].in_native.push_back({at * kMillisecond, read, kMillisecond});
   trace.threads[0].cpu = {{0, 0}, {kHundredMs, 40 * kMillisecond}};
   const jvm::Trace without_samples = trace;

@@ -129,7 +129,7 @@ const Project kProjects[] = {
      {"cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build -j $(nproc)", "build/bench"}},
     {"meson.build", {"meson setup build --buildtype=release && meson compile -C build", "build/bench"}},
     {"pom.xml", {"mvn -q package -DskipTests", "java -jar target/benchmarks.jar"}},
-    {"build.gradle build.gradle.kts", {}, for_gradle},
+    {"build.gradle build.gradle.kts settings.gradle settings.gradle.kts", {}, for_gradle},
     {"build.sbt", {}, for_sbt},
     {"Cargo.toml", {}, for_cargo},
     {"go.mod", {"", "go test -bench=. ./..."}},
