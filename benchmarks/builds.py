@@ -1,6 +1,8 @@
 """What whyslow's builds cost, against a project's own, on generated projects."""
 
 import os
+import shutil
+import socket
 import statistics
 import tempfile
 import time
@@ -114,6 +116,23 @@ def compare_builds(folder: Path, build: str, parts: int, rounds: int) -> list[li
     return [*rows, ratio_row("Bisecting / `git bisect run` with clean builds", "0.5", bisection, by_git)]
 
 
+def launcher_row(folder: Path, tool: str, parts: int) -> list[str]:
+    """Two CI jobs: the second finds the launcher's cache, and none of whyslow's."""
+    project = folder / "project"
+    make_project(project, parts)
+    full = timed(BUILDS["Make"], project)
+    # A port of its own keeps the user's sccache server, and so their cache, out of this.
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    stores = f"CCACHE_DIR={folder}/store SCCACHE_DIR={folder}/store SCCACHE_SERVER_PORT={port}"
+    os.environ["XDG_CACHE_HOME"] = str(folder / "cache")
+    jobs = []
+    for _ in range(2):
+        jobs.append(until_first_run(project, f"{stores} {BUILDS['Make']} CC='{tool} cc'"))
+        shutil.rmtree(folder / "cache")
+    return [tool, *(f"{job.seconds / full.seconds:.2f}" for job in jobs)]
+
+
 def add_many_files(project: Path, count: int) -> None:
     for number in range(count):
         file = project / f"data/{number // 100}/{number}.txt"
@@ -139,7 +158,7 @@ def rerun_row(folder: Path, title: str, fill: Callable[[Path], None], rounds: in
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--only", choices=[*BUILDS, "again"])
+    parser.add_argument("--only", choices=[*BUILDS, "launchers", "again"])
     arguments = parser.parse_args()
     parts, rounds, files, megabytes = (40, 3, 5_000, 100) if arguments.quick else (200, 5, 50_000, 1000)
     for name, build in BUILDS.items():
@@ -148,6 +167,12 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             header = ["Job", "Target", "Time", "CPU time", "The project's own"]
             print_table(f"{name}, {parts} C files", header, compare_builds(Path(folder), build, parts, rounds))
+    if arguments.only in (None, "launchers"):
+        launched = []
+        for tool in filter(shutil.which, ["ccache", "sccache"]):
+            with tempfile.TemporaryDirectory() as folder:
+                launched.append(launcher_row(Path(folder), tool, parts))
+        print_table("Both sides, cold / a full build", ["Launcher", "Its cache empty", "Its cache kept"], launched)
     if arguments.only not in (None, "again"):
         return
     fills: dict[str, Callable[[Path], None]] = {

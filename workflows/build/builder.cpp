@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <future>
 
 #include "support/failure.h"
 #include "support/fingerprint.h"
@@ -149,11 +150,16 @@ Sides Builder::build_both(const Selection& selection) const {
   const auto named = [&](const std::string& revision) {
     return source_of(repository, repository.resolve(revision, head_name), revision);
   };
-  std::optional<Source> base;
-  if (!selection.base.empty() || selection.revert.empty()) base = named(selection.base);
+  // Starting git is most of what an update costs beyond its build, so the two sides ask it at the same time.
+  auto found_base = std::async(std::launch::async, [&]() -> std::optional<Source> {
+    repository.tags();
+    if (selection.base.empty() && !selection.revert.empty()) return std::nullopt;
+    return named(selection.base);
+  });
   Source head = !selection.head.empty()  ? named(selection.head)
                 : overlay_.paths.empty() ? working_tree(repository)
                                          : overlay_.donor;
+  std::optional<Source> base = found_base.get();
   if (!selection.revert.empty()) {
     Source reverted = without_commit(repository, head, repository.resolve(selection.revert));
     (base ? head : base.emplace()) = std::move(reverted);

@@ -73,6 +73,7 @@ Repository::Repository(const fs::path& folder) {
 }
 
 void Repository::also_read(const fs::path& git_folder) const {
+  const std::scoped_lock lock(mutex_);
   const fs::path list = scratch() / "objects/info/alternates";
   write_file(list, try_read_file(list).value_or("") + (git_folder / "objects\n").string());
 }
@@ -95,13 +96,14 @@ launch::Captured Repository::attempt(const GitCall& call) const {
   for (const char* setting : kGitSettings) command.words.insert(command.words.end(), {"-c", setting});
   for (const char* limit : kGitMemoryLimits) command.words.insert(command.words.end(), {"-c", limit});
   command.words.insert(command.words.end(), call.arguments.begin(), call.arguments.end());
-  if (!call.input.empty()) write_file(command.input = scratch() / "input", call.input);
+  if (!call.input.empty()) write_file(command.input = scratch() / fmt::format("input-{}", gettid()), call.input);
   return capture_git(command);
 }
 
 std::string Repository::run(const GitCall& call) const {
   launch::Captured ran = attempt(call);
   if (!ran.outcome.ok()) {
+    const std::scoped_lock lock(mutex_);
     write_file(scratch() / "errors", ran.errors);
     throw Failure(fmt::format("'git {}' {}:{}", call.arguments.front(), ran.outcome.describe(),
                               last_lines(scratch() / "errors", 6)));

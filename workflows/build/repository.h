@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ctime>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,6 +29,7 @@ struct GitCall {
 };
 
 // The user's repository, seen through the git program. Whatever git writes goes to a private index and object store.
+// Several threads may use it, but only one may call tags().
 class Repository {
  public:
   // The repository that holds `folder`. Throws Failure when there is none.
@@ -66,6 +68,7 @@ class Repository {
   fs::path common_folder_;
   std::vector<fs::path> stores_;
   mutable std::optional<std::string> tags_;
+  mutable std::mutex mutex_;  // For files in the scratch folder.
 };
 
 // Variables by which a calling git hook would point git, or a build, at the user's repository, or by which all
