@@ -124,8 +124,8 @@ std::string SymbolTable::name_of(const Symbol& symbol) const {
 }
 
 bool SymbolTable::is_merged(const Symbol& function) const {
-  const auto aliases = std::ranges::equal_range(aliases_, function.address, {}, &Symbol::address);
-  return std::any_of(aliases.begin(), aliases.end(),
+  return std::any_of(std::ranges::lower_bound(aliases_, function.address, {}, &Symbol::address),
+                     std::ranges::upper_bound(aliases_, function.address, {}, &Symbol::address),
                      [&](const Symbol& alias) { return name_of(alias) != name_of(function); });
 }
 
