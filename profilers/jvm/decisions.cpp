@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "support/phrases.h"
 #include "support/text.h"
 
 namespace whyslow::jvm {
@@ -59,7 +60,7 @@ std::vector<std::string> differing_decisions(std::span<const Decisions> first, s
   }
   if (const std::size_t count = sentences.size(); count > kMostDecisionsShown + 1) {
     sentences.resize(kMostDecisionsShown);
-    sentences.push_back(fmt::format("JIT: {} more decisions differ.", count - kMostDecisionsShown));
+    sentences.push_back(fmt::format("JIT: and {}.", count_of(count - kMostDecisionsShown, "more difference")));
   }
   return sentences;
 }

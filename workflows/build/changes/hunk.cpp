@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "support/phrases.h"
 #include "workflows/build/changes/source_edits.h"
 
 namespace whyslow::changes {
@@ -27,7 +28,7 @@ void append_lines(std::string& hunk, char mark, const SourceFile* file, int firs
   for (int at = 0; file != nullptr && at < std::min(count, most_lines); ++at) {
     hunk += fmt::format("{}{}\n", mark, file->line(first + at).substr(0, kLongestShownLine));
   }
-  if (count > most_lines) hunk += fmt::format("\\ {} more lines\n", count - most_lines);
+  if (count > most_lines) hunk += fmt::format("\\ {}\n", count_of(count - most_lines, "more line"));
 }
 
 }  // namespace

@@ -98,6 +98,7 @@ std::string Diff::edit_tree(const std::string& tree, const std::string& entries)
 
 std::string Diff::tree_without(const HunkSet& undone) const {
   if (undone.empty() || undone.size() == hunks_.size()) return undone.empty() ? head_tree_ : base_tree_;
+  if (const auto known = trees_.find(undone); known != trees_.end()) return known->second;
   std::string removals;
   std::string additions;
   for (auto next = undone.begin(); next != undone.end();) {
@@ -119,7 +120,7 @@ std::string Diff::tree_without(const HunkSet& undone) const {
     removals += fmt::format("0 {}\t{}{}", object, head.path, '\0');
     if (named.mode != kAbsent) additions += fmt::format("{} {}\t{}{}", named.mode, object, named.path, '\0');
   }
-  return edit_tree(head_tree_, removals + additions);
+  return trees_[undone] = edit_tree(head_tree_, removals + additions);
 }
 
 std::vector<changes::Lines> Diff::places_without(const HunkSet& undone) const {

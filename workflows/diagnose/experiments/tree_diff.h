@@ -57,7 +57,8 @@ class Diff {
   std::string base_tree_;
   std::string head_tree_;
   std::vector<std::array<Version, 2>> files_;
-  std::vector<Hunk> hunks_;  // By file, then by line.
+  std::vector<Hunk> hunks_;                       // By file, then by line.
+  mutable std::map<HunkSet, std::string> trees_;  // Each takes several calls of git.
 };
 
 }  // namespace whyslow::diagnose
