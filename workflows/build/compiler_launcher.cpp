@@ -100,6 +100,8 @@ Compilation LaunchedCompilation::launcher(const std::string& digest) const {
   if (!is_ccache(launcher_)) {
     // It matches no path, and every version of sccache hashes it.
     run.arguments.push_back("-fdebug-prefix-map=/whyslow-" + digest + "=/");
+    // A hit of its direct mode may leave out the file of dependencies.
+    run.set_variable("SCCACHE_DIRECT", "false");
     return run;
   }
   if (run.variable("CCACHE_DISABLE") == kCcacheHeldBack) run.set_variable("CCACHE_DISABLE", std::nullopt);

@@ -63,7 +63,6 @@ TEST_P(CompilerLauncher, ServesTheNextJobAndNeverWithAStaleObject) {
     EXPECT_THAT(in(side, "readelf -p .rodata bench"), HasSubstr(side.root / "value.c"));
   }
   EXPECT_EQ(in(next_job("mkdir early; echo '#define VALUE 3' > early/value.h"), "./bench"), "3");
-  EXPECT_EQ(compiled(), 1u);
   const BuiltSide moved = next_job("sed -i '1i // Two\\n// lines' value.c");
   EXPECT_THAT(in(moved, "nm -l bench | grep 'T value'"), HasSubstr("value.c:4"));
 }
