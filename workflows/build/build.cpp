@@ -53,7 +53,7 @@ class Recorder {
     }
     for (const auto& [path, jobs] : trace.of_kind(kMissed)) add_missed(path);
     for (const auto& [path, jobs] : trace.of_kind(kWrote)) {
-      if (const auto inner = resolved_within_copy(path)) record_.written.insert(*inner);
+      if (const auto inner = resolved_within_copy(path)) record_.written[*inner].insert(jobs.begin(), jobs.end());
     }
     for (const auto& [pattern, jobs] : trace.of_kind(kWildcard)) {
       if (const auto inner = within_copy(fs::path(pattern).lexically_normal())) record_.wildcards.insert(*inner);

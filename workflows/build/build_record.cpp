@@ -72,11 +72,15 @@ bool departs_from(const BuildRecord& earlier, const PathSet& edits, const BuildR
     const std::string folder = fs::path(path).parent_path();
     if (!std::ranges::includes(readers_of(update, folder), readers_of(earlier, folder))) return true;
   }
-  // A source was compiled with other flags, which a CMakeLists.txt may give when it finds the cache of an earlier run.
-  const auto is_unexpected = [&](const std::string& job) { return job[0] != kGitJob && !expected.contains(job); };
+  // A CMakeLists.txt that finds the cache of an earlier run may give other headers or flags than it did then.
+  for (const auto& [path, words] : update.cmake_files) {
+    if (is_source(path) && earlier.cmake_files.contains(path) && earlier.cmake_files.at(path) != words) return true;
+  }
   return update.untraced || std::ranges::any_of(update.readers, [&](const auto& read) {
-           const auto& [path, jobs] = read;
-           return is_source(path) && !earlier.built.contains(path) && std::ranges::any_of(jobs, is_unexpected);
+           const bool is_own_source = is_source(read.first) && !earlier.built.contains(read.first);
+           return std::ranges::any_of(read.second, [&](const std::string& job) {
+             return (job[0] == kLinkJob || (is_own_source && job[0] != kGitJob)) && !expected.contains(job);
+           });
          });
 }
 

@@ -34,8 +34,8 @@ struct BuildRecord {
   PathSet lenders;            // See ObjectCache.
 
   // These are not saved.
-  PathSet written;        // Opened for writing.
-  PathSet pending_edits;  // What changed since, for updates that did not finish.
+  std::map<std::string, Jobs> written;  // With the jobs that opened them for writing.
+  PathSet pending_edits;                // What changed since, for updates that did not finish.
 };
 
 void write_record(const fs::path& file, const BuildRecord& record);

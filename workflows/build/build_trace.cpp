@@ -32,7 +32,7 @@ std::vector<Access> read_accesses(const fs::path& trace_file) {
 void Trace::add(AccessKind kind, std::string_view job, std::string_view path) {
   if (kind == kFound) return;
   Jobs& jobs = paths_[kind][absl::string_view(path.data(), path.size())];
-  if (kind != kMissed && kind != kWrote && path.starts_with(root_)) jobs.emplace(job);
+  if (kind != kMissed && path.starts_with(root_)) jobs.emplace(job);
 }
 
 void Trace::add_file(const fs::path& trace_file) {

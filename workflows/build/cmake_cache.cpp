@@ -32,8 +32,9 @@ std::vector<std::string> cache_files(const BuildRecord& record) {
 bool is_cmake_job(const std::string& job) { return job[0] == kCMakeJob; }
 
 // Whatever the layout, and without the words that name one of these files.
-Stamp digest_of_words(const fs::path& file, const std::set<fs::path>& file_names = {}) {
-  const std::string text = replace_all(replace_all(try_read_file(file).value_or(""), "(", " ( "), ")", " ) ");
+Stamp digest_of_words(const fs::path& root, const std::string& path, const std::set<fs::path>& file_names = {}) {
+  std::string text = without_slot_name(try_read_file(root / path).value_or(""), root.parent_path().filename().native());
+  text = replace_all(replace_all(std::move(text), "(", " ( "), ")", " ) ");
   std::string words;
   for (const std::string_view line : split(text, "\n")) {
     const size_t start = words.size();
@@ -59,11 +60,22 @@ bool caches_list_of_sources(const Slot& slot, const fs::path& extension) {
 }  // namespace
 
 Stamps digest_cmake_files(const fs::path& root, const BuildRecord& record) {
+  Jobs configuring;
+  for (const auto& [path, jobs] : record.readers) {
+    if (path.ends_with("CMakeLists.txt"))
+      std::ranges::copy_if(jobs, std::inserter(configuring, configuring.end()), is_cmake_job);
+  }
+  const auto is_cmake_file = [](const std::string& path) {
+    return path.ends_with("CMakeLists.txt") || path.ends_with(".cmake");
+  };
   Stamps digests;
-  for (const auto& [path, stamp] : record.files) {
-    const bool is_cmake_file = path.ends_with("CMakeLists.txt") || path.ends_with(".cmake");
-    if (is_cmake_file && (record.readers.contains(path) || record.written.contains(path))) {
-      digests[path] = digest_of_words(root / path);
+  for (const auto& [path, jobs] : record.readers) {
+    if (is_cmake_file(path)) digests[path] = digest_of_words(root, path);
+  }
+  for (const auto& [path, jobs] : record.written) {
+    const bool is_configured = std::ranges::find_first_of(jobs, configuring) != jobs.end();
+    if (is_configured && record.files.contains(path) && (is_cmake_file(path) || is_c_family(path))) {
+      digests[path] = digest_of_words(root, path);
     }
   }
   return digests;
@@ -86,7 +98,7 @@ PathSet without_sources_added_to_cmake(const Slot& built, const fs::path& root, 
   });
   std::erase_if(edits, [&](const std::string& path) {
     return record.cmake_files.contains(path) && !record.built.contains(path) && is_only_read_by_cmake(path) &&
-           fs::exists(root / path) && digest_of_words(root / path, added_names) == record.cmake_files.at(path);
+           fs::exists(root / path) && digest_of_words(root, path, added_names) == record.cmake_files.at(path);
   });
   return edits;
 }

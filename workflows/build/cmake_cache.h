@@ -10,7 +10,7 @@
 // cache. A new copy starts with the cache of another where the edits between them cannot change those answers.
 namespace whyslow::revisions {
 
-// For the CMake files in the copy that the build read or wrote: digests of their words.
+// Digests of the words of the CMake files in the copy, and of the sources that CMake configured.
 Stamps digest_cmake_files(const fs::path& root, const BuildRecord& record);
 
 // Of the edits that `root` has since the slot's build, leaves out new sources that only CMake can have noticed, and

@@ -283,17 +283,24 @@ TEST_F(CMakeCache, IsNotUsedWhereACheckReadsTheEdit) {
   EXPECT_EQ(in(both("HEAD").head, "out/bench"), "10");
 }
 
-// The option is used before it is declared, so only a second run of CMake finds it set.
-TEST_F(CMakeCache, NeverGivesOtherFlagsThanAFirstRun) {
-  sh(R"(printf '#ifdef AGAIN\n#define printf(...) printf("again")\n#endif\n' > again.h; sed -i '1a #include "again.h"' main.c)");
-  commit_project(
-      "if(LATE)\nset_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS AGAIN)\nendif()\n"
-      "option(LATE late ON)");
+// Each uses an option before it is declared, so only a second run of CMake finds it set.
+class SecondRunOfCMake : public CMakeCache, public ::testing::WithParamInterface<const char*> {};
+
+TEST_P(SecondRunOfCMake, NeverGivesOtherCodeThanAFirstRun) {
+  sh(R"(echo '#cmakedefine LATE' > late.in; sed -i '1a #include "out/late.h"' main.c
+    sed -i '2a #ifdef LATE\n#define value() 0\n#endif' main.c; echo 'int zero(void) { return 0; }' >> main.c)");
+  commit_project(fmt::format("file(TOUCH out/late.h)\n{}\noption(LATE late ON)", GetParam()));
   sh("echo '#define VALUE 3' > value.h");
   EXPECT_EQ(in(both("HEAD").head, "out/bench"), "3");
   sh("echo '#define VALUE 4' > value.h");
   EXPECT_EQ(in(both("HEAD").head, "out/bench"), "4");
 }
+
+INSTANTIATE_TEST_SUITE_P(
+    Uses, SecondRunOfCMake,
+    ::testing::Values("if(LATE)\nset_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS LATE)\nendif()",
+                      "configure_file(late.in late.h)",
+                      "if(LATE)\nlink_libraries(-Wl,--wrap=value,--defsym=__wrap_value=zero)\nendif()"));
 
 // A makefile with the usual faults: it lists no headers, keeps members in its archive, and misses changed flags.
 class RandomEdits : public Incremental, public ::testing::WithParamInterface<unsigned> {
