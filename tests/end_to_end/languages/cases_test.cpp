@@ -5,6 +5,7 @@
 #include "tests/end_to_end/languages/toolchains.h"
 #include "tests/profilers/profile_shares.h"
 #include "workflows/measure/harness/harness.h"
+#include "workflows/measure/harness/reported.h"
 
 namespace whyslow::testing {
 namespace {
@@ -142,6 +143,18 @@ criterion::criterion_main!(benches);
   EXPECT_THAT(list({"cargo", "bench", "--offline", "size"}), ElementsAre("size/(1)", "size/(1)0"));
   expect_case_alone({"size/(1)"});
   EXPECT_FALSE(fs::exists(folder / "target/criterion"));
+}
+
+TEST(MedianOfBatches, HoldsWaitsForAProcessorOnlyIfTheBatchesAreLong) {
+  const auto without_waits = [](double elapsed_ns) {
+    launch::Outcome outcome{.elapsed_ns = elapsed_ns};
+    outcome.activity.timeline = {{elapsed_ns, {.delay_ns = elapsed_ns / 2}}};
+    harness::Score score{.value = 1000};
+    harness::take_waits_out_of_median(score, 0.01, outcome);
+    return score.without_waits;
+  };
+  EXPECT_EQ(without_waits(0.2e9), 1000);
+  EXPECT_EQ(without_waits(5e9), 500);
 }
 
 TEST_F(Cases, OfPytestBenchmark) {

@@ -9,6 +9,7 @@
 #include "workflows/measure/harness/command_words.h"
 #include "workflows/measure/harness/hand_over.h"
 #include "workflows/measure/harness/harnesses.h"
+#include "workflows/measure/harness/reported.h"
 #include "workflows/measure/harness/single_case.h"
 
 namespace whyslow::harness {
@@ -107,6 +108,13 @@ class CargoBench : public SingleCaseHarness {
     add_unless_given(words, "--nresamples", "1001");
     words.insert(words.end(), {"--noplot", "--", pattern_for_exactly(listed.selection.name)});
     return command;
+  }
+
+  // libtest doubles its batches until they agree, for up to three seconds. It reports the median of the last 50, which
+  // take five sixths of the last round, and that round half of the run.
+  void take_out_waits(const ListedCase& listed, ScoredRun& run) override {
+    constexpr double kBatchShare = 1.0 / 50 * 5 / 6 / 2;
+    if (!programs_[listed.program].is_criterion) take_waits_out_of_median(run.scores.front(), kBatchShare, run.outcome);
   }
 
   TimedLoop timed_loop(const ListedCase& /*listed*/, const Invocation& /*invocation*/) override {

@@ -129,6 +129,10 @@ class GoBenchmark : public SingleCaseHarness {
     return command_with(listed.program, invocation, flags);
   }
 
+  void take_out_waits(const ListedCase& /*listed*/, ScoredRun& run) override {
+    if (run.operations) take_waits_out_of_last_loop(run.scores.front(), *run.operations, run.outcome);
+  }
+
   // Go fills its time by the clock, so on a busy machine it chooses too few.
   std::optional<std::uint64_t> iterations_after(const ScoredRun& run, const ListedCase& listed) override {
     if (!run.operations) return std::nullopt;

@@ -29,12 +29,18 @@ std::optional<double> nanoseconds_per_operation(const Score& score) {
 }
 
 void take_waits_out_of_last_loop(Score& score, double operations, const launch::Outcome& outcome) {
-  if (outcome.activity.timeline.empty()) return;
   const double end = outcome.activity.timeline.back().time;
   const double timed_ns = std::clamp(score.value * operations, 1.0, outcome.elapsed_ns);
   const launch::Activity::Amounts used = outcome.activity.between(end - timed_ns, end);
   score.without_waits = used.delay_ns < timed_ns ? score.value * (1 - used.delay_ns / timed_ns) : score.value;
   score.by_cpu_time = score.value * used.cpu_ns / timed_ns;
+}
+
+// Most batches that are shorter than a time slice meet no wait, and so neither does their median.
+void take_waits_out_of_median(Score& score, double batch_share, const launch::Outcome& outcome) {
+  constexpr double kTimeSliceNs = 3e6;  // The scheduler's default on most machines.
+  const double own_ns = outcome.elapsed_ns - outcome.activity.total().delay_ns;
+  score.without_waits = score.value * (own_ns * batch_share < kTimeSliceNs ? 1 : own_ns / outcome.elapsed_ns);
 }
 
 void keep_phases(Captures& captures, const std::function<bool(std::string_view)>& wanted) {

@@ -23,5 +23,7 @@ void add_note(Captures& captures, const std::string& note);
 
 // Sets `without_waits` and `by_cpu_time` of a time per operation, whose timed loop was the last thing that the run did.
 void take_waits_out_of_last_loop(Score& score, double operations, const launch::Outcome& outcome);
+// Sets `without_waits` of a time that is the median of batches, each of which took this part of the run.
+void take_waits_out_of_median(Score& score, double batch_share, const launch::Outcome& outcome);
 
 }  // namespace whyslow::harness

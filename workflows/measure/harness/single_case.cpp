@@ -68,9 +68,9 @@ ScoredRun SingleCaseHarness::score_of(const launch::Outcome& outcome, const List
     add_report(report, true, run);
     const results::Score& main = report.scores.at(0);
     if (main.operations > 0) run.operations = main.operations;
-    Score& score = run.scores.front();
-    if (ends_with_loop() && run.operations && score.status == Status::ok && score.unit == "ns/op")
-      take_waits_out_of_last_loop(score, *run.operations, outcome);
+    const Score& score = run.scores.front();
+    if (score.status == Status::ok && score.unit == "ns/op" && !outcome.activity.timeline.empty())
+      take_out_waits(listed, run);
     run.iterations = iterations_after(run, listed);
   } catch (const Failure& failure) {
     run.status = Status::incorrect;

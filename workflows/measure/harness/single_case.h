@@ -28,6 +28,8 @@ class SingleCaseHarness : public Harness {
   // By default, what the program printed. Throws Failure.
   virtual results::Report report_of(const ListedCase& listed, const Invocation& invocation);
   virtual TimedLoop timed_loop(const ListedCase& listed, const Invocation& invocation) = 0;
+  // Sets Score::without_waits of the main score, a time, where the way in which the harness timed it tells.
+  virtual void take_out_waits(const ListedCase& /*listed*/, ScoredRun& /*run*/) {}
   // Where the harness can be given a count, that for the next runs.
   virtual std::optional<std::uint64_t> iterations_after(const ScoredRun& /*run*/, const ListedCase& /*listed*/) {
     return std::nullopt;
