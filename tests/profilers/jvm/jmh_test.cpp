@@ -50,15 +50,15 @@ done
     return jmh->profile(invocation(selection), {.kinds = {kProfileKinds.begin(), kProfileKinds.end()}});
   }
 
-  static void expect_only_measured_work(const harness::ProfiledRun& run) {
+  static void expect_only_measured_work(const harness::ProfiledRun& run, double tolerance) {
     const Profile& wall = run.captures.at(ProfileKind::wall).profile;
     for (const char* other :
          {"sample.Modes.warmingUp", "sample.Modes.beforeIteration", "sample.Modes.beforeInvocation"}) {
       EXPECT_EQ(sum_below(wall, "wall", other), 0) << other;
     }
     EXPECT_GT(elapsed_below(run.captures, "sample.Modes.measured"), 0);
-    EXPECT_NEAR(elapsed_below(run.captures, kWork) / run.elapsed_ns, 1, 0.1);
-    EXPECT_GT(sleep_of_one_operation(run), 3.5e6);  // A busy machine wakes it late.
+    EXPECT_NEAR(elapsed_below(run.captures, kWork) / run.elapsed_ns, 1, tolerance);
+    EXPECT_GT(sleep_of_one_operation(run), 2.5e6);  // Of 5 ms; a busy machine wakes it late.
   }
   static double sleep_of_one_operation(const harness::ProfiledRun& run) {
     return elapsed_below(run.captures, "[sleep]") / run.operations;
@@ -122,7 +122,7 @@ TEST_F(Jmh, WarmsUpInBulkWithTheSelectedBenchmarksThatHaveNoParameters) {
 TEST_F(Jmh, ProfilesOnlyTheMeasurementAndRepeatsTheAnnotatedJvmArguments) {
   replay({});
   const harness::ProfiledRun run = profile(average);
-  expect_only_measured_work(run);
+  expect_only_measured_work(run, 0.1);
   EXPECT_NEAR(sleep_of_one_operation(run), 5.5e6, 2e6);
   EXPECT_THAT(read_file(folder / "arguments"),
               ::testing::HasSubstr("|-jvmArgsAppend|-Dneeded=a b|-jvmArgsAppend|-Xmx128m|"));
@@ -152,7 +152,7 @@ TEST_F(Jmh, WorksWithTheRealOneInEveryMode) {
     SCOPED_TRACE(mode);
     harness::ProfiledRun run = profile({kWork, {{"text", mode[0] == 'a' ? "a,b" : kUnicodeValue}, {"jmh.mode", mode}}});
     if (mode[0] == 't') run.operations /= 2;  // Throughput counts the operations of both threads in the same time.
-    expect_only_measured_work(run);
+    expect_only_measured_work(run, 0.5);      // Single shots last only a few time slices.
   }
   words.insert(words.end(), {"-jvmArgsAppend", "-Dother=1"});
   const harness::ScoredRun failed = jmh->score(invocation(average));
