@@ -170,7 +170,6 @@ BuildAttempt run_build(const Slot& slot, const BuildOrder& order, const GitView&
   CompileServer server(scratch.path(), objects, trace);
   attempt.outcome = run_script(slot, order, scratch / "trace", server.address());
   const CompileServer::Counts counts = server.finish();
-  attempt.may_be_stale = objects.has_outdated_memory();
   attempt.has_compile_error = counts.failed > 0;
   attempt.compiled_serially =
       counts.compiled > 1 && counts.most_at_once == 1 && counts.compiling.count() > attempt.outcome.elapsed_ns / 2;
@@ -187,6 +186,7 @@ BuildAttempt run_build(const Slot& slot, const BuildOrder& order, const GitView&
   }
   if (!record.lenders.empty()) record.files = stamps_below(slot.root());
   trace.add_file(scratch / "trace");
+  attempt.may_be_stale = objects.has_outdated_memory(trace.of_kind(kWrote));
   recorder.add(trace);
   record.cmake_files = digest_cmake_files(slot.root(), record);
   if (earlier.compiler.empty() && !order.is_variant)

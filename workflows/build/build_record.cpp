@@ -198,7 +198,8 @@ bool is_complete_rebuild(const BuildRecord& earlier, const PathSet& edits, const
   return std::ranges::all_of(earlier.readers, [&](const auto& read) {
     const auto& [path, jobs] = read;
     const bool may_differ = edits.contains(path) || (is_product(path) && is_source(path));
-    return !may_differ || repeats_readers(rebuild, all_jobs, path, jobs);
+    return (!may_differ || repeats_readers(rebuild, all_jobs, path, jobs)) &&
+           repeats_links_in_full(rebuild, all_jobs, path, jobs);
   });
 }
 

@@ -119,7 +119,7 @@ bool CompileServer::answer_request(Client& client, std::string_view packet) {
 
 bool CompileServer::start_launcher(Client& client) try {
   const LaunchedCompilation& launched = client.launched.value();
-  const std::vector<Access> accesses = read_accesses(client.trace_file);
+  const std::vector<Access> accesses = launched.accesses();
   std::optional<std::string> preprocessed = launched.take_preprocessed(accesses);
   if (!preprocessed) return false;
   const std::string digest = cache_.digest_of_inputs(client.compilation, std::move(*preprocessed), accesses);
@@ -131,10 +131,9 @@ bool CompileServer::start_launcher(Client& client) try {
 }
 
 void CompileServer::end(const Client& client, std::string_view message) {
-  std::vector<Access> accesses = read_accesses(client.trace_file);
-  if (client.launched && client.awaited == Client::Step::launcher) {
-    accesses.insert(accesses.end(), client.launched->outputs().begin(), client.launched->outputs().end());
-  }
+  const std::vector<Access> accesses = client.launched && client.awaited == Client::Step::launcher
+                                           ? client.launched->accesses()
+                                           : read_accesses(client.trace_file);
   for (const auto& [kind, path] : accesses) trace_.add(kind, client.compilation.job, path);
   counts_.compiling += std::chrono::system_clock::now() - client.started;
   if (message.starts_with(kFailed)) ++counts_.failed;

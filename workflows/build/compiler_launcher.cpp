@@ -63,11 +63,24 @@ std::optional<LaunchedCompilation> LaunchedCompilation::of(const Compilation& co
   if (source.empty()) return std::nullopt;
   if (object.empty()) object = source.filename().replace_extension(".o");
   if (dependencies.empty()) dependencies = fs::path(object).replace_extension(".d");
-  launched.outputs_ = {{kWrote, compilation.folder / object}};
-  if (lists_dependencies) launched.outputs_.push_back({kWrote, compilation.folder / dependencies});
+  launched.untraced_ = {{kWrote, compilation.folder / object}};
+  if (lists_dependencies) launched.untraced_.push_back({kWrote, compilation.folder / dependencies});
   launched.compilation_ = compilation;
   launched.trace_file_ = trace_file;
   return launched;
+}
+
+std::vector<Access> LaunchedCompilation::accesses() const {
+  std::vector<Access> all = read_accesses(trace_file_);
+  const std::string folders = compilation_.variable("COMPILER_PATH") + ':' + compilation_.variable("PATH");
+  for (const std::string_view folder : split(folders, ":")) {
+    const fs::path assembler = fs::path(compilation_.folder) / folder / "as";
+    const bool is_there = access(assembler.c_str(), X_OK) == 0;
+    all.push_back({is_there ? kRan : kMissed, assembler});
+    if (is_there) break;
+  }
+  all.insert(all.end(), untraced_.begin(), untraced_.end());
+  return all;
 }
 
 Compilation LaunchedCompilation::preprocessor() const {

@@ -28,8 +28,8 @@ class LaunchedCompilation {
   std::optional<std::string> take_preprocessed(const std::vector<Access>& accesses) const;
   // It runs outside the trace.
   Compilation launcher(const std::string& digest) const;
-  // What the trace would have shown of the launcher.
-  const std::vector<Access>& outputs() const { return outputs_; }
+  // The trace, with what it would have shown of the launcher: the assembler and the outputs.
+  std::vector<Access> accesses() const;
 
  private:
   fs::path preprocessed_file() const { return trace_file_.string() + ".i"; }
@@ -38,7 +38,7 @@ class LaunchedCompilation {
   std::string launcher_;
   fs::path trace_file_;
   std::vector<std::string> preprocessor_arguments_;
-  std::vector<Access> outputs_;
+  std::vector<Access> untraced_;
 };
 
 }  // namespace whyslow::revisions

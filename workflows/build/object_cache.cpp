@@ -157,10 +157,16 @@ bool ObjectCache::is_in_state(const Access& input, const std::string& state) {
   return known->second == state;
 }
 
-bool ObjectCache::has_outdated_memory() {
+bool ObjectCache::has_outdated_memory(const Trace::Paths& written) {
+  std::set<fs::path> written_outside;
+  for (const auto& [path, jobs] : written) {
+    if (!is_in_slot(path)) written_outside.insert(fs::path(path).lexically_normal());
+  }
   for (const auto& [kind, states] : outside_states_) {
     for (const auto& [path, state] : states) {
       if (state_of({kind, path}) != state) return true;
+      // Absent at first and at last, but not in between.
+      if (state.empty() && written_outside.contains(fs::path(path).lexically_normal())) return true;
     }
   }
   return false;

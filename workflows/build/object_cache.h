@@ -37,7 +37,7 @@ class ObjectCache {
              const std::vector<Access>& accesses, const std::string& warnings);
 
   // At the end of the build: whether an object may have been restored by an outside state that no longer held.
-  bool has_outdated_memory();
+  bool has_outdated_memory(const Trace::Paths& written);
 
   bool stores() const { return use_.stores; }
   // For the key of a compiler launcher: all that decides the object, given the preprocessor's output and accesses.

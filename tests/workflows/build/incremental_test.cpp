@@ -151,6 +151,9 @@ TEST_F(Incremental, AHeaderThatTheBuildInstallsBetweenTwoCompilationsIsNoticed) 
       R"(cc="cc -I$HOME/early -Ilate"; $cc -c probe.c && sh step.sh && $cc -c value.c && cc main.c value.o -o bench)");
   EXPECT_EQ(in(side_at("plain"), "./bench"), "2");
   EXPECT_EQ(in(side_at("HEAD"), "./bench"), "7");
+  recipe.build += R"(; rm "$HOME/early/value.h")";
+  sh(R"(rm "$HOME/early/value.h")");
+  EXPECT_EQ(in(side_at("HEAD"), "./bench"), "7");
 }
 
 TEST_F(Incremental, ADamagedObjectIsCompiledAgain) {
