@@ -107,6 +107,7 @@ DeferredInterrupt::DeferredInterrupt() : signal_(caught_signal.exchange(0)) {
 
 DeferredInterrupt::~DeferredInterrupt() {
   if (signal_ == 0) return;
+  start_deadline();  // The time of the clean-up does not count.
   caught_signal = signal_;
   release_interrupts();
 }

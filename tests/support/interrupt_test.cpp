@@ -73,12 +73,19 @@ TEST(Signal, EndsAComputationOfAMeasuringCommandButNotItsSaving) {
 }
 
 TEST(Signal, EndsAWaitForALock) {
-  const TemporaryFolder folder;
+  const TemporaryFolder folder;  // It is locked while it lives.
   const auto work = [&] {
     start_as_whyslow();
-    std::raise(SIGTERM);
-    EXPECT_THROW(lock_folder(folder.path(), IfLocked::wait), Failure);
-    std::fputs("gave up\n", stderr);
+    const pthread_t waiter = pthread_self();
+    const std::jthread sender([&] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      pthread_kill(waiter, SIGTERM);  // NOLINT(bugprone-bad-signal-to-kill-thread): it has a handler.
+    });
+    try {
+      lock_folder(folder.path(), IfLocked::wait);
+    } catch (const Failure&) {
+      std::fputs("gave up\n", stderr);
+    }
     stop_catching_interrupts();
   };
   EXPECT_EXIT(work(), KilledBySignal(SIGTERM), "gave up");

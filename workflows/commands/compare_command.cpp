@@ -2,6 +2,7 @@
 
 #include <boost/program_options/value_semantic.hpp>
 
+#include "support/interrupt.h"
 #include "workflows/commands/output_folder.h"
 #include "workflows/commands/session.h"
 #include "workflows/diagnose/diagnosis.h"
@@ -60,6 +61,7 @@ ExitStatus run_compare(const Arguments& arguments) {
   session.prepare();
   const Measurement measurement = session.measure();
   const AllocationCounts allocations = count_allocations(measurement, {}, session.settings);
+  hold_interrupts();  // What was measured must be saved.
   return session.finish(assemble_run(session.header, measurement, {}, allocations));
 }
 

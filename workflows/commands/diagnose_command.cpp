@@ -17,6 +17,7 @@ ExitStatus run_diagnose(const Arguments& arguments) {
       diagnose_cases(measurement, session.sides, session.settings, session.header.invocation, session.folder);
   const AllocationCounts allocations =
       interrupting_signal() == 0 ? count_allocations(measurement, diagnosed, session.settings) : AllocationCounts();
+  hold_interrupts();  // What was measured must be saved.
   const DeferredInterrupt deferred;
   Run run = assemble_run(session.header, measurement, std::move(diagnosed), allocations);
   run.result.growth = growth::fit_growth(run);

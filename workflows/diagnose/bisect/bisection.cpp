@@ -195,6 +195,7 @@ Run find_culprits(const Settings& settings, const Result& header, const RunFolde
     prepend(run_of(compare_ends(), header), run);
     add_each_once(run.result.warnings, ends.warnings);
   }
+  hold_interrupts();  // Until the caller has saved the run. Removing the builds, first, may take long.
   if (interrupting_signal() == 0) saved.discard();
   return run;
 }
