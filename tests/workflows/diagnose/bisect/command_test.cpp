@@ -82,7 +82,7 @@ TEST_F(BisectCommand, BlamesNothingWhereNothingChanged) {
 TEST_F(BisectCommand, SaysWhenTheCulpritMayBeABrokenCommit) {
   commits("idle a; touch broken; echo 50 > cost-b; commit hidden; rm broken; commit repaired; idle b");
   EXPECT_THAT(culprits(), ElementsAre("repaired"));
-  EXPECT_THAT(result.warnings, Contains(HasSubstr("do not build")));
+  EXPECT_THAT(result.warnings, Contains(HasSubstr("could not be built")));
   EXPECT_THAT(read_file(folder / "whyslow-out/result.json"), HasSubstr(std::string(trim(sh("git rev-parse HEAD~2")))));
 }
 

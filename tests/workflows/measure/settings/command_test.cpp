@@ -17,7 +17,7 @@ TEST_F(SuiteCommand, InitMakesTheBaseTheOnlyOptionNeededAlsoFromASubfolder) {
   const auto ran = run_whyslow({"compare", "--base", "main", "--runs", "2"}, "sub");
   ASSERT_TRUE(ran.outcome.ok()) << ran.errors;
   const Case entry = read_result(folder / "sub/whyslow-out").cases.at(0);
-  EXPECT_EQ(entry.name, "main");
+  EXPECT_EQ(entry.name, "bench");
   EXPECT_EQ(entry.head.value_or(SideScores()).samples.size(), 2u);
 }
 
