@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <boost/program_options/value_semantic.hpp>
 #include <cmath>
+#include <future>
 
+#include "support/progress.h"
 #include "support/text.h"
 #include "workflows/commands/command.h"
 #include "workflows/commands/output_folder.h"
@@ -36,11 +38,21 @@ std::array<std::optional<double>, 2> operations_from(const Arguments& arguments)
 
 bool is_saved_run(const fs::path& path) { return fs::is_directory(path) || path.filename() == "result.json"; }
 
-Run read_diff_side(const Arguments& arguments, size_t side) {
-  const std::string& path = arguments.operands[side];
-  if (is_saved_run(path)) return diagnosis::saved_side(path, operations_from(arguments)[side]);
-  Profile profile = read_with_notes(path, reading_options(arguments)).profile;
-  return diagnosis::side_from_profile(std::move(profile), path, operations_from(arguments)[side]);
+BothSides<Run> read_diff_sides(const Arguments& arguments) {
+  const std::vector<std::string>& paths = arguments.operands;
+  const formats::ReadOptions options = reading_options(arguments);
+  // The head is read meanwhile, unless it is a pipe, which could keep an error in the base waiting.
+  auto head_file = std::async(
+      fs::is_regular_file(paths[kHead]) && !is_saved_run(paths[kHead]) ? std::launch::async : std::launch::deferred,
+      [&] { return formats::read_profile(paths[kHead], options); });
+  const auto read_side = [&](Side side) {
+    const std::optional<double> operations = operations_from(arguments)[side];
+    if (is_saved_run(paths[side])) return diagnosis::saved_side(paths[side], operations);
+    formats::ProfileFile file = side == kHead ? head_file.get() : formats::read_profile(paths[side], options);
+    for (const std::string& note : file.notes) progress::note(note);
+    return diagnosis::side_from_profile(std::move(file.profile), paths[side], operations);
+  };
+  return {read_side(kBase), read_side(kHead)};
 }
 
 ExitStatus run_diff(const Arguments& arguments) {
@@ -56,8 +68,8 @@ ExitStatus run_diff(const Arguments& arguments) {
   if (is_one_run) {
     run = diagnosis::explain_again(header, operands[0]);
   } else {
-    Run base = read_diff_side(arguments, kBase);
-    run = diagnosis::explain_saved(std::move(header), std::move(base), read_diff_side(arguments, kHead), threshold);
+    auto [base, head] = read_diff_sides(arguments);
+    run = diagnosis::explain_saved(std::move(header), std::move(base), std::move(head), threshold);
   }
   RunFolderWriter writer(output);
   publish(writer, run);

@@ -90,6 +90,9 @@ bool CallCosts::changed_only_here(const Call& call) const {
 
 std::map<std::string, std::string> guess_renames(const CallTree& tree, const CostTable& table,
                                                  const FunctionChanges& functions) {
+  bool any_vanished = false;
+  for (size_t id = 1; id < tree.function_count(); ++id) any_vanished |= !tree.function(FunctionId(id)).seen[kHead];
+  if (!any_vanished) return {};
   const CallCosts costs(tree, table);
   std::map<FunctionId, BothSides<std::vector<FunctionId>>> only_on;
   for (const CallCosts::Call& call : costs.calls()) {
