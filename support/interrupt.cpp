@@ -77,6 +77,9 @@ void end_by_signal(int signal) {
   if (!errors_on_terminal) message.remove_prefix(1);  // No progress line or "^C" stands before it.
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
   std::signal(signal, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
   std::raise(signal);   // So that a calling shell stops too.
   _exit(128 + signal);  // The first process of a container survives that.
 }

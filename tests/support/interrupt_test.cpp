@@ -20,7 +20,8 @@ void start_as_whyslow() {
 }
 
 void compute_for(double seconds) {
-  for (const std::clock_t end = std::clock() + seconds * CLOCKS_PER_SEC; std::clock() < end;) continue;
+  // The thread sanitizer delivers signals only at calls that it intercepts, such as this one.
+  for (const std::clock_t end = std::clock() + seconds * CLOCKS_PER_SEC; std::clock() < end;) std::time(nullptr);
 }
 
 TEST(Signal, EndsWorkThatNeverLooksForIt) {
