@@ -65,7 +65,7 @@ class Index {
 
 }  // namespace
 
-int main(int count, char** words) {
+int main(int count, char** words) {  // NOLINT(bugprone-exception-escape): a workload may abort.
   if (count != 2) return 2;
   const long rounds = std::atol(words[1]);
   const auto start = std::chrono::steady_clock::now();

@@ -13,7 +13,7 @@ ProfiledCases diagnose_cases(const Measurement& measurement, const std::vector<r
   return std::move(profiling.cases);
 }
 
-Run assemble_run(Result header, const Measurement& measurement, ProfiledCases profiled,
+Run assemble_run(Result header, const Measurement& measurement, ProfiledCases&& profiled,
                  const AllocationCounts& allocations) {
   Run run{std::move(header)};
   run.result.cases = measurement.cases;

@@ -10,7 +10,7 @@ ProfiledCases diagnose_cases(const Measurement& measurement, const std::vector<r
                              const Settings& settings, const std::string& invocation, const RunFolderWriter& folder);
 
 // `header` is a result without cases.
-Run assemble_run(Result header, const Measurement& measurement, ProfiledCases profiled = {},
+Run assemble_run(Result header, const Measurement& measurement, ProfiledCases&& profiled = {},
                  const AllocationCounts& allocations = {});
 
 }  // namespace whyslow

@@ -9,6 +9,13 @@ const ROW = 20;
 export const texts = (page: Page, selector: string) =>
   page.$$eval(selector, (elements) => elements.map((element) => element.textContent ?? ""));
 
+/** In place of waitForFunction, whose eval the page's security policy blocks in older releases of Firefox. */
+export async function until(holds: () => Promise<boolean>): Promise<void> {
+  for (const start = Date.now(); !(await holds()); await pause(20)) {
+    assert.ok(Date.now() - start < PATIENCE_MS, `it never held that ${holds}`);
+  }
+}
+
 /** Waits until an element that the selector finds has this text, and gives its place among them. */
 export async function shows(page: Page, selector: string, wanted: string | RegExp): Promise<number> {
   for (const start = Date.now(); ; await pause(20)) {
@@ -86,7 +93,7 @@ export async function pasted(page: Page): Promise<string> {
   await page.keyboard.down("Control");
   await page.keyboard.press("v");
   await page.keyboard.up("Control");
-  await page.waitForFunction((element) => element.value !== "", {}, area);
+  await until(() => area.evaluate((element) => element.value !== ""));
   return area.evaluate((element) => element.value);
 }
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import type { Page } from "puppeteer-core";
-import { boxOf, clickText, enter, press, shows, texts } from "./actions";
-import { MARKUP, made, shell, visit, write } from "./support";
+import { boxOf, clickText, enter, press, shows, texts, until } from "./actions";
+import { MARKUP, made, resize, shell, visit, write } from "./support";
 
 const SPECIAL_NAMES: Record<number, string | undefined> = { 3: MARKUP, 4: "schedule [deploy]" };
 
@@ -38,7 +38,7 @@ visit("a suite leads with its worst case, and each other case has its sentence",
   const others = await texts(page, ".others li");
   assert.match(others[0], /^case_20 /);
   assert.equal(others[8], "and 3 more that changed or failed");
-  await page.setViewport({ width: 1280, height: 400 });
+  await resize(page, { width: 1280, height: 400 });
   await clickText(page, ".others a", "case_6");
   await shows(page, "h1", /^case_6 .*2.3 times slower/);
   assert.equal(await page.evaluate(() => scrollY), 0);
@@ -70,7 +70,7 @@ visit(
     await page.click("tbody button");
     await shows(page, ".card h2", MARKUP);
     await shows(page, "tr[aria-current]", MARKUP);
-    await page.waitForFunction(() => document.querySelectorAll(".card circle").length === 60);
+    await until(async () => (await texts(page, ".card circle")).length === 60);
     await press(page, "7");
     await shows(page, "h1", "How this was measured");
     await press(page, "2");

@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import type { Browser, Page } from "puppeteer-core";
+import type { Browser, Page, Viewport } from "puppeteer-core";
 import { BROWSERS, launch } from "./browsers";
 
 /** Text that would run, or break the page, wherever it were taken for markup. */
@@ -55,6 +55,12 @@ export function visit(name: string, file: Visit["file"], options: Options, steps
   visits.push({ name, file, steps, ...options });
 }
 
+/** Older releases of Firefox take the size, and then refuse the screen's orientation. */
+export const resize = (page: Page, viewport: Viewport) =>
+  page.setViewport(viewport).catch((error) => {
+    if (!String(error).includes("unknown command emulation.setScreenOrientationOverride")) throw error;
+  });
+
 async function carryOut(browser: Browser, { file, at = "", phone, steps }: Visit): Promise<void> {
   const address = pathToFileURL(file()).href;
   const page = await browser.newPage();
@@ -65,7 +71,7 @@ async function carryOut(browser: Browser, { file, at = "", phone, steps }: Visit
     if (!request.url().startsWith(address) && !request.url().startsWith("data:")) faults.push(request.url());
   });
   try {
-    if (phone) await page.setViewport({ width: 390, height: 720, hasTouch: true, isMobile: true });
+    if (phone) await resize(page, { width: 390, height: 720, hasTouch: true, isMobile: true });
     await page.goto(`${address}#${at}`);
     await steps(page);
   } finally {
