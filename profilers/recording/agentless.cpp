@@ -13,6 +13,11 @@ void AgentlessWatch::poll(std::map<pid_t, Task>& tasks, const Target& target, co
   for (auto& [tid, task] : tasks) {
     Thread& thread = threads_[tid];
     if (target.has_agent(task.pid)) {
+      // The same program has the agent now, so it was only slow to load.
+      if (!thread.program.empty() && thread.program == task.name()) {
+        used_ns_ -= thread.counted_ns;
+        programs_.erase(thread.program);
+      }
       thread = {.had_agent = true};
       continue;
     }
@@ -20,10 +25,11 @@ void AgentlessWatch::poll(std::map<pid_t, Task>& tasks, const Target& target, co
     if (!scheduling) continue;
     if (std::exchange(thread.had_agent, false)) thread.accounted_ns = scheduling->run_ns;
     if (scheduling->run_ns <= thread.accounted_ns + (thread.confirmed || tid != task.pid ? 0 : kLoadingNs)) continue;
-    if (!std::exchange(thread.confirmed, true) && task.pid == tid) programs_.insert(task.name());
+    if (!std::exchange(thread.confirmed, true) && task.pid == tid) programs_.insert(thread.program = task.name());
     const auto used = static_cast<double>(scheduling->run_ns - thread.accounted_ns);
     if (!handle(task, used)) continue;
     thread.accounted_ns = scheduling->run_ns;
+    thread.counted_ns += used;
     used_ns_ += used;
   }
 }

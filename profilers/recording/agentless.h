@@ -30,6 +30,8 @@ class AgentlessWatch {
     std::uint64_t accounted_ns = 0;
     bool had_agent = false;
     bool confirmed = false;
+    std::string program;    // Of a confirmed main thread.
+    double counted_ns = 0;  // Its part of used_ns().
   };
   absl::flat_hash_map<pid_t, Thread> threads_;
   double used_ns_ = 0;

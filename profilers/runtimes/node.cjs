@@ -2,6 +2,7 @@
 //   frame <tab> ID <tab> CALLER <tab> LINE <tab> FIRST_LINE <tab> FUNCTION <tab> FILE
 //   time <tab> FRAME <tab> MICROSECONDS
 //   heap <tab> FRAME <tab> BYTES
+//   no-heap
 "use strict";
 
 function startProfilers(sampleMicroseconds, sampleBytes, measuresTime, folder) {
@@ -88,7 +89,9 @@ function startProfilers(sampleMicroseconds, sampleBytes, measuresTime, folder) {
     try {
       const heap = post("HeapProfiler.stopSampling");
       addTimes(post("Profiler.stop").profile);
-      addHeap(heap.profile.head, 0);
+      // Before Node 20, V8 forgets the samples of objects that it has collected.
+      if (major >= 11) addHeap(heap.profile.head, 0);
+      else lines.push("no-heap");
       writeFileSync(`${folder}/${process.pid}/${tid}.part`, `${lines.splice(0).join("\n")}\n`);
       renameSync(`${folder}/${process.pid}/${tid}.part`, `${folder}/${process.pid}/${tid}`);
       frames.clear();

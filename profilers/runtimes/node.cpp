@@ -112,6 +112,11 @@ class Node : public Interpreter {
           "a process of Node was killed or did not answer, so its functions are not visible");
     if (kind == ProfileKind::lock) leave_out_own_locks(capture);
     if (kind != ProfileKind::alloc) return;
+    if (is_too_old_for_heap_) {
+      capture.quality.unavailable = "Node shows its allocations only from version 20 on";
+      capture.profile = Profile(capture.profile.types());
+      return;
+    }
     // V8 tells only bytes. Beside them, the counts and live memory of malloc alone would mislead.
     if (stacks.total() > capture.profile.total()) {
       Profile bytes(stacks.types());
@@ -192,6 +197,8 @@ class Node : public Interpreter {
         stacks.add({stack(1)}, 0, static_cast<double>(number(2)));
         allocators.emplace((allocators.empty() ? 0 : allocators.rbegin()->first) + static_cast<double>(number(2)),
                            stack(1));
+      } else if (fields[0] == "no-heap") {
+        is_too_old_for_heap_ = true;
       } else if (fields[0] == "time" && fields.size() == 3 && stack(1) != StackId::root) {
         seen.push_back({number(2) * 1000, stack(1)});
       }
@@ -208,6 +215,7 @@ class Node : public Interpreter {
   std::vector<Moment> moments_;
   absl::flat_hash_map<pid_t, std::vector<Seen>> threads_;
   bool lost_a_process_ = false;
+  bool is_too_old_for_heap_ = false;
   int questions_ = 0;
 };
 

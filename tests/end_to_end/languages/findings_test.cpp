@@ -150,6 +150,7 @@ TEST_P(Findings, NameEachEditItsFunctionAndItsMechanism) {
   fs::create_symlink(python(), home / "python3");
   write_project(kHead, kBase);
   expect_cause("score", GetParam().computation[kHead], {Mechanism::cpu});
+  if (GetParam().language == "Node" && !node_shows_allocations()) return;
   write_project(kBase, kHead);
   expect_cause("is_keyword", GetParam().allocation[kHead], {Mechanism::alloc, Mechanism::gc});
 }

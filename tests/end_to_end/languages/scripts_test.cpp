@@ -104,8 +104,13 @@ else for (let round = 0; round < 40000; round++) globalThis.kept = round % 40 ? 
   EXPECT_EQ(output, "done\n");
   EXPECT_GT(total_under(cpu, sample_type::cpu, "checksum"), 0.3 * total_under(cpu, sample_type::cpu, "<a.js>"));
   EXPECT_THAT(places_of(cpu, "checksum"), Contains("a.js:3 (1)"));
-  const Profile alloc = profile("node a.js; exit", {ProfileKind::alloc}).at(ProfileKind::alloc).profile;
-  EXPECT_NEAR(total_under(alloc, sample_type::alloc_bytes, "rows"), 85e6, 25e6);
+  const Capture alloc = profile("node a.js; exit", {ProfileKind::alloc}).at(ProfileKind::alloc);
+  EXPECT_THAT(alloc.quality.notes, ::testing::Each(::testing::Not(::testing::HasSubstr("could not enter"))));
+  if (whyslow::testing::node_shows_allocations()) {
+    EXPECT_NEAR(total_under(alloc.profile, sample_type::alloc_bytes, "rows"), 85e6, 25e6);
+  } else {
+    EXPECT_THAT(alloc.quality.unavailable, ::testing::HasSubstr("version 20"));
+  }
   EXPECT_EQ(sh("ls"), "a.js\n");
 }
 

@@ -9,6 +9,10 @@ inline bool succeeds(const std::string& script) {
   return launch::capture({.words = launch::shell(script)}).outcome.ok();
 }
 
+inline bool node_shows_allocations() {
+  return succeeds("node -e 'process.exit(+(parseInt(process.versions.node) < 20))'");
+}
+
 // Debian's, which has its pytest-benchmark. The variable names another release to test.
 inline std::string python() {
   const std::string chosen = environment_value("WHYSLOW_TEST_PYTHON");
