@@ -275,6 +275,7 @@ void WorkloadRuns::add_remarks(Comparison& comparison, bool is_first, std::vecto
   const SideRuns& head = comparisons_.side(comparison.head_side);
   if (warm_up_ && warm_up_->is_same_work) return note_same_work(entry);
   if (entry.base) {
+    if (!benchmark.runs && !entry.secondary) stats::correct_for_stopping(entry, plan_, benchmark.threshold);
     note_resolution(entry, benchmark, round_time(), plan_.looks.empty() ? 0 : plan_.looks.back().runs);
     doubt_rare_slowdown(entry, benchmark.threshold);
     bound_by_timeout(entry, base, head);

@@ -65,6 +65,21 @@ bool worth_more_runs(const Case& judged, double threshold, int most_runs, bool f
   return size + error > std::max(narrowest, threshold) || std::max(0.0, size - error) + narrowest < threshold;
 }
 
+void correct_for_stopping(Case& judged, const LookPlan& plan, double threshold) {
+  if (!has_changed(judged) || !judged.interval || plan.looks.empty()) return;
+  const double runs = judged.head->samples.size();
+  if (runs <= plan.looks.front().runs) return;
+  const double size = std::abs(*judged.improvement);
+  const double least = std::min(std::abs((*judged.interval)[0]), std::abs((*judged.interval)[1]));
+  // Outliers widen the interval and not the spreads; pairing does the opposite.
+  constexpr double kErrorOfMedian = 1.25;  // Over that of a mean.
+  const double error = std::min((size - least) / kErrorsInHalfWidth,
+                                kErrorOfMedian * std::hypot(judged.base->spread, judged.head->spread) / std::sqrt(runs));
+  // The bias is the slope of 1 / runs against the true change, and the runs needed fall with its square.
+  const double bias = 2 * error * error / size;
+  judged.improvement = std::copysign(std::max(size - bias, threshold), *judged.improvement);
+}
+
 double runs_to_settle(const Case& judged, double threshold) {
   constexpr double kFinestMargin = 0.005;
   const double size = std::abs(*judged.improvement);

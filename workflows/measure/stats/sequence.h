@@ -29,6 +29,10 @@ LookPlan plan_looks(double error_rate, int resumptions = 0);
 // `for_gate`, a regression is clear only when it trips the gate.
 bool worth_more_runs(const Case& judged, double threshold, int most_runs, bool for_gate);
 
+// Runs that stop at the first clear look tend to stop on a high estimate. This takes that bias out of a case that
+// changed; the verdict and the interval need no correction.
+void correct_for_stopping(Case& judged, const LookPlan& plan, double threshold);
+
 // About how many runs a side would settle an inconclusive case that has an interval.
 double runs_to_settle(const Case& judged, double threshold);
 

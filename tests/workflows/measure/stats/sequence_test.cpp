@@ -53,6 +53,13 @@ TEST(Simulation, FindsFivePercentUnderThreePercentNoise) {
   EXPECT_EQ(rates.unchanged, 0);
 }
 
+TEST(Simulation, StoppingEarlyDoesNotInflateTheEstimate) {
+  for (const Noise noise : {Noise::normal, Noise::heavy_tailed, Noise::bursts}) {
+    for (const double slowdown : {0.04, 0.07, 0.3})
+      EXPECT_NEAR(rates_of(noise, slowdown, 400).mean_slowdown / slowdown, 1, 0.06) << static_cast<int>(noise) << ' ' << slowdown;
+  }
+}
+
 TEST(Simulation, SettlesThirtyPercentInEightRunsEvenAmongTwentyCases) {
   for (const double cases : {1, 20}) {
     const Rates rates = rates_of(Noise::normal, 0.3, 300, kErrorBudget / cases);

@@ -81,7 +81,9 @@ Case compare_until_clear(Base base, Head head, int most_runs = 100, double error
     compared.notes.clear();
     const Criteria criteria{.error_rate = plan.error_rate_at(runs), .final_samples = false};
     judge(compared, criteria);
-    if (!worth_more_runs(compared, criteria.threshold, most_runs, false)) return compared;
+    if (worth_more_runs(compared, criteria.threshold, most_runs, false)) continue;
+    correct_for_stopping(compared, plan, criteria.threshold);
+    return compared;
   }
 }
 
@@ -92,6 +94,7 @@ struct Rates {
   double missed_truth = 0;  // The last interval did not hold the true change.
   double settled_by_eight_runs = 0;
   double mean_runs = 0;
+  double mean_slowdown = 0;  // As estimated, over the trials that found one.
 };
 
 inline Rates rates_of(Noise noise, double slowdown, int trials, double error_rate = kErrorBudget) {
@@ -109,7 +112,9 @@ inline Rates rates_of(Noise noise, double slowdown, int trials, double error_rat
         part * (result.interval && (-slowdown < (*result.interval)[0] || -slowdown > (*result.interval)[1]));
     rates.settled_by_eight_runs += part * (runs <= 8);
     rates.mean_runs += part * runs;
+    if (result.verdict == Verdict::regressed) rates.mean_slowdown -= part * result.improvement.value_or(0);
   }
+  if (rates.regressed > 0) rates.mean_slowdown /= rates.regressed;
   return rates;
 }
 
