@@ -43,6 +43,13 @@ std::string memory_clause(const Result& result, size_t at) {
   return fmt::format("{}{}", fmt::join(parts, " and "), headline_clause(entry.explanation.memory_findings));
 }
 
+// By the rule of three, n runs miss what happens in 3 of n only one time in twenty.
+std::string unseen_clause(const Case& entry) {
+  const size_t one_in = entry.head->samples.size() / 3;
+  if (one_in < 2 || entry.head->within_process) return "";
+  return fmt::format(", and a slowdown in fewer than 1 run of {} could go unseen", one_in);
+}
+
 // Without its subject and its full stop.
 std::string score_clause(const Result& result, const Case& entry) {
   if (entry.scoring == Scoring::not_measured) {
@@ -61,7 +68,8 @@ std::string score_clause(const Result& result, const Case& entry) {
     return fmt::format("is {}, as the {} timed out{}", estimate, in_head ? "head" : "base", cause);
   }
   if (entry.verdict == Verdict::unchanged)
-    return fmt::format("is unchanged: any difference is within {:g}%", 100 * result.threshold);
+    return fmt::format("is unchanged: its usual run differs by at most {:g}%{}", 100 * result.threshold,
+                       unseen_clause(entry));
   if (has_changed(entry)) return fmt::format("is {}{}", estimate, cause);
   if (entry.interval) return fmt::format("is inconclusive: it looks {}", estimate);
   return fmt::format("looks {}, which may be noise{}", estimate, cause);

@@ -141,6 +141,14 @@ TEST(Headline, GrowthInMemoryIsNews) {
   EXPECT_THAT(markdown_summary({result}), HasSubstr("gate memory trips on parse"));
 }
 
+TEST(Headline, ClaimsNothingOfSlowdownsTooRareForItsRuns) {
+  Case entry = changed_by(0, -0.01, 0.01);
+  entry.head->samples.assign(30, 412e6);
+  EXPECT_EQ(headline({{.threshold = 0.02, .cases = {entry}}}),
+            "parse_large is unchanged: its usual run differs by at most 2%, and a slowdown in fewer than 1 run of 10 "
+            "could go unseen.");
+}
+
 TEST(Headline, SaysWhatWasNotMeasured) {
   Case entry{.name = "sort", .base = SideScores{}, .head = SideScores{}, .verdict = Verdict::unchanged};
   entry.scoring = Scoring::not_measured;
