@@ -49,10 +49,15 @@ class Search {
     const bool is_step = verified && size_of(*verified) >= size_of(range) / 6;
     if (!is_step) evidence_.clear();  // Some of it was misleading.
     bool has_rest = false;
+    // What the step leaves of the change must lie in one of the two other parts, or half in each.
+    const double left = is_step ? size_of(range) - size_of(*verified) : 0;
+    const double notable = left > threshold_ ? std::min(size_of(range) / 3, left / 2) : size_of(range) / 3;
     for (const Span& rest : {Span{range.older, candidate.span.older}, Span{candidate.span.newer, range.newer}}) {
-      if (const auto changed = change_within(rest, size_of(range))) {
+      if (const auto changed = change_within(rest, notable)) {
         found.unresolved.push_back(*changed);
         has_rest = true;
+      } else if (const auto seen = evidence_.find({rest.older, rest.newer}); is_step && seen != evidence_.end()) {
+        if (seen->second.high() > threshold_) found.unseen = std::max(found.unseen, seen->second.high());
       }
     }
     if (is_step) {
@@ -69,7 +74,7 @@ class Search {
     const size_t before = steps.size();
     if (step.untested.empty()) {
       for (const Span& branch : history_.branches(step.span.older, step.span.newer)) {
-        const auto changed = change_within(branch, size_of(step.span));
+        const auto changed = change_within(branch, size_of(step.span) / 3);
         if (changed) std::ranges::copy(explore(*changed).steps, std::back_inserter(steps));
       }
     }
@@ -134,10 +139,10 @@ class Search {
   }
 
   // Most such spans hold nothing, and proving that to the threshold would take long. So quick runs dismiss those that
-  // show no change and cannot hold a good part of `context`.
-  std::optional<Span> change_within(const Span& span, double context) {
+  // show no change and cannot hold one of the `sought` size.
+  std::optional<Span> change_within(const Span& span, double sought) {
     if (span.older == span.newer) return std::nullopt;
-    const double notable = std::max(threshold_, context / 3);
+    const double notable = std::max(threshold_, sought);
     const auto shows_change = [&](const QuickRuns& seen) { return seen.low() > 0 && seen.estimate() > threshold_; };
     const auto evidence = gather(span.older, span.newer,
                                  [&](const QuickRuns& seen) { return shows_change(seen) || seen.high() < notable; });

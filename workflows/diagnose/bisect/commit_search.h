@@ -51,6 +51,7 @@ struct Step {
 struct FoundSteps {
   std::vector<Step> steps;       // Largest first.
   std::vector<Span> unresolved;  // Real changes for which no single commit could be confirmed.
+  double unseen = 0;             // The largest step that the runs could not rule out elsewhere, if past the threshold.
 };
 
 // `whole` is a change that is known to be real. Only steps in its direction are sought.

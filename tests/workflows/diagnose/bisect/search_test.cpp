@@ -146,6 +146,27 @@ TEST(Search, FindsTwoStepsLargestFirstAndSpeedUps) {
   EXPECT_THAT(culprits_of(world.bisect()), ElementsAre(1, 64));
 }
 
+TEST(Search, FindsASmallStepBesideALargeOneOrSaysThatItCouldNotRuleItOut) {
+  constexpr int kTrials = 100;
+  constexpr double kSmallStep = 1.08;
+  int found_both = 0;
+  int silent = 0;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    Simulation world(trial);
+    world.steps = {{20, 1.5}, {trial % 2 == 0 ? 7 : 50, kSmallStep}};
+    world.noise = 0.04;
+    world.neighbour = 1.3;
+    const FoundSteps found = world.bisect();
+    const bool has_both = found.steps.size() == 2;
+    found_both += static_cast<int>(has_both);
+    silent += static_cast<int>(!has_both && found.unresolved.empty() && found.unseen < std::log(kSmallStep));
+  }
+  RecordProperty("found_both", found_both);
+  RecordProperty("silent", silent);
+  EXPECT_GE(found_both, kTrials * 3 / 4);
+  EXPECT_LE(silent, kTrials / 20);
+}
+
 TEST(Search, StepsAroundBrokenCommitsAndNamesThoseItCannotRuleOut) {
   Simulation world(3);
   world.steps = {{20, 1.2}};
