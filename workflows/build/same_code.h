@@ -9,6 +9,7 @@ namespace whyslow::revisions {
 
 struct CodeCheck {
   bool identical = false;
+  bool runs_own_code = false;           // Machine code that the sides do not share.
   std::vector<std::string> warnings;    // For the front of Result::warnings.
   std::vector<std::string> unreadable;  // What profiles will lack, such as debug information. Say it before measuring.
 };

@@ -6,6 +6,7 @@
 #include "workflows/commands/output_folder.h"
 #include "workflows/commands/session.h"
 #include "workflows/diagnose/diagnosis.h"
+#include "workflows/diagnose/experiments/moved_code.h"
 #include "workflows/store/saved/saved_results.h"
 
 namespace whyslow::commands {
@@ -61,8 +62,16 @@ ExitStatus run_compare(const Arguments& arguments) {
   session.prepare();
   const Measurement measurement = session.measure();
   const AllocationCounts allocations = count_allocations(measurement, {}, session.settings);
+  const auto moved = session.runs_own_code ? diagnose::find_moved_code(measurement) : diagnose::MovedCode();
   hold_interrupts();  // What was measured must be saved.
-  return session.finish(assemble_run(session.header, measurement, {}, allocations));
+  Run run = assemble_run(session.header, measurement, {}, allocations);
+  for (const auto& [at, function] : moved) {
+    run.result.cases[at].notes.push_back(
+        fmt::format("The cause may be code layout, and no edit: {} has the same instructions at another address. "
+                    "whyslow diagnose --base tells which.",
+                    function));
+  }
+  return session.finish(std::move(run));
 }
 
 const Registration kCompare({

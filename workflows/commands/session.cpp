@@ -114,6 +114,7 @@ void Session::build_and_plan() {
       add_once(header.warnings, subject + warning);
     }
     add_each_once(unreadable, check.unreadable);
+    runs_own_code = runs_own_code || check.runs_own_code;
   }
   add_each_once(loaded_code_, base_code);
   add_each_once(header.warnings, built.warnings);

@@ -35,6 +35,7 @@ struct Session {
   std::vector<revisions::BuiltSide> sides;  // The base, then each head. With nothing to compare, only the head.
   std::vector<Workload> workloads;
   std::vector<std::string> unreadable;  // What profiles will lack, such as debug information.
+  bool runs_own_code = false;           // A side loads machine code that the other does not.
 
  private:
   void build_and_plan();

@@ -190,8 +190,9 @@ Run find_culprits(const Settings& settings, const Result& header, const RunFolde
           fmt::format("Over the whole range, from {} to {}, it is {}.", ends.base.description.revision,
                       ends.head.description.revision, describe_change(whole.change)));
       if (found.unseen > 0) {
-        run.result.cases.front().notes.back() += fmt::format(
-            " These runs cannot rule out a step of up to {:.0f}% in another commit.", std::ceil(100 * std::expm1(found.unseen)));
+        run.result.cases.front().notes.back() +=
+            fmt::format(" These runs cannot rule out a step of up to {:.0f}% in another commit.",
+                        std::ceil(100 * std::expm1(found.unseen)));
       }
     }
   }

@@ -4,15 +4,13 @@
 
 #include <algorithm>
 
-#include "workflows/build/changes/programs.h"
+#include "workflows/diagnose/experiments/moved_code.h"
 
 namespace whyslow::diagnose {
 namespace {
 
-constexpr double kMostLayoutFactor = 2.2;  // A loop of one cycle takes two where it straddles a boundary.
 // Above this, other instructions or other data are the likelier reason, unless a control can tell.
 constexpr double kRareLayoutFactor = 1.3;
-constexpr std::uint64_t kPage = 4096;  // Code is loaded at a random page, so only its place within one matters.
 // Compilers align loops to 16 bytes, and processors fetch 64.
 constexpr std::array<std::uint64_t, 3> kOtherAlignments{16, 32, 48};
 
@@ -36,10 +34,8 @@ Move needed_move(const revisions::BuiltSide& before, const revisions::BuiltSide&
     if (old_code.empty()) continue;
     if (new_code.empty()) break;
     Move move{frame, new_code[0].symbol->address};
-    const changes::CodeChange change = changes::compare_code(old_code, new_code, {});
-    if (change == changes::CodeChange::identical || change == changes::CodeChange::moved) {
-      if (const std::uint64_t shift = (old_code[0].symbol->address - move.address) % kPage; shift != 0)
-        move.shifts = {shift};
+    if (const auto shift = shift_of_same_code(old_code, new_code)) {
+      if (*shift != 0) move.shifts = {*shift};
     } else if (factor < kRareLayoutFactor) {
       move.shifts.assign(kOtherAlignments.begin(), kOtherAlignments.end());
     }

@@ -73,8 +73,9 @@ void correct_for_stopping(Case& judged, const LookPlan& plan, double threshold) 
   const double least = std::min(std::abs((*judged.interval)[0]), std::abs((*judged.interval)[1]));
   // Outliers widen the interval and not the spreads; pairing does the opposite.
   constexpr double kErrorOfMedian = 1.25;  // Over that of a mean.
-  const double error = std::min((size - least) / kErrorsInHalfWidth,
-                                kErrorOfMedian * std::hypot(judged.base->spread, judged.head->spread) / std::sqrt(runs));
+  const double error =
+      std::min((size - least) / kErrorsInHalfWidth,
+               kErrorOfMedian * std::hypot(judged.base->spread, judged.head->spread) / std::sqrt(runs));
   // The bias is the slope of 1 / runs against the true change, and the runs needed fall with its square.
   const double bias = 2 * error * error / size;
   judged.improvement = std::copysign(std::max(size - bias, threshold), *judged.improvement);

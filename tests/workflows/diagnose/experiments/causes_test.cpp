@@ -165,6 +165,28 @@ TEST_F(Causes, TheBudgetEndsABuildThatHangs) {
   EXPECT_THAT(output, AllOf(HasSubstr("not confirmed: the cause is one of these 2 edits"), Not(HasSubstr("undo it"))));
 }
 
+TEST_F(Causes, CompareSaysWhenMovedCodeCouldBeTheCause) {
+  // It prints its score, so the verdict does not rest on timing.
+  commit_base(R"(cat > a.c <<'END'
+#include <stdio.h>
+__asm__(".text\n.skip 16");
+__attribute__((noinline)) void busy(void) { for (volatile int i = 0; i < 99000000; i += 1) {} }
+int main(void) { busy(); puts("BenchmarkBusy 1 100 ns/op"); }
+END)");
+  const auto notes_after = [&](const std::string& edit) {
+    sh("git checkout -q a.c; sed -i 's/ 100 ns/ 120 ns/; " + edit + "' a.c");
+    sh(shell_line({{testing::whyslow_program()}}) +
+       " compare --base base -o out --runs 6 --build 'cc -O1 a.c -o a' -- ./a 2>&1");
+    const Case entry = read_result(folder / "out").cases.at(0);
+    EXPECT_EQ(entry.verdict, Verdict::regressed);
+    return entry.notes;
+  };
+  const auto doubt = Contains(HasSubstr("may be code layout, and no edit: busy has the same instructions"));
+  EXPECT_THAT(notes_after("s/skip 16/skip 48/"), doubt);
+  EXPECT_THAT(notes_after(""), Not(doubt));
+  EXPECT_THAT(notes_after("s/skip 16/skip 48/; s/i += 1/i += 2/"), Not(doubt));
+}
+
 class Linkers : public Causes, public ::testing::WithParamInterface<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Each, Linkers, ::testing::Values("-Wl,--gc-sections,-u,busy,-u,cold", "-fuse-ld=mold"));
 

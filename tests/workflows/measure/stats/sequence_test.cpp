@@ -56,7 +56,8 @@ TEST(Simulation, FindsFivePercentUnderThreePercentNoise) {
 TEST(Simulation, StoppingEarlyDoesNotInflateTheEstimate) {
   for (const Noise noise : {Noise::normal, Noise::heavy_tailed, Noise::bursts}) {
     for (const double slowdown : {0.04, 0.07, 0.3})
-      EXPECT_NEAR(rates_of(noise, slowdown, 400).mean_slowdown / slowdown, 1, 0.06) << static_cast<int>(noise) << ' ' << slowdown;
+      EXPECT_NEAR(rates_of(noise, slowdown, 400).mean_slowdown / slowdown, 1, 0.06)
+          << static_cast<int>(noise) << ' ' << slowdown;
   }
 }
 
