@@ -7,7 +7,12 @@ install(CODE "
                   OUTPUT_FILE \"\${data}/man/man1/whyslow.1\" COMMAND_ERROR_IS_FATAL ANY)
   execute_process(COMMAND \"$<TARGET_FILE:whyslow>\" generate bash
                   OUTPUT_FILE \"\${data}/bash-completion/completions/whyslow\" COMMAND_ERROR_IS_FATAL ANY)")
-install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+# What the manual links to goes beside it, and the links follow.
+install(DIRECTORY docs/ examples include DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES action.yml DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(CODE "
+  file(GLOB pages \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_DOCDIR}/*.md\")
+  execute_process(COMMAND sed -i \"s|]([.][.]/|](|g\" \${pages} COMMAND_ERROR_IS_FATAL ANY)")
 
 # The tarball carries its libraries there. The old kind of search path also serves the libraries' own needs.
 set_target_properties(whyslow PROPERTIES INSTALL_RPATH "$ORIGIN/../${WHYSLOW_PRIVATE_INSTALL_DIR}/runtime"

@@ -29,6 +29,12 @@ TEST_F(Install, TheTarballDiagnosesFromAPathWithSpacesThroughALink) {
   EXPECT_EQ(top.file, "checksum.c");
 }
 
+TEST_F(Install, TheManualsLinksLeadToInstalledFiles) {
+  const std::string linked = with_build(R"sh(DESTDIR=$PWD cmake --install "$build" --prefix /usr >&2
+    cd usr/share/doc/whyslow; ls -d $(grep -oh '](\([^)#:]*\)[)#]' *.md | sed 's/^..//; s/.$//'))sh");
+  EXPECT_THAT(linked, AllOf(HasSubstr("examples/ci/nightly.yml"), HasSubstr("action.yml")));
+}
+
 TEST_F(Install, TheManPageAndCompletionComeFromTheOptions) {
   with_build(R"(DESTDIR=$PWD cmake --install "$build" --prefix /usr)");
   EXPECT_THAT(
