@@ -145,7 +145,9 @@ void note_resolution(Case& entry, const Benchmark& benchmark, Seconds round, int
   const double visible = std::max(benchmark.threshold, ((*entry.interval)[1] - (*entry.interval)[0]) / 2);
   const std::string size = visible < 1 ? fmt::format("{:.{}f}%", visible * 100, visible < 0.1 ? 1 : 0)
                                        : format_count(1 + visible) + " times";
-  const std::string note = fmt::format("This run could have seen a change of {}.", size);
+  constexpr double kMeaninglessChange = 100;
+  const std::string note = visible < kMeaninglessChange ? fmt::format("This run could have seen a change of {}.", size)
+                                                        : "These runs are too few to show a change.";
   const double needed = stats::runs_to_settle(entry, benchmark.threshold);
   const double step = needed < 500 ? 10 : 100;
   const double runs = std::ceil(needed / step) * step;
