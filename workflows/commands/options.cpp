@@ -64,12 +64,8 @@ void override_parameters(const Arguments& arguments, Settings& settings) {
       throw Failure(
           fmt::format("--build cannot use {{{}}}, since each side is built once: use --setup", parameter.name));
     }
-    const auto is_user = [&](const Benchmark& benchmark) { return uses(benchmark, parameter); };
-    const bool has_user = std::ranges::any_of(settings.benchmarks, is_user);
-    for (Benchmark& benchmark : settings.benchmarks) {
-      if (has_user && !is_user(benchmark)) continue;
-      set_parameter(benchmark, parameter);
-    }
+    for (Benchmark& benchmark : settings.benchmarks) set_parameter(benchmark, parameter);
+    keep_where_used(settings.benchmarks, parameter);
   }
   for (const Benchmark& benchmark : settings.benchmarks) combinations_of(benchmark);  // Fails now, before any build.
 }

@@ -69,6 +69,12 @@ bool is_assignment(std::string_view word) {
   return name_end != word.begin() && name_end != word.end() && *name_end == '=';
 }
 
+bool uses(const Benchmark& benchmark, const Parameter& parameter) {
+  const Benchmark filled = with_values(benchmark, {{parameter.name, "0"}});
+  return filled.command != benchmark.command || filled.base_command != benchmark.base_command ||
+         filled.setup != benchmark.setup || filled.check != benchmark.check || filled.cleanup != benchmark.cleanup;
+}
+
 }  // namespace
 
 std::vector<std::string> parse_command(std::string_view line) {
@@ -99,10 +105,12 @@ std::vector<std::string> parse_command(std::string_view line) {
   return words;
 }
 
-bool uses(const Benchmark& benchmark, const Parameter& parameter) {
-  const Benchmark filled = with_values(benchmark, {{parameter.name, "0"}});
-  return filled.command != benchmark.command || filled.base_command != benchmark.base_command ||
-         filled.setup != benchmark.setup || filled.check != benchmark.check || filled.cleanup != benchmark.cleanup;
+void keep_where_used(std::vector<Benchmark>& benchmarks, const Parameter& shared) {
+  const auto is_user = [&](const Benchmark& benchmark) { return uses(benchmark, shared); };
+  if (std::ranges::none_of(benchmarks, is_user)) return;
+  for (Benchmark& benchmark : benchmarks) {
+    if (!is_user(benchmark)) std::erase_if(benchmark.params, [&](const auto& own) { return own.name == shared.name; });
+  }
 }
 
 std::vector<ParameterValues> combinations_of(const Benchmark& benchmark) {

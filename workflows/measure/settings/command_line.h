@@ -15,7 +15,8 @@ std::vector<std::string> parse_command(std::string_view line);
 
 using ParameterValues = std::map<std::string, std::string>;
 
-bool uses(const Benchmark& benchmark, const Parameter& parameter);
+// A parameter that several benchmarks were given stays only with those that use it, if any does.
+void keep_where_used(std::vector<Benchmark>& benchmarks, const Parameter& shared);
 
 // Every combination, with the last parameter changing fastest. No parameters give one empty combination. Throws
 // Failure for a parameter that nothing uses, or for more combinations than could ever be measured.

@@ -227,6 +227,7 @@ Benchmark apply_suite(Settings& settings, const std::string& suite, const fs::pa
   } else if (!suite.empty()) {
     throw Failure(fmt::format("{} has no suite '{}'.{}", path.string(), suite, suite::suggestion(suite, names)));
   }
+  for (const Parameter& shared : defaults.params) keep_where_used(settings.benchmarks, shared);
   return {.runs = defaults.runs,
           .budget = defaults.budget,
           .timeout = defaults.timeout,

@@ -74,6 +74,13 @@ TEST_F(SuiteReading, ASuiteChoosesBenchmarksAndOverridesThem) {
               ElementsAre(Field(&Parameter::values, ElementsAre("1000")), Field(&Parameter::name, "depth")));
 }
 
+TEST_F(SuiteReading, ASharedParameterGoesToTheBenchmarksThatUseIt) {
+  const Settings all = read(std::string(kExampleSuite) + "all = { params.size = [7] }", "all");
+  EXPECT_THAT(all.benchmarks.at(0).params.at(0).values, ElementsAre("7"));
+  EXPECT_TRUE(all.benchmarks.at(1).params.empty());
+  EXPECT_TRUE(read("params.size = [7]\n" + std::string(kExampleSuite)).benchmarks.at(1).params.empty());
+}
+
 TEST_F(SuiteReading, AFileSavedOnWindowsReadsTheSame) {
   EXPECT_EQ(read("\xEF\xBB\xBF" + replace_all(std::string(kExampleSuite), "\n", "\r\n")).build,
             read(kExampleSuite).build);
