@@ -1,11 +1,13 @@
 // What to tell users whose sides are not what they probably meant.
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
 #include <functional>
 
 #include "support/text.h"
+#include "support/words.h"
 #include "workflows/build/build_output.h"
 #include "workflows/build/build_record.h"
 #include "workflows/build/builder.h"
@@ -128,9 +130,23 @@ std::string mentioned_file_advice(const BuiltSide& side, std::string_view text) 
                            (here / path).string(), path);
     }
   }
-  const bool lacks_program = weaker.empty() && side.description.build.empty() && text.starts_with("./") &&
-                             !fs::exists(side.root / split(text).front(), unusable);
-  return lacks_program ? "\nThe command runs in a clean copy of each revision: does it need --build?" : weaker;
+  return weaker;
+}
+
+// The copy is private, so the user cannot look for the program's real name.
+std::string programs_built(const BuiltSide& side) {
+  constexpr std::size_t kMostNamed = 5;
+  std::vector<std::string> programs;
+  for (const std::string& path : side.slot->record.built) {
+    const fs::path file = side.root / path;
+    if (!contains(path, "CMakeFiles/") && !file.has_extension() && access(file.c_str(), X_OK) == 0 && is_compiled(file))
+      programs.push_back(contains(path, "/") ? path : "./" + path);
+  }
+  std::ranges::sort(programs, {}, [](const std::string& path) { return std::pair(!contains(path, "bench"), path); });
+  const std::size_t named = std::min(programs.size(), kMostNamed);
+  return named == 0 ? ""
+                    : fmt::format("\nThe build made {}{}.", fmt::join(std::span(programs).first(named), ", "),
+                                  programs.size() > named ? " and others" : "");
 }
 
 }  // namespace
@@ -146,6 +162,16 @@ std::vector<std::string> source_warnings(const BuiltSide& base, const BuiltSide&
 std::string missing_file_advice(const BuiltSide& side, std::string_view text) {
   if (!side.repository) return {};
   return mentioned_file_advice(side, text) + empty_submodule_advice(side);
+}
+
+std::string failed_run_advice(const BuiltSide& side, std::string_view text) {
+  std::string advice = missing_file_advice(side, text);
+  const std::string_view program = split(text, " \n").at(0);
+  std::error_code unusable;
+  const bool is_path_in_copy = contains(program, "/") && !starts_with_any(program, {"/", "'"});
+  if (!advice.empty() || !is_path_in_copy || fs::exists(side.root / program, unusable)) return advice;
+  return side.description.build.empty() ? "\nThe command runs in a clean copy of each revision: does it need --build?"
+                                        : programs_built(side);
 }
 
 }  // namespace whyslow::revisions

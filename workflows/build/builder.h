@@ -98,8 +98,10 @@ class Builder {
 // Says when the sides have the same sources, the benchmark's own differ, or the base was built from the user's files.
 std::vector<std::string> source_warnings(const BuiltSide& base, const BuiltSide& head);
 
-// To append to the message about a failed run: names a file that `text` (the command and the end of its log) mentions,
+// To append to the message about a failure: names a file that `text` (the command and the end of its log) mentions,
 // which the working tree has and this side lacks, and any empty submodules, with what to do. Else empty.
 std::string missing_file_advice(const BuiltSide& side, std::string_view text);
+// The same, or else what to do if the copy lacks the program with which `text` starts.
+std::string failed_run_advice(const BuiltSide& side, std::string_view text);
 
 }  // namespace whyslow::revisions

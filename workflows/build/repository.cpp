@@ -154,7 +154,7 @@ std::string Repository::advice_for_unknown(const std::string& revision) const {
   if (contains(revision, "..")) return "Give one revision, not a range; 'main...' means the merge base with main.";
   for (const std::string remotes = git({"remote"}); const std::string_view remote : split(remotes)) {
     if (const std::string name = fmt::format("{}/{}", remote, revision); find(name)) {
-      return fmt::format("Did you mean '{}'?", name);
+      return fmt::format("Did you mean '{}' in its place?", name);
     }
   }
   if (!is_shallow()) return "See 'git branch --all' and 'git tag', or fetch it first.";

@@ -171,7 +171,7 @@ CodeCheck check_code(const BuiltSide& base, const std::vector<fs::path>& base_lo
   const auto head_code = code_not_shared(head, head_files, base_files);
   const bool runs_own_code = !base_code.empty() || !head_code.empty();
 
-  CodeCheck check{.runs_own_code = runs_own_code};
+  CodeCheck check{.both_have_own_code = !base_code.empty() && !head_code.empty()};
   note_missing_debug_information(base, base_code, check);
   note_missing_debug_information(head, head_code, check);
   if (!runs_own_code && !head.repository)

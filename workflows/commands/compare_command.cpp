@@ -62,7 +62,7 @@ ExitStatus run_compare(const Arguments& arguments) {
   session.prepare();
   const Measurement measurement = session.measure();
   const AllocationCounts allocations = count_allocations(measurement, {}, session.settings);
-  const auto moved = session.runs_own_code ? diagnose::find_moved_code(measurement) : diagnose::MovedCode();
+  const auto moved = session.both_have_own_code ? diagnose::find_moved_code(measurement) : diagnose::MovedCode();
   hold_interrupts();  // What was measured must be saved.
   Run run = assemble_run(session.header, measurement, {}, allocations);
   for (const auto& [at, function] : moved) {

@@ -16,7 +16,7 @@ void declare_merge(po::options_description& options) {
       "the folder for the joined report (default: whyslow-out)");
   add("fail-on-regression", "exit with 1 on a clear regression in any shard");
   add("gate", po::value<std::string>()->value_name("LIST"),
-      "what counts as a regression: time,memory,allocations,inconclusive (default: as in the shards)");
+      "all that --fail-on-regression fails for, of time,memory,allocations,inconclusive (default: as in the shards)");
 }
 
 ExitStatus run_merge(const Arguments& arguments) {
@@ -27,7 +27,7 @@ ExitStatus run_merge(const Arguments& arguments) {
   if (arguments.has("gate")) run.result = with_gate(std::move(run.result), parse_gate(arguments.get("gate")));
   publish(writer, run);
   print(terminal_report(run.result, writer.folder()));
-  const ExitStatus status = exit_status_of(run.result.cases, arguments.has("fail-on-regression"));
+  const ExitStatus status = exit_status_of(run.result, arguments.has("fail-on-regression"));
   return status == ExitStatus::done && !run.result.missing_shards.empty() ? ExitStatus::benchmark_failed : status;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/program_options/value_semantic.hpp>
 
+#include "support/progress.h"
 #include "support/text.h"
 #include "workflows/commands/help.h"
 #include "workflows/measure/harness/harness.h"
@@ -51,7 +52,6 @@ void override_benchmark(const Arguments& arguments, Benchmark& benchmark) {
   if (!benchmark.harness.empty()) harness::harness_for({}, benchmark.harness);
 }
 
-// In a suite, a parameter goes to the benchmarks that use it.
 void override_parameters(const Arguments& arguments, Settings& settings) {
   std::set<std::string> names;
   for (const std::string& text : arguments.get<OptionValues>("param")) {
@@ -98,12 +98,14 @@ void choose_revisions(const Arguments& arguments, SideCount needed, Settings& se
   settings.overlay = arguments.get<OptionValues>("overlay", settings.overlay);
 
   const bool may_be_alone = needed == SideCount::one_or_two && settings.heads.size() < 2 && !arguments.has("base");
-  if (settings.base.empty() && settings.revert.empty() && !may_be_alone) {
-    throw Failure("say what to compare: --base REV -- COMMAND, or --base-cmd 'COMMAND' --head-cmd 'COMMAND'");
+  const bool has_base = !settings.base.empty() || !settings.revert.empty();
+  if (!has_base && (!may_be_alone || arguments.has("fail-on-regression"))) {
+    throw Failure("say what to compare with: give --base REV, or two programs as --base-cmd and --head-cmd");
   }
   if (settings.benchmarks.empty()) {
     throw Failure("no benchmark is given: put its command after --, or write a whyslow.toml with 'whyslow init'");
   }
+  if (!has_base) progress::note("no --base is given before the command, so nothing is compared");
 }
 
 }  // namespace
@@ -151,7 +153,8 @@ void declare_measuring_options(po::options_description& options) {
   po::options_description result = option_group("The result");
   result.add_options()
       ("fail-on-regression", "exit with 1 on a clear regression, or when only the head fails")
-      ("gate", one_value("LIST"), "what counts as a regression: time,memory,allocations,inconclusive (default: time)")
+      ("gate", one_value("LIST"), "all that --fail-on-regression fails for, of time,memory,allocations,inconclusive "
+                                  "(default: time)")
       ("format", one_value("NAME"), "what to print: table, markdown, json or csv (default: table)")
       ("output,o", one_value("DIR"), "the folder for the report and its files (default: whyslow-out)");
   // clang-format on
@@ -196,8 +199,8 @@ void apply_judging_options(const Arguments& arguments, Settings& settings) {
 Settings settings_from(const Arguments& arguments, SideCount needed) {
   if (!arguments.operands.empty()) {
     throw Failure(
-        fmt::format("unexpected word '{}'. The benchmark's command goes after --, and an option's value "
-                    "that has spaces goes in quotes.",
+        fmt::format("unexpected word '{}'. A revision goes after --base, a benchmark's name after --filter, and its "
+                    "command after --. A value that has spaces goes in quotes.",
                     arguments.operands.front()));
   }
   Settings settings;
@@ -207,7 +210,7 @@ Settings settings_from(const Arguments& arguments, SideCount needed) {
     choose_revisions(arguments, needed, settings);
   }
   if (arguments.has("name") && settings.benchmarks.size() > 1)
-    throw Failure("--name is for one benchmark, not a suite");
+    throw Failure("--name renames one benchmark. To choose one of a suite, give --filter");
   override_with(arguments, "name", settings.benchmarks.front().name);
   override_with(arguments, "confirm-budget", settings.confirm_budget, parse_duration);
   override_with(arguments, "total-budget", settings.total_budget, parse_duration);

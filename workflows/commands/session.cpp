@@ -114,7 +114,7 @@ void Session::build_and_plan() {
       add_once(header.warnings, subject + warning);
     }
     add_each_once(unreadable, check.unreadable);
-    runs_own_code = runs_own_code || check.runs_own_code;
+    both_have_own_code = both_have_own_code || check.both_have_own_code;
   }
   add_each_once(loaded_code_, base_code);
   add_each_once(header.warnings, built.warnings);
@@ -154,7 +154,7 @@ ExitStatus Session::finish(Run run) {
   run.result = with_gate(std::move(run.result), settings.gate);
   publish(folder, run);
   print(printer(run, folder.folder()));
-  return exit_status_of(run.result.cases, settings.fail_on_regression);
+  return exit_status_of(run.result, settings.fail_on_regression);
 }
 
 }  // namespace whyslow::commands

@@ -35,7 +35,7 @@ struct Session {
   std::vector<revisions::BuiltSide> sides;  // The base, then each head. With nothing to compare, only the head.
   std::vector<Workload> workloads;
   std::vector<std::string> unreadable;  // What profiles will lack, such as debug information.
-  bool runs_own_code = false;           // A side loads machine code that the other does not.
+  bool both_have_own_code = false;      // As in CodeCheck, for any head.
 
  private:
   void build_and_plan();

@@ -1,1 +1,2 @@
 whyslow_library(measure whyslow_settings whyslow_harness whyslow_build whyslow_stats)
+target_link_libraries(whyslow_measure PRIVATE PkgConfig::re2)

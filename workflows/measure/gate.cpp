@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "support/lists.h"
+#include "support/phrases.h"
+#include "support/progress.h"
 #include "support/text.h"
 #include "support/words.h"
 
@@ -46,8 +48,16 @@ Result with_gate(Result result, const std::vector<Gate>& chosen) {
   return result;
 }
 
-ExitStatus exit_status_of(const std::vector<Case>& cases, bool fail_on_regression) {
-  if (fail_on_regression && std::ranges::any_of(cases, &Case::trips_gate)) return ExitStatus::gate_tripped;
+ExitStatus exit_status_of(const Result& result, bool fail_on_regression) {
+  const std::vector<Case>& cases = result.cases;
+  if (const std::size_t count = std::ranges::count(cases, true, &Case::trips_gate); count > 0) {
+    if (fail_on_regression) {
+      progress::note("the gate fails for " +
+                     first_and_more(case_title(*std::ranges::find(cases, true, &Case::trips_gate)), count));
+      return ExitStatus::gate_tripped;
+    }
+    if (result.gate != std::vector{Gate::time}) progress::note("the gate fails a job only with --fail-on-regression");
+  }
   return std::ranges::any_of(cases, has_failed) ? ExitStatus::benchmark_failed : ExitStatus::done;
 }
 

@@ -14,6 +14,7 @@ Result with_gate(Result result, const std::vector<Gate>& chosen);
 Gate gate_of_score(const Case& entry);
 
 // 1 when the gate is on and trips, else 3 when a case failed, else 0.
-ExitStatus exit_status_of(const std::vector<Case>& cases, bool fail_on_regression);
+// Says on standard error what the gate does.
+ExitStatus exit_status_of(const Result& result, bool fail_on_regression);
 
 }  // namespace whyslow

@@ -145,6 +145,7 @@ harness::ScoredRun Runner::score_and_check(const RunningServers& servers) {
     check.environment["WHYSLOW_OUTPUT"] = check.input;
     if (const launch::Outcome checked = launch::run(check); !checked.ok()) {
       failure_log_ = last_lines(check.output);
+      if (failure_log_.empty()) failure_log_ = last_lines(check.input);  // What a silent check disliked.
       run.status = Status::incorrect;
       run.detail = "--check " + checked.describe();
     }

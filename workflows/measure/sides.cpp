@@ -72,7 +72,7 @@ SideToRun side_to_run(const revisions::BuiltSide& side) {
   SideToRun to_run{side.description.name, side.root, side.description.commit};
   if (!side.repository) return to_run;
   to_run.unset = revisions::repository_variables();
-  to_run.advice = [side](std::string_view text) { return missing_file_advice(side, text); };
+  to_run.advice = [side](std::string_view text) { return failed_run_advice(side, text); };
   return to_run;
 }
 

@@ -146,7 +146,7 @@ void note_resolution(Case& entry, const Benchmark& benchmark, Seconds round, int
   const std::string size = visible < 1 ? fmt::format("{:.{}f}%", visible * 100, visible < 0.1 ? 1 : 0)
                                        : format_count(1 + visible) + " times";
   constexpr double kMeaninglessChange = 100;
-  const std::string note = visible < kMeaninglessChange ? fmt::format("This run could have seen a change of {}.", size)
+  const std::string note = visible < kMeaninglessChange ? fmt::format("A change under {} is lost in this noise.", size)
                                                         : "These runs are too few to show a change.";
   const double needed = stats::runs_to_settle(entry, benchmark.threshold);
   const double step = needed < 500 ? 10 : 100;

@@ -1,6 +1,7 @@
 #include "workflows/measure/workload_runs.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -67,7 +68,10 @@ void WorkloadRuns::skip(std::size_t side, const std::string& why) {
 void WorkloadRuns::report_failure(const Runner& runner, harness::ScoredRun& run) {
   const SideToRun& side = runner.side();
   const std::string& log = runner.failure_log();
-  const std::string advice = side.advice ? side.advice(shell_line(runner.benchmark().command) + "\n" + log) : "";
+  const std::string command = shell_line(runner.benchmark().command);
+  std::string advice = side.advice ? side.advice(command + "\n" + log) : "";
+  if (std::string name; advice.empty() && RE2::PartialMatch(command, R"([^$]\{([A-Za-z_]\w*)\})", &name))
+    advice = fmt::format("No parameter is named {0}, so {{{0}}} was passed as it is.", name);
   if (!advice.empty()) run.detail = fmt::format("{}. {}", trim(run.detail, "."), trim(advice));
   if (!options_->report_failures || !reported_->insert(run.detail + log).second) return;
   // A name that is the head's command would mislead in a message about the base.

@@ -99,7 +99,7 @@ class Overview {
       for (const size_t at : ranked_) {
         if (std::ranges::count(result_.cases[at].would_trip, gate) > 0) named.push_back(title(at));
       }
-      if (!named.empty()) tripped.push_back(fmt::format("--gate {} trips on {}.", name_of(gate), first_few(named)));
+      if (!named.empty()) tripped.push_back(fmt::format("--gate {} fails for {}.", name_of(gate), first_few(named)));
     }
     return tripped;
   }

@@ -27,6 +27,7 @@ TEST_F(Comparing, APlainCommandIsScoredByItsTime) {
 TEST_F(Comparing, OnlyTheGateTurnsARegressionIntoAFailure) {
   compare("./score 100", "./score 130", {"--fail-on-regression"});
   EXPECT_EQ(status, 1);
+  EXPECT_THAT(ran.errors, HasSubstr("the gate fails for BenchmarkWork"));
   compare("./score 100", "./score 130", {"--fail-on-regression", "--threshold", "40%"});
   EXPECT_EQ(status, 0);
   EXPECT_EQ(entry().verdict, Verdict::unchanged);
@@ -38,7 +39,7 @@ TEST_F(Comparing, AnUnclearCaseSaysWhatItCouldSeeAndWhatWouldSettleIt) {
   compare(noisy, noisy, {"--budget", "0s"});
   EXPECT_EQ(entry().verdict, Verdict::inconclusive);
   EXPECT_EQ(entry().head->samples.size(), 6U);
-  EXPECT_THAT(entry().notes, Contains(::testing::ContainsRegex("could have seen a change of .*would settle it")));
+  EXPECT_THAT(entry().notes, Contains(::testing::ContainsRegex("is lost in this noise.*would settle it")));
 }
 
 TEST_F(Comparing, EachCombinationIsACaseAndShardsDivideThem) {
@@ -143,6 +144,21 @@ TEST_F(Comparing, SeveralHeadsShareOneBase) {
   compare_with({"--base", "HEAD~2", "--", "./built"});
   EXPECT_EQ(status, 3);
   EXPECT_THAT(ran.errors, HasSubstr("need --build"));
+  compare_with({"--base", "HEAD~2", "--build", "mkdir out; cp /bin/true out/speed", "--", "out/bench"});
+  EXPECT_THAT(ran.errors, HasSubstr("The build made out/speed."));
+}
+
+TEST_F(Comparing, AFailedRunShowsWhatMayHaveCausedIt) {
+  compare("test {n} = 1", "true");
+  EXPECT_THAT(ran.errors, HasSubstr("No parameter is named n"));
+  compare("echo 7f3a", "echo 0bad", {"--check", "grep -qx 7f3a"});
+  EXPECT_THAT(ran.errors, HasSubstr("| 0bad"));
+}
+
+TEST_F(Comparing, AGateWithoutABaseIsRefused) {
+  ran = run_whyslow({"diagnose", "--fail-on-regression", "--", "./score", "100"});
+  EXPECT_EQ(ran.outcome.code, 2);
+  EXPECT_THAT(ran.errors, HasSubstr("give --base"));
 }
 
 TEST_F(Comparing, APipelinesStallShowsInItsTailLatency) {

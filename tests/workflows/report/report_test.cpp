@@ -138,7 +138,7 @@ TEST(Headline, GrowthInMemoryIsNews) {
             "2 cases: 1 improved, 1 unchanged; memory grew in 1. parse_large is unchanged in speed, but its peak "
             "memory went from 7.00 MB to 45.0 MB.");
   result.cases[1].would_trip = result.gate = {Gate::memory};
-  EXPECT_THAT(markdown_summary({result}), HasSubstr("gate memory trips on parse"));
+  EXPECT_THAT(markdown_summary({result}), HasSubstr("gate memory fails for parse"));
 }
 
 TEST(Headline, ClaimsNothingOfSlowdownsTooRareForItsRuns) {

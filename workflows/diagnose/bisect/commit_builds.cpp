@@ -24,7 +24,7 @@ std::optional<revisions::BuiltSide> CommitBuilds::side(const CommitId& commit, c
   const revisions::Commit found = repository.resolve(commit);
   try {
     return recent_.emplace_back(
-        builder_.build("step", source_of(repository, found, found.abbreviated()), revisions::Builder::Use::passing));
+        builder_.build("commit", source_of(repository, found, found.abbreviated()), revisions::Builder::Use::passing));
   } catch (const Failure& failure) {
     if (failure.status() != ExitStatus::benchmark_failed) throw;
     const auto lines = split(failure.what(), "\n");

@@ -168,7 +168,7 @@ Proof Experiments::prove(const HunkSet& before, const HunkSet& after, const Hunk
   note({.variant = variant_without(after),
         .outcome =
             proof.outcome == Proof::Outcome::unclear ? Experiment::Outcome::unclear : Experiment::Outcome::between,
-        .detail = "confirming runs",
+        .detail = "measured again, to confirm",
         .runs = compared->runs},
        cost.estimate);
   if (proof.outcome == Proof::Outcome::confirmed && (effects.empty() || !before.empty()))

@@ -37,7 +37,7 @@ std::string suggestion(std::string_view wrong, const std::vector<std::string>& k
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);
   if (distance(nearest) * 2 <= std::max(wrong.size(), nearest.size()))
     return fmt::format(" Did you mean '{}'?", nearest);
-  return fmt::format(" The nearest is '{}', of: {}.", nearest, fmt::join(known, ", "));
+  return fmt::format(" These are known: {}.", fmt::join(known, ", "));
 }
 
 Failure Field::failure(const std::string& message) const {

@@ -40,8 +40,8 @@ command = {command}
 # command = "./bench --parse {{size}}"
 # params = {{ size = [1000, 100000] }}     # One case for each value.
 # setup = "./make-input {{size}} > input"  # Before each run, and not measured.
-# check = "cmp output expected"          # After each run; a failure makes the side incorrect.
-# cleanup = "rm -f output"
+# check = "cmp - expected"               # Reads each run's output; a failure makes the side incorrect.
+# cleanup = "rm -f input"
 
 # Choose one with --suite. Without that option whyslow runs the suite "default", or else every benchmark.
 # [suites]

@@ -146,9 +146,8 @@ std::string change_index(const Trends& trends) {
     items += fmt::format("<li><a href=\"#series-{}\">{}</a> <span class=\"{}\">{}</span>\n", number,
                          escape_html(series.title()), change->verdict, dated_step(trends, series, *change));
   }
-  return items.empty()
-             ? "<p>No change points.</p>\n"
-             : "<h2>Change points</h2><small>Newest first; positive is worse.</small><ul>\n" + items + "</ul>\n";
+  return items.empty() ? "<p>No steps.</p>\n"
+                       : "<h2>Steps</h2><small>Newest first; positive is worse.</small><ul>\n" + items + "</ul>\n";
 }
 
 }  // namespace

@@ -73,8 +73,8 @@ std::string change_list(const Trends& trends) {
       if (!line.empty()) text += fmt::format("  {}\n", printable(line));
     }
   }
-  if (text.empty()) return "\nNo change points. One needs at least three revisions on either side.\n";
-  return "\nChange points, newest first (positive is worse):\n" + text;
+  if (text.empty()) return "\nNo steps. One needs at least three revisions on either side.\n";
+  return "\nSteps, newest first (positive is worse):\n" + text;
 }
 
 }  // namespace

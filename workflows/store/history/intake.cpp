@@ -102,10 +102,12 @@ class Intake {
       if (!entry.head || (entry.head->status == Status::ok && !has_score(*entry.head))) continue;
       record.entries.push_back(entry_of(entry, options_));
     }
+    const bool skipped_some = std::ranges::count(single.cases, Scoring::not_measured, &Case::scoring) > 0;
     std::erase_if(single.cases, [](const Case& entry) { return entry.profiles.empty(); });
     if (record.entries.empty() && single.cases.empty())
-      return fmt::format("{} has nothing to keep of {}", folder.string(),
-                         side.commit.empty() ? side.name : short_commit(side.commit));
+      return fmt::format("{} has nothing to keep of {}{}", folder.string(),
+                         side.commit.empty() ? side.name : short_commit(side.commit),
+                         skipped_some ? ": its cases were not measured. --runs 6 measures them all" : "");
     const std::string content = fingerprint(to_text(record) + (single.cases.empty() ? "" : to_json(single)));
     identify(record, side, given_commit);
     record.id = fmt::format(

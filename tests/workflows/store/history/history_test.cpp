@@ -101,7 +101,7 @@ TEST_F(History, AnotherMachineStartsANewSeries) {
   for (int commit = 0; commit < 12; ++commit)
     add(commit, (commit < 6 ? 100 : 200) + commit * 0.01, commit < 6 ? "fast" : "slow");
   EXPECT_EQ(count_in_json("series"), 2);
-  EXPECT_THAT(history({"show"}), HasSubstr("No change points"));
+  EXPECT_THAT(history({"show"}), HasSubstr("No steps"));
 }
 
 TEST_F(History, AddingTwiceChangesNothing) {
