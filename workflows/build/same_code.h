@@ -9,7 +9,7 @@ namespace whyslow::revisions {
 
 struct CodeCheck {
   bool identical = false;
-  bool runs_own_code = false;           // Machine code that the sides do not share.
+  bool both_have_own_code = false;      // Machine code that the other side does not load.
   std::vector<std::string> warnings;    // For the front of Result::warnings.
   std::vector<std::string> unreadable;  // What profiles will lack, such as debug information. Say it before measuring.
 };
