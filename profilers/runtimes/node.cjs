@@ -75,8 +75,12 @@ function startProfilers(sampleMicroseconds, sampleBytes, measuresTime, folder) {
   post("Profiler.enable");
   post("Profiler.setSamplingInterval", { interval: sampleMicroseconds });
 
+  // Before Node 20, V8 forgets the samples of objects that it has collected.
+  const samplesHeap = major >= 11;
+
   function start() {
     post("Profiler.start");
+    if (!samplesHeap) return;
     post("HeapProfiler.startSampling", {
       samplingInterval: sampleBytes,
       includeObjectsCollectedByMajorGC: true,
@@ -87,10 +91,9 @@ function startProfilers(sampleMicroseconds, sampleBytes, measuresTime, folder) {
   const { writeFileSync, renameSync } = fs; // Tests may mock these later.
   function stop() {
     try {
-      const heap = post("HeapProfiler.stopSampling");
+      const heap = samplesHeap && post("HeapProfiler.stopSampling");
       addTimes(post("Profiler.stop").profile);
-      // Before Node 20, V8 forgets the samples of objects that it has collected.
-      if (major >= 11) addHeap(heap.profile.head, 0);
+      if (samplesHeap) addHeap(heap.profile.head, 0);
       else lines.push("no-heap");
       writeFileSync(`${folder}/${process.pid}/${tid}.part`, `${lines.splice(0).join("\n")}\n`);
       renameSync(`${folder}/${process.pid}/${tid}.part`, `${folder}/${process.pid}/${tid}`);
