@@ -85,6 +85,7 @@ void Comparisons::add(std::size_t side, const harness::ScoredRun& run, std::opti
   runs.without_waits_ns.push_back(without_waits_ns);
   for (const auto& [name, value] : run.usage) runs.usage[name].push_back(value);
   for (const std::string& note : run.notes) ++runs.notes[note];
+  if (run.iterations) runs.iterations.push_back(static_cast<double>(*run.iterations));
   if (run.output_hash) runs.outputs.insert(*run.output_hash);
 }
 

@@ -18,6 +18,7 @@ struct SideRuns {
   std::vector<double> elapsed_ns;  // Of each scored process.
   std::map<std::string, std::vector<double>> usage;
   std::map<std::string, int> notes;  // And how many runs gave each.
+  std::vector<double> iterations;    // Of each scored process, where the harness still had a say in the agreed count.
   std::set<std::size_t> outputs;
   std::string scored_by;
   std::vector<double> without_waits_ns;  // Of each scored process; after a failure, of that process alone.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "support/text.h"
 #include "workflows/measure/stats/sequence.h"
@@ -41,6 +42,31 @@ std::string as_option_value(Seconds time) {
 
 void refuse_unlike_scores(Case& entry, const SideRuns& base, const SideRuns& head) {
   if (entry.improvement && base.scored_by != head.scored_by) stats::withdraw_verdict(entry);
+}
+
+void refuse_unequal_counts(Case& entry, const SideRuns& base, const SideRuns& head, double threshold) {
+  if (!entry.interval || entry.verdict == Verdict::inconclusive || base.iterations.empty() || head.iterations.empty())
+    return;
+  const Case counts = stats::judge(base.iterations, head.iterations, Better::lower, {threshold});
+  if (!has_changed(counts)) return;
+  // The logarithms of the least and the most factor between the sides.
+  const auto factors = [](const Case& judged) {
+    std::array<double, 2> sizes = *judged.interval;
+    for (double& size : sizes) size = std::abs(std::log1p(judged.better == Better::lower ? -size : size));
+    std::ranges::sort(sizes);
+    return sizes;
+  };
+  const auto [fewest, most] = factors(counts);
+  // Sides that fill the same time have fewer iterations where they are slower, which cannot make them so.
+  const bool could_explain =
+      counts.verdict == entry.verdict ? std::midpoint(fewest, most) >= factors(entry)[0] : fewest > factors(entry)[1];
+  if (has_changed(entry) && !could_explain) return;
+  stats::withdraw_verdict(entry);
+  if (entry.secondary) return;
+  entry.notes.push_back(
+      fmt::format("The base ran {} iterations and the head {}, which could cause or hide a change. Give the benchmark "
+                  "->Iterations(N), or use Google Benchmark 1.8 or later.",
+                  format_count(counts.base->median), format_count(counts.head->median)));
 }
 
 void bound_by_timeout(Case& entry, const SideRuns& base, const SideRuns& head) {

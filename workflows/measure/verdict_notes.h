@@ -8,6 +8,10 @@ namespace whyslow {
 // Scores of different kinds, such as a marked region and a whole process, cannot be compared.
 void refuse_unlike_scores(Case& entry, const SideRuns& base, const SideRuns& head);
 
+// The cost of an iteration may grow with their count, or shrink with it, at most in proportion. A verdict that the
+// sides' unequal counts could have made is withdrawn.
+void refuse_unequal_counts(Case& entry, const SideRuns& base, const SideRuns& head, double threshold);
+
 // A side that timed out is at least as much slower as its process was.
 void bound_by_timeout(Case& entry, const SideRuns& base, const SideRuns& head);
 

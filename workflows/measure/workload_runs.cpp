@@ -239,6 +239,7 @@ std::vector<Comparison> WorkloadRuns::judged() const {
     // A fixed number of runs has one look, which is still to come.
     if (benchmark.runs && rounds_ < *benchmark.runs && !has_failed(entry)) stats::withdraw_verdict(entry);
     refuse_unlike_scores(entry, comparisons_.side(0), comparisons_.side(comparison.head_side));
+    refuse_unequal_counts(entry, comparisons_.side(0), comparisons_.side(comparison.head_side), benchmark.threshold);
   }
   return all;
 }

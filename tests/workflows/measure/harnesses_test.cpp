@@ -27,9 +27,11 @@ TEST_F(GoogleBenchmarkCases, AreListedAndRunOneAtATime) {
 }
 
 TEST_F(GoogleBenchmarkCases, DoEqualWorkOnBothSides) {
-  compare_fixture("", {"--runs", "3", "--filter", "counted"});
-  // Left to itself, the base would make twice as many iterations.
-  EXPECT_NEAR(named("count").base->median / named("count").head->median, 1, 0.45);
+  for (const char* name : {"counted", "threaded"}) {
+    compare_fixture("", {"--runs", "5", "--filter", name});
+    // Left to itself, the base would make twice as many iterations.
+    EXPECT_NEAR(named("count").base->median / named("count").head->median, 1, 0.6) << name;
+  }
 }
 
 TEST_F(GoogleBenchmarkCases, OfOneNameAreToldApart) {

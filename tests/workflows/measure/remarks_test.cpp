@@ -31,6 +31,24 @@ TEST(Remarks, AFasterHeadWithOtherOutputIsDoubtedUnlessChecked) {
   EXPECT_THAT(after_doubts(Verdict::improved, base, timed_runs(1e8, {2}), {.check = "true"}).notes, ElementsAre());
 }
 
+TEST(Remarks, AVerdictThatUnequalIterationsCouldHaveMadeIsWithdrawn) {
+  const auto samples = [](double usual) { return std::vector{usual, usual * 1.002, usual * 0.998, usual * 1.001}; };
+  const auto verdict_for = [&](double head_time, double head_count) {
+    Case entry = stats::judge(samples(100), samples(head_time), Better::lower, {});
+    entry.notes.clear();
+    refuse_unequal_counts(entry, {.iterations = samples(100)}, {.iterations = samples(head_count)}, 0.02);
+    EXPECT_EQ(entry.notes.empty(), entry.verdict != Verdict::inconclusive);
+    return entry.verdict;
+  };
+  EXPECT_EQ(verdict_for(100, 100), Verdict::unchanged);
+  EXPECT_EQ(verdict_for(100, 112), Verdict::inconclusive) << "more iterations may hide a gain";
+  EXPECT_EQ(verdict_for(120, 140), Verdict::inconclusive) << "each may cost more than the last";
+  EXPECT_EQ(verdict_for(120, 70), Verdict::inconclusive) << "fewer share the cost of the first";
+  EXPECT_EQ(verdict_for(200, 120), Verdict::regressed);
+  EXPECT_EQ(verdict_for(200, 50), Verdict::regressed) << "both filled the same time";
+  EXPECT_EQ(verdict_for(50, 200), Verdict::improved);
+}
+
 TEST(Remarks, AProcessThatBarelyRunsIsNoted) {
   Case entry{.improvement = 0};
   note_short_process(entry, timed_runs(5e6, {1}), timed_runs(50e6, {1}));

@@ -196,16 +196,15 @@ class GoogleBenchmark : public Harness {
     const bool stops_by_real_time = contains(score.name, "/real_time") || contains(score.name, "/manual_time");
     const double each_ns =
         stops_by_real_time || !run.usage.contains("cpu_time") ? run.scores.front().value : run.usage["cpu_time"];
-    // Where the library adds up the time of several threads, the pace of one is not known.
-    if (threads == 1 && each_ns > 0 && !was_cut_short(run))
-      seconds_per_iteration_[invocation.selection.name] = each_ns / 1e9;
+    // Release 1.7 divides the time by which it stops by the iterations of all threads.
+    if (each_ns > 0 && !was_cut_short(run)) seconds_per_iteration_[invocation.selection.name] = each_ns * threads / 1e9;
 
     // The search for a count takes up to twice as long as the loop. Any more is set-up, which a longer loop repays.
     const double timed_ns = std::max(1.0, each_ns * score.operations);
     const double other_ns = run.outcome.usage.user_ns + run.outcome.usage.system_ns - timed_ns;
     const double longest = std::max(1.0, kLibraryOvershoot * kLongerSeconds * 1e9 / timed_ns);
-    const double stretch =
-        user_set_time(invocation.command.words) ? 1 : std::clamp(other_ns / timed_ns / 2, 1.0, longest);
+    const bool is_settled = invocation.iterations || user_set_time(invocation.command.words);
+    const double stretch = is_settled ? 1 : std::clamp(other_ns / timed_ns / 2, 1.0, longest);
     run.iterations = *run.operations / threads * stretch;
   }
 

@@ -71,7 +71,7 @@ ScoredRun SingleCaseHarness::score_of(const launch::Outcome& outcome, const List
     const Score& score = run.scores.front();
     if (score.status == Status::ok && score.unit == "ns/op" && !outcome.activity.timeline.empty())
       take_out_waits(listed, run);
-    run.iterations = iterations_after(run, listed);
+    if (!invocation.iterations) run.iterations = iterations_after(run, listed);
   } catch (const Failure& failure) {
     run.status = Status::incorrect;
     run.detail = std::string("gave no score: ") + failure.what();

@@ -47,6 +47,7 @@ int main(int count, char** words) {
   benchmark::RegisterBenchmark("BM_spin<f(int*)[2]{}>", spin)->Arg(8)->UseRealTime();
   benchmark::RegisterBenchmark("BM_fixture", with_fixture);
   benchmark::RegisterBenchmark("BM_counted", counted);
+  benchmark::RegisterBenchmark("BM_threaded", counted)->Threads(2);
   benchmark::RegisterBenchmark("BM_fails", fails);
   benchmark::RegisterBenchmark("BM_steps", steps, is_head() ? 11'000 : 10'000);
   benchmark::RegisterBenchmark("BM_twin", steps, is_head() ? 2000 : 100);
