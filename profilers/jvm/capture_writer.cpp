@@ -4,7 +4,9 @@
 
 #include <utility>
 
+#include "collectors/profile/jvm_marks.h"
 #include "collectors/profile/pool.h"
+#include "profilers/jvm/thread_lives.h"
 
 namespace whyslow::jvm {
 namespace {
@@ -47,14 +49,21 @@ void CaptureWriter::add(ProfileKind kind, Sample sample, const std::array<double
 
 void CaptureWriter::add_time(Sample sample, std::string_view state, const Costs& costs, double cpu_ns) {
   if (cpu_ns > 0) add(ProfileKind::cpu, sample, {cpu_ns});
-  if (costs.wall > 0) add(ProfileKind::wall, labelled(sample, label::state, state), {costs.wall, costs.elapsed});
+  if (costs.wall > 0) {
+    const Sample in_state = labelled(sample, label::state, state);
+    const double guessed = std::min(costs.guessed, costs.elapsed);
+    add(ProfileKind::wall, in_state, {costs.wall, costs.elapsed - guessed});
+    if (guessed > 0) add(ProfileKind::wall, labelled(in_state, kGuessedLabel, "yes"), {0, guessed});
+  }
   if (costs.held > 0) add(ProfileKind::lock, sample, {0, 0, costs.held});
 }
 
 void CaptureWriter::add_running(const StackCost& cost, std::string_view phase) {
   const Place place{cost.thread, cost.stack, phase};
   if (!includes(place)) return;
-  const std::array<std::string_view, 3> markers{"", kKernelFrame, kUnsampledFrame};
+  if (cost.kind == StackCost::Kind::blocked)
+    return add_waiting(place, {.state = state_when_blocked(trace_.function_of(cost.stack))}, cost.costs);
+  const std::array<std::string_view, 4> markers{"", kKernelFrame, kUnsampledFrame, kInlinedCodeFrame};
   add_time(sample_at(place, markers[index(cost.kind)]), kRunningState, cost.costs, cost.cpu);
 }
 

@@ -1,5 +1,9 @@
 #include "profilers/jvm/instant.h"
 
+#include <absl/container/flat_hash_set.h>
+
+#include <limits>
+
 namespace whyslow::jvm {
 
 using profilers::Holdup;
@@ -21,6 +25,7 @@ void Instant::move_to(double time) {
   } else if (const ClientWait* wait = span_at(*trace_.client_waits, time)) {
     holdup_.pass_from_outside(wait->share, elapsed_);
   }
+  find_guesses();
   for (std::uint32_t id = 0; id < waits_.size(); ++id) {
     const Wait* wait = waits_[id];
     if (wait != nullptr && wait->state == Wait::State::lock && scope_.includes(id, wait->stack))
@@ -62,6 +67,40 @@ void Instant::pass_from_timed_threads() {
     if (!is_alive(id) || (waits_[id] != nullptr && !scope_.includes(id, waits_[id]->stack))) continue;
     in_benchmark_ = true;
     holdup_.pass_from(id, 1.0 / static_cast<double>(timed.size()), elapsed_);
+  }
+}
+
+// By its wait, or else by the next look at it.
+StringId Instant::task_of(std::uint32_t thread) {
+  if (waits_[thread] != nullptr) return scope_.task_of(waits_[thread]->stack);
+  const Thread& running = trace_.threads[thread];
+  const auto& samples = running.in_java.empty() ? running.at_safepoint : running.in_java;
+  if (samples.empty()) return {};
+  return scope_.task_of(
+      std::ranges::lower_bound(samples.begin(), samples.end() - 1, time_, {}, &StackSample::time)->stack);
+}
+
+// No event says who wakes a parked thread. That does not matter where all that could do so are at the same task.
+void Instant::find_guesses() {
+  guessed_ = elapsed_;
+  std::optional<double> awaited_until;
+  for (const std::uint32_t id : scope_.timed_threads()) {
+    guessed_[id] = 0;
+    if (waits_[id] != nullptr) awaited_until = std::max(awaited_until.value_or(0), waits_[id]->end);
+  }
+  for (const Wait* wait : waits_) {
+    if (wait != nullptr && wait->waker != kNoThread) guessed_[wait->waker] = 0;
+  }
+  if (std::ranges::none_of(guessed_, std::identity())) return;
+  const double deadline = awaited_until.value_or(std::numeric_limits<double>::infinity());
+  absl::flat_hash_set<StringId> tasks;
+  for (std::uint32_t id = 0; id < waits_.size(); ++id) {
+    if (doing_of(id) < Holdup::Doing::awaits_thread && (waits_[id] == nullptr || waits_[id]->end <= deadline))
+      tasks.insert(task_of(id));
+  }
+  tasks.erase(StringId::empty);
+  for (std::uint32_t id = 0; id < waits_.size(); ++id) {
+    if (guessed_[id] > 0 && tasks.size() == tasks.count(task_of(id))) guessed_[id] = 0;
   }
 }
 

@@ -18,7 +18,7 @@ class Instant {
   // Null while it runs.
   const Wait* wait_of(std::uint32_t thread) const { return waits_[thread]; }
   // What a nanosecond of the thread costs.
-  Costs rates_of(std::uint32_t thread) const { return {1, elapsed_[thread], held_[thread]}; }
+  Costs rates_of(std::uint32_t thread) const { return {1, elapsed_[thread], held_[thread], guessed_[thread]}; }
   // Whether the JVM holds the benchmark up, though none of its threads is at work.
   bool is_unexplained() const { return is_unexplained_; }
   // Whether a timed thread was inside the benchmark, as far as its waits tell.
@@ -28,6 +28,8 @@ class Instant {
   profilers::Holdup::Doing doing_of(std::uint32_t thread);
   profilers::Holdup::Thread described(std::uint32_t thread);
   void pass_from_timed_threads();
+  StringId task_of(std::uint32_t thread);
+  void find_guesses();
 
   const Trace& trace_;
   Scope& scope_;
@@ -35,6 +37,7 @@ class Instant {
   double time_ = 0;
   std::vector<const Wait*> waits_;
   std::vector<double> elapsed_;
+  std::vector<double> guessed_;
   std::vector<double> held_;  // The number of threads that wait for its locks.
   bool is_unexplained_ = false;
   bool in_benchmark_ = false;

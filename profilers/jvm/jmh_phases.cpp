@@ -5,7 +5,7 @@
 
 namespace whyslow::jvm {
 
-launch::Outcome run_jmh_beside_servers(const profilers::Request& request, const launch::Command& command) {
+launch::Outcome run_jmh_beside_servers(const profilers::Request& request, launch::Command command) {
   constexpr std::uint64_t kLookIntervalNs = 2'000'000;
   std::uint64_t measuring_since = UINT64_MAX, next_look = 0;
   profilers::Request watched = request;
@@ -16,6 +16,7 @@ launch::Outcome run_jmh_beside_servers(const profilers::Request& request, const 
     }
     return time >= measuring_since ? profilers::kTimedPhase : std::string_view();
   };
+  command.follow_activity = true;
   std::error_code absent;
   fs::resize_file(command.output, 0, absent);  // The last run's is still there.
   return profilers::run_beside_servers(watched, command);

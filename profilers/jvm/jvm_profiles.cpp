@@ -25,6 +25,7 @@ void add_to(Costs& sum, const Costs& costs, double factor) {
   sum.wall += costs.wall * factor;
   sum.elapsed += costs.elapsed * factor;
   sum.held += costs.held * factor;
+  sum.guessed += costs.guessed * factor;
 }
 
 class ProfilesBuilder {
@@ -86,6 +87,7 @@ class ProfilesBuilder {
     phase.collector_cpu += cpu_used(trace_.collector_cpu, step);
     phase.compiler_cpu += cpu_used(trace_.compiler_cpu, step);
     phase.unexplained += instant_.is_unexplained() ? step.length() : 0;
+    const double busy = trace_.busy.empty() ? step.length() : cpu_used(trace_.busy, step);
     for (std::uint32_t thread = 0; thread < trace_.threads.size(); ++thread) {
       if (!instant_.is_alive(thread) || (scope_.is_jmh_fork() && thread == trace_.main_thread)) continue;
       const Costs rates = instant_.rates_of(thread);
@@ -97,6 +99,7 @@ class ProfilesBuilder {
         RunningTime& running = running_of(phase, thread);
         add_to(running.total, rates, step.length());
         running.cpu += step.length() * cpu_ratios_[thread];
+        running.busy += busy;
         running_cpu_ += step.length() * cpu_ratios_[thread];
       }
     }
@@ -117,7 +120,7 @@ class ProfilesBuilder {
     const Costs rates = instant_.rates_of(thread);
     if (!instant_.in_benchmark()) return false;
     (running_of(phases_[phase_at_(sample.time)], thread).*list)
-        .push_back({thread, sample.stack, weight, rates, sample.time});
+        .push_back({thread, sample.stack, weight, rates, sample.time, sample.is_in_doubt});
     return true;
   }
 

@@ -150,20 +150,20 @@ std::vector<fs::path> FlightRecorder::gather_recordings() const {
   return recordings;
 }
 
-std::vector<JvmProfiles> FlightRecorder::collect() const {
+std::vector<JvmProfiles> FlightRecorder::collect(const launch::Activity& activity) const {
   const std::vector<fs::path> recordings = gather_recordings();
   if (recordings.empty()) return {};
   SourceFinder sources(request_.command);
   std::vector<JvmProfiles> all;
   for (const fs::path& recording : recordings) {
     if (!request_.keep_folder.empty()) keep_recording(recording, request_.keep_folder);
-    all.push_back(read_recording(recording, request_, sources));
+    all.push_back(read_recording(recording, request_, sources, {}, activity));
   }
   return all;
 }
 
 JvmProfiles read_recording(const fs::path& recording, const profilers::Request& request, SourceFinder& sources,
-                           const std::optional<Excerpt>& excerpt) {
+                           const std::optional<Excerpt>& excerpt, const launch::Activity& activity) {
   Trace trace;
   try {
     trace = read_trace(recording, sampling_period_ns(request));
@@ -177,6 +177,8 @@ JvmProfiles read_recording(const fs::path& recording, const profilers::Request& 
   const std::int64_t monotonic_origin =
       trace.origin_ns - now_on<std::chrono::system_clock>() + now_on<std::chrono::steady_clock>();
   if (excerpt) keep_excerpt(*excerpt, monotonic_origin, trace);
+  for (const auto& [time, so_far] : activity.timeline)
+    trace.busy.push_back({time - static_cast<double>(monotonic_origin), so_far.cpu_ns + so_far.delay_ns});
   JvmProfiles profiles = profiles_of(std::move(trace), sources, [&](double since_origin) -> std::string_view {
     const std::uint64_t time = monotonic_origin + static_cast<std::int64_t>(since_origin);
     if (!excerpt || !excerpt->client) return request.phase_at ? request.phase_at(time) : "";

@@ -22,7 +22,8 @@ void join_chunks(const fs::path& chunks, const fs::path& recording);
 
 // With only the kinds that were asked for. They are unavailable where the recording cannot be read.
 JvmProfiles read_recording(const fs::path& recording, const profilers::Request& request, SourceFinder& sources,
-                           const std::optional<profilers::Excerpt>& excerpt = {});
+                           const std::optional<profilers::Excerpt>& excerpt = {},
+                           const launch::Activity& activity = {});
 
 // Flight Recorder for the JVMs of one run.
 class FlightRecorder {
@@ -33,8 +34,9 @@ class FlightRecorder {
   std::vector<std::string> jvm_options() const;
 
   // After the run: the profiles of each JVM, in order of their start, with only the kinds that were asked for. Empty
-  // where no JVM ran. Copies the recordings to the request's keep_folder.
-  std::vector<JvmProfiles> collect() const;
+  // where no JVM ran. Copies the recordings to the request's keep_folder. The run's activity tells short blocking calls
+  // from waits for a processor.
+  std::vector<JvmProfiles> collect(const launch::Activity& activity) const;
 
  private:
   std::vector<fs::path> gather_recordings() const;

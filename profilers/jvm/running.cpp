@@ -33,16 +33,24 @@ class RunningTimeSplitter {
     const double java_cpu_ns = std::max(sampled_cpu_ns, running_.cpu * java_ns / wall_ns);
     const double sampled_ns = java_cpu_ns > 0 ? java_ns * sampled_cpu_ns / java_cpu_ns : 0;
 
-    add(running_.in_native, native_ns, running_.cpu - java_cpu_ns);
+    const double blocked_ns = surely_blocked(native_ns, running_.cpu - java_cpu_ns);
+    add(running_.in_native, native_ns - blocked_ns, running_.cpu - java_cpu_ns);
     for (StackCost& cost : costs_) cost.kind = is_in_file_call(cost.stack) ? StackCost::Kind::kernel : cost.kind;
+    add(running_.in_native, blocked_ns, 0, StackCost::Kind::blocked);
     add(running_.in_java, sampled_ns, sampled_cpu_ns);
     add(missed_places(), java_ns - sampled_ns, java_cpu_ns - sampled_cpu_ns, StackCost::Kind::unsampled);
-    scale_to_total(&Costs::elapsed);
-    scale_to_total(&Costs::held);
+    for (const auto type : {&Costs::elapsed, &Costs::held, &Costs::guessed}) scale_to_total(type);
     return std::move(costs_);
   }
 
  private:
+  // Of the time in native calls, for waits too short for two thread dumps to see.
+  double surely_blocked(double native_ns, double native_cpu_ns) const {
+    constexpr double kLeastPart = 0.5;  // Less may be an error in the estimated wait for a processor.
+    const double blocked_ns = std::min(running_.total.wall - running_.busy, native_ns - native_cpu_ns);
+    return blocked_ns > kLeastPart * native_ns ? blocked_ns : 0;
+  }
+
   // In proportion to their weights.
   void add(const Samples& samples, double wall_ns, double cpu_ns, StackCost::Kind kind = StackCost::Kind::sampled) {
     if (wall_ns < 1) return;
@@ -51,8 +59,9 @@ class RunningTimeSplitter {
     for (const WeightedSample& sample : samples) {
       if (sample.weight <= 0) continue;
       const double part = sample.weight / weights, wall = part * wall_ns;
-      const Costs costs{wall, wall * sample.rates.elapsed, wall * sample.rates.held};
-      costs_.push_back({sample.thread, sample.stack, kind, costs, part * cpu_ns});
+      const Costs costs{wall, wall * sample.rates.elapsed, wall * sample.rates.held, wall * sample.rates.guessed};
+      costs_.push_back(
+          {sample.thread, sample.stack, sample.is_in_doubt ? StackCost::Kind::in_doubt : kind, costs, part * cpu_ns});
     }
   }
 
@@ -105,16 +114,7 @@ class RunningTimeSplitter {
     if (samples.empty()) return dump.stack;
     auto nearest = std::ranges::lower_bound(samples.begin(), samples.end() - 1, dump.time, {}, &StackSample::time);
     if (nearest != samples.begin() && dump.time - nearest[-1].time < nearest->time - dump.time) --nearest;
-    Profile& stacks = trace_.stacks;
-    const std::vector<FrameId> dumped = stacks.frames_of(dump.stack), sampled = stacks.frames_of(nearest->stack);
-    StackId shared = StackId::root;
-    for (std::size_t at = 0; at < std::min(dumped.size(), sampled.size()); ++at) {
-      const Frame own = stacks.frame(dumped[at]), other = stacks.frame(sampled[at]);
-      if (own.function != other.function) break;
-      if (own.line != other.line) return without_line(shared, own.function);
-      shared = stacks.push(shared, dumped[at]);
-    }
-    return shared;
+    return trace_.shared_part(dump.stack, nearest->stack);
   }
 
   // For a method in which the line of the missed time is not known.

@@ -15,19 +15,21 @@ struct WeightedSample {
   double weight = 0;  // Nanoseconds in native code, and otherwise 1.
   Costs rates;        // What a nanosecond of the thread cost at that instant.
   double time = 0;
+  bool is_in_doubt = false;
 };
 
 // Of one thread, or of several that lived too briefly to be sampled alone.
 struct RunningTime {
   Costs total;
   double cpu = 0;
+  double busy = 0;  // See Trace::busy. It cannot have run or waited for a processor for longer.
   std::vector<WeightedSample> in_java;
   std::vector<WeightedSample> in_native;
   std::vector<WeightedSample> at_safepoint;
 };
 
 struct StackCost {
-  enum class Kind { sampled, kernel, unsampled };
+  enum class Kind { sampled, kernel, unsampled, in_doubt, blocked };
   std::uint32_t thread = kNoThread;  // Unknown where the thread was never seen.
   StackId stack{};
   Kind kind = Kind::sampled;

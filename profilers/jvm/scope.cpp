@@ -102,7 +102,13 @@ StackId Scope::shown(StackId stack) {
 const Scope::Node& Scope::node(StackId stack) {
   while (nodes_.size() <= index(stack)) {
     const StackNode& next = trace_.stacks.node(static_cast<StackId>(nodes_.size()));
-    nodes_.push_back(node_below(next.parent, trace_.stacks.frame(next.frame)));
+    const Frame& frame = trace_.stacks.frame(next.frame);
+    Node& added = nodes_.emplace_back(node_below(next.parent, frame));
+    added.task = nodes_[index(next.parent)].task;
+    if (added.task == StringId::empty && added.shown != StackId::root &&
+        shown_.frame(shown_.node(added.shown).frame).file != StringId::empty) {
+      added.task = frame.function;
+    }
   }
   return nodes_[index(stack)];
 }

@@ -23,6 +23,8 @@ class Scope {
   bool includes(std::uint32_t thread, StackId stack) { return includes(is_timed_[thread], stack); }
   // The stack as profiles show it: with source files, and without generated frames.
   StackId shown(StackId stack);
+  // The outermost method that has a source file, if any.
+  StringId task_of(StackId stack) { return node(stack).task; }
   // Holds the stacks that were asked for.
   Profile& shown_stacks() { return shown_; }
 
@@ -31,6 +33,7 @@ class Scope {
   struct Node {
     Zone zone = Zone::program;
     StackId shown{};
+    StringId task{};
   };
 
   bool includes(bool on_timed_thread, StackId stack);

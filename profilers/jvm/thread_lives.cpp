@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "collectors/profile/jvm_marks.h"
 #include "support/words.h"
 
 namespace whyslow::jvm {
@@ -24,6 +25,12 @@ double measure_tick(const Trace& trace, double period) {
   }
   if (gaps.size() < kEnoughGaps) return kUsualTick * period;
   return std::reduce(gaps.begin(), gaps.end()) / static_cast<double>(gaps.size());
+}
+
+// The thread that wakes virtual threads when their time has come.
+bool is_timer(const Thread& thread, const ThreadEvidence& evidence) {
+  return thread.name == "VirtualThread-unparker" ||
+         (evidence.is_of_scheduler && thread.name.ends_with("delayScheduler"));
 }
 
 struct Carrier {
@@ -47,7 +54,7 @@ void hand_to_carriers(Thread& from, const std::vector<Carrier>& carriers, std::v
 void mount_virtual_threads(Trace& trace, const std::vector<ThreadEvidence>& evidence) {
   std::vector<Carrier> carriers;
   for (std::size_t id = 0; id < evidence.size(); ++id) {
-    if (!evidence[id].is_carrier) continue;
+    if (!evidence[id].is_of_scheduler || is_timer(trace.threads[id], evidence[id])) continue;
     carriers.push_back({&trace.threads[id], evidence[id].started.value_or(0)});
     // In some JDKs a dumped stack stops where the virtual thread's begins.
     std::erase_if(trace.threads[id].at_safepoint, [&](const StackSample& sample) {
@@ -60,6 +67,27 @@ void mount_virtual_threads(Trace& trace, const std::vector<ThreadEvidence>& evid
     hand_to_carriers(trace.threads[id], carriers, &Thread::in_native);
     hand_to_carriers(trace.threads[id], carriers, &Thread::allocations);
     trace.threads[id] = {};
+  }
+}
+
+// A timer and the pollers of sockets wait on behalf of virtual threads. Only a sleep has an event that says where: the
+// timer waited for the one that became due meanwhile.
+void place_virtual_waits(Trace& trace, const std::vector<ThreadEvidence>& evidence) {
+  const auto all_virtual = std::ranges::find_if(evidence, &ThreadEvidence::is_virtual);
+  auto sleeps = all_virtual != evidence.end() ? all_virtual->virtual_sleeps : std::vector<VirtualSleep>();
+  std::ranges::sort(sleeps, {}, &VirtualSleep::due);
+  for (std::size_t id = 0; id < evidence.size(); ++id) {
+    Thread& thread = trace.threads[id];
+    const bool wakes_sleepers = is_timer(thread, evidence[id]);
+    if (!wakes_sleepers && !is_one_of(thread.name, "Read-Poller Write-Poller MasterPoller")) continue;
+    const StackId unknown = trace.stacks.push({}, trace.stacks.intern(Frame{trace.stacks.intern(kVirtualThreadFrame)}));
+    for (Wait& wait : thread.waits) {
+      if (wait.depends_on_thread()) continue;
+      const auto due = std::ranges::lower_bound(sleeps, wait.start, {}, &VirtualSleep::due);
+      const auto later = std::ranges::upper_bound(sleeps, wait.end, {}, &VirtualSleep::due);
+      const auto woken = std::find_if(due, later, [&](const VirtualSleep& sleep) { return sleep.end >= wait.end; });
+      wait.stack = wakes_sleepers && woken != later ? woken->stack : unknown;
+    }
   }
 }
 
@@ -121,7 +149,7 @@ void add_stalls(const Trace& trace, Thread& thread) {
     }
     if (stalls.empty() || stalls.back().end != between.start) {
       stalls.push_back({between, seen.stack});
-      stalls.back().state = is_file_call(trace.function_of(seen.stack)) ? Wait::State::file : Wait::State::other;
+      stalls.back().state = state_when_blocked(trace.function_of(seen.stack));
     }
     stalls.back().end = between.end;
   }
@@ -252,6 +280,7 @@ void complete_threads(Trace& trace, const std::vector<ThreadEvidence>& evidence,
     make_disjoint(trace.threads[id].waits);
     complete_life(trace, id, evidence[id]);
   }
+  place_virtual_waits(trace, evidence);
 }
 
 }  // namespace whyslow::jvm

@@ -1,12 +1,11 @@
 #include "profilers/jvm/thread_trace.h"
 
-#include <absl/container/flat_hash_set.h>
-
 #include <map>
 #include <utility>
 
 #include "collectors/formats/jfr.h"
 #include "collectors/formats/jfr_stacks.h"
+#include "profilers/jvm/array_clearing.h"
 #include "profilers/jvm/thread_dump.h"
 #include "profilers/jvm/thread_lives.h"
 #include "support/text.h"
@@ -55,6 +54,7 @@ class TraceReader {
     trace_.compiler_cpu = compiler_cpu_.sums();
     std::ranges::sort(trace_.pauses, {}, &Interval::start);
     complete_threads(trace_, evidence_, sampling_period_ns);
+    doubt_samples_of_clearing(trace_);
     return std::move(trace_);
   }
 
@@ -66,16 +66,16 @@ class TraceReader {
     stacks_.emplace(reading_);
     thread_of_key_.clear();
     class_of_key_.clear();
-    sampled_stacks_.clear();
+    bytecode_of_stack_.clear();
     using State = Wait::State;
     chunk.read_events({
         {"jdk.ExecutionSample", [&](const Record& event) { add_sample(event); }},
-        {"jdk.NativeMethodSample", [&](const Record& event) { add_stack_sample(event, &Thread::in_native); }},
+        {"jdk.NativeMethodSample", [&](const Record& event) { add_stack_sample(event, &Thread::in_native, 0); }},
         {"jdk.ThreadDump", [&](const Record& event) { add_dump(event.text("result"), time_of(event)); }},
         {"jdk.JavaMonitorEnter", [&](const Record& event) { add_monitor_enter(event); }},
         {"jdk.JavaMonitorWait", [&](const Record& event) { add_monitor_wait(event); }},
         {"jdk.ThreadPark", [&](const Record& event) { add_park(event); }},
-        {"jdk.ThreadSleep", [&](const Record& event) { add_wait(event, {.state = State::sleep}); }},
+        {"jdk.ThreadSleep", [&](const Record& event) { add_sleep(event); }},
         {"jdk.SystemGC", [&](const Record& event) { add_wait(event, {.state = State::gc}); }},
         {"jdk.ZAllocationStall", [&](const Record& event) { add_wait(event, {.state = State::gc}); }},
         {"jdk.ObjectAllocationInNewTLAB", [&](const Record& event) { add_allocation(event, "tlabSize"); }},
@@ -114,9 +114,7 @@ class TraceReader {
     entry->second = thread_with_id(is_virtual ? kAllVirtualThreads : thread.number("javaThreadId"),
                                    formats::jfr::thread_name(thread));
     evidence_[entry->second].is_virtual = is_virtual;
-    // Since JDK 25 the scheduler's timer is in that group too.
-    evidence_[entry->second].is_carrier = thread.record("group").text("name") == "CarrierThreads" &&
-                                          !trace_.threads[entry->second].name.ends_with("delayScheduler");
+    evidence_[entry->second].is_of_scheduler = thread.record("group").text("name") == "CarrierThreads";
     return entry->second;
   }
 
@@ -126,20 +124,26 @@ class TraceReader {
     return entry->second;
   }
 
-  void add_stack_sample(const Record& event, std::vector<StackSample> Thread::*list) {
+  void add_stack_sample(const Record& event, std::vector<StackSample> Thread::*list, std::uint16_t bytecode) {
     const std::uint32_t thread = thread_in(event, "sampledThread");
-    if (thread != kNoThread) (trace_.threads[thread].*list).push_back({time_of(event), stacks_->of(event)});
+    if (thread != kNoThread)
+      (trace_.threads[thread].*list).push_back({time_of(event), stacks_->of(event), 0, bytecode});
   }
 
   void add_sample(const Record& event) {
-    add_stack_sample(event, &Thread::in_java);
-    if (!sampled_stacks_.insert(event.number("stackTrace")).second) return;
+    const auto [entry, is_new] = bytecode_of_stack_.try_emplace(event.number("stackTrace"));
+    if (is_new) entry->second = add_sampled_site(event);
+    add_stack_sample(event, &Thread::in_java, entry->second);
+  }
+
+  std::uint16_t add_sampled_site(const Record& event) {
     auto frames = event.record("stackTrace").items("frames");
-    if (!frames || frames->left() == 0) return;
+    if (!frames || frames->left() == 0) return 0;
     frames->next();
     const Record innermost = frames->current();
-    trace_.compilations.add_sampled_site(intern(formats::jfr::method_name(innermost.record("method"))),
-                                         innermost.number("bytecodeIndex"));
+    const std::uint64_t bytecode = innermost.number("bytecodeIndex");
+    trace_.compilations.add_sampled_site(intern(formats::jfr::method_name(innermost.record("method"))), bytecode);
+    return static_cast<std::uint16_t>(bytecode);
   }
 
   void add_milestone(const Record& event, std::optional<double> ThreadEvidence::*milestone) {
@@ -154,6 +158,13 @@ class TraceReader {
     static_cast<Interval&>(wait) = interval_of(event);
     wait.stack = stacks_->of(event);
     trace_.threads[thread].waits.push_back(wait);
+  }
+
+  void add_sleep(const Record& event) {
+    const std::uint32_t thread = thread_in(event, "eventThread");
+    if (thread == kNoThread || !evidence_[thread].is_virtual) return add_wait(event, {.state = Wait::State::sleep});
+    const double due = time_of(event) + static_cast<double>(event.number("time"));
+    evidence_[thread].virtual_sleeps.push_back({due, interval_of(event).end, stacks_->of(event)});
   }
 
   void add_monitor_enter(const Record& event) {
@@ -186,8 +197,11 @@ class TraceReader {
     const auto size = static_cast<double>(event.number("allocationSize"));
     if (thread == kNoThread || size == 0) return;
     const auto bytes = static_cast<double>(event.number(weight));
+    constexpr double kLongestShortArray = 64;  // HotSpot's InitArrayShortSize, up to which a few stores clear it.
+    const bool is_cleared_inline = weight == "tlabSize" && size > kLongestShortArray &&
+                                   reading_.profile.text(class_in(event, "objectClass")).starts_with('[');
     trace_.threads[thread].allocations.push_back(
-        {time_of(event), bytes, static_cast<float>(bytes / size), stacks_->of(event)});
+        {time_of(event), bytes, static_cast<float>(bytes / size), stacks_->of(event), is_cleared_inline});
   }
 
   void add_compilation(const Record& event) {
@@ -252,10 +266,22 @@ class TraceReader {
   std::optional<formats::jfr::Stacks> stacks_;
   absl::flat_hash_map<std::uint64_t, std::uint32_t> thread_of_key_;
   absl::flat_hash_map<std::uint64_t, StringId> class_of_key_;
-  absl::flat_hash_set<std::uint64_t> sampled_stacks_;
+  absl::flat_hash_map<std::uint64_t, std::uint16_t> bytecode_of_stack_;
 };
 
 }  // namespace
+
+StackId Trace::shared_part(StackId one, StackId other) {
+  const std::vector<FrameId> ones = stacks.frames_of(one), others = stacks.frames_of(other);
+  StackId shared = StackId::root;
+  for (std::size_t at = 0; at < std::min(ones.size(), others.size()); ++at) {
+    const Frame own = stacks.frame(ones[at]), rival = stacks.frame(others[at]);
+    if (own.function != rival.function) break;
+    if (own.line != rival.line) return stacks.push(shared, stacks.intern(Frame{own.function}));
+    shared = stacks.push(shared, ones[at]);
+  }
+  return shared;
+}
 
 Trace read_trace(const fs::path& recording, double sampling_period_ns) {
   return TraceReader(recording).read(sampling_period_ns);

@@ -35,7 +35,9 @@ const Span* span_at(const std::vector<Span>& spans, double time) {
 struct StackSample {
   double time = 0;
   StackId stack{};
-  float weight = 0;  // Of a sample in native code: the time that it stands for.
+  float weight = 0;            // Of a sample in native code: the time that it stands for.
+  std::uint16_t bytecode = 0;  // Its index in the innermost method.
+  bool is_in_doubt = false;    // It was in something that the stack calls.
 };
 
 // A thread's CPU time so far.
@@ -69,6 +71,7 @@ struct Allocation {
   double bytes = 0;
   float objects = 0;
   StackId stack{};
+  bool is_cleared_inline = false;  // A long array, which compiled code fills with zeros.
 };
 
 // Lists are in order of time. A thread runs whenever it lives and does not wait.
@@ -92,6 +95,7 @@ struct Costs {
   double wall = 0;
   double elapsed = 0;
   double held = 0;
+  double guessed = 0;  // The part of `elapsed` that may be another thread's.
 };
 
 struct ClientWait : Interval {
@@ -108,6 +112,8 @@ struct Trace {
   std::vector<Interval> pauses;
   std::vector<CpuReading> collector_cpu;
   std::vector<CpuReading> compiler_cpu;
+  // The whole run's CPU time, and the time that other processes kept it from a processor. Empty where unknown.
+  std::vector<CpuReading> busy;
   Compilations compilations;
   double tick_ns = 0;  // The sampler's real period.
   bool finished = true;
@@ -118,6 +124,8 @@ struct Trace {
   std::string_view function_of(StackId stack) const {
     return stack == StackId::root ? "" : stacks.function(stacks.node(stack).frame);
   }
+  // The outer frames that two stacks have in common. The last has no line where they differ in it.
+  StackId shared_part(StackId one, StackId other);
 };
 
 // Throws Failure for a damaged recording.

@@ -46,10 +46,11 @@ class JavaProfiler : public OwnProfiler {
 
   profilers::Recording record(const profilers::Request& request) const override {
     const jvm::FlightRecorder recorder(request);
-    profilers::Recording recording{
-        profilers::run_beside_servers(request, jvm::with_jvm_options(request.command, recorder.jvm_options()))};
+    launch::Command command = jvm::with_jvm_options(request.command, recorder.jvm_options());
+    command.follow_activity = true;
+    profilers::Recording recording{profilers::run_beside_servers(request, command)};
     const DeferredInterrupt deferred;  // It may be what ended the command, whose samples are kept.
-    std::vector<jvm::JvmProfiles> jvms = recorder.collect();
+    std::vector<jvm::JvmProfiles> jvms = recorder.collect(recording.outcome.activity);
     if (jvms.empty()) {
       recording.captures = jvm::unavailable(request.kinds,
                                             "no JVM left a recording; that needs OpenJDK 11 or later with jdk.jfr. If "

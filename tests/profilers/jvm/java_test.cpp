@@ -81,6 +81,14 @@ TEST_F(Java, ScoresAndProfilesCopiesThatTheSamplerCannotSeeThroughAScript) {
   EXPECT_GT(elapsed_below(captures, "[gc]"), 0);
 }
 
+TEST_F(Java, DoesNotDrawTheClearingOfArraysInAnInlinedNeighbour) {
+  profilers::Request request = request_for("clear");
+  request.command.words[1] = "-Xmx400m";  // Or collections would take most of the time.
+  request.command = jvm::with_jvm_options(request.command, {"-Xbatch", "-XX:+UseG1GC", "-Xmn300m"});
+  const Captures captures = profilers::record(request).captures;
+  EXPECT_LT(elapsed_below(captures, "Clearer.mix"), 0.35 * elapsed_below(captures, "Clearer.run"));
+}
+
 TEST_F(Java, TellsAnInlinedCallFromOneThatOtherTypesMadeVirtual) {
   const auto decisions_of = [&](const char* subject) {
     profilers::Request request = request_for(subject);

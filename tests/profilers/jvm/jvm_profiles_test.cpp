@@ -1,5 +1,7 @@
 #include "profilers/jvm/jvm_profiles.h"
 
+#include "collectors/profile/jvm_marks.h"
+#include "profilers/jvm/array_clearing.h"
 #include "profilers/jvm/gc_log.h"
 #include "profilers/jvm/thread_dump.h"
 #include "profilers/jvm/thread_lives.h"
@@ -89,6 +91,41 @@ TEST_F(JvmProfiles, PassesAnUnknownWakersPartToAWorkerBeforeABusyBackgroundThrea
   EXPECT_NEAR(elapsed_below(captures, "A.work"), 50 * kMillisecond, 1);
 }
 
+TEST_F(JvmProfiles, MarksAnUnknownWakersPartAsGuessedWhileThreadsAreAtDifferentTasks) {
+  write_file(folder / "A.java", "class A {}");
+  const auto worker = add_thread("worker"), other = add_thread("other");
+  wait(0, "A.main", 0, 80, WaitState::condition);
+  wait(0, "A.main", 80, 100, WaitState::join, worker);
+  sample(worker, "java.lang.Thread.run;A.work", 0, 100);
+  sample(other, "java.lang.Thread.run;A.work", 0, 50);
+  sample(other, "java.lang.Thread.run;A.scrub", 50, 100);
+  const Profile wall = build().at(ProfileKind::wall).profile;
+  double guessed = 0;
+  for (std::size_t at = 0; at < wall.samples().size(); ++at)
+    guessed += wall.label(wall.samples()[at].labels, kGuessedLabel).empty() ? 0 : wall.value(at, 1);
+  EXPECT_NEAR(guessed, 30 * kMillisecond, kMillisecond);
+  EXPECT_NEAR(wall.total(1), kHundredMs, 1);
+}
+
+TEST_F(JvmProfiles, NamesNoInlinedMethodForTimeThatMayBeTheClearingOfArrays) {
+  const auto inlined = [&](std::string_view method) {
+    const Frame frame{.function = trace.stacks.intern(method), .line = 1, .inlined = true};
+    return trace.stacks.push(stack("A.main"), trace.stacks.intern(frame));
+  };
+  for (int at = 0; at < 70; ++at) {
+    const std::uint16_t bytecode = at < 5 ? 17 : 22;
+    trace.threads[0].in_java.push_back({(at + 0.5) * kMillisecond, inlined("A.mix"), 0, bytecode});
+  }
+  sample(0, "A.main;A.called", 70, 100);
+  trace.threads[0].allocations = {{kMillisecond, 1e9, 1, inlined("A.scratch"), true}};
+  jvm::doubt_samples_of_clearing(trace);
+  const Captures captures = build();
+  EXPECT_NEAR(elapsed_below(captures, "A.mix"), 5 * kMillisecond, 1) << "too short for a gigabyte";
+  EXPECT_NEAR(elapsed_below(captures, "A.called"), 30 * kMillisecond, 1);
+  EXPECT_NEAR(elapsed_below(captures, kInlinedCodeFrame), 65 * kMillisecond, 1);
+  EXPECT_NEAR(elapsed_below(captures, "A.main"), kHundredMs, 1);
+}
+
 TEST_F(JvmProfiles, CountsAServersTimeOnlyWhileItsClientWaits) {
   trace.client_waits = {{{20 * kMillisecond, 60 * kMillisecond}, 1}};
   sample(0, "A.handle", 0, 100);
@@ -151,6 +188,22 @@ TEST_F(JvmProfiles, TellsReadsThatBlockedFromABusyMachineByTheSamplesInJava) {
   EXPECT_NEAR(cpu_of_reads(3), 28 * kMillisecond, 1) << "Java also waited for a processor";
 }
 
+TEST_F(JvmProfiles, CallsShortReadsBlockedOnlyWhereTheRunNeitherRanNorWaitedForAProcessor) {
+  const StackId read =
+      trace.stacks.push(stack("A.main"), trace.stacks.intern(Frame{trace.stacks.intern("java.io.In.read")}));
+  for (int at = 0; at < 100; ++at) trace.threads[0].in_native.push_back({at * kMillisecond, read, kMillisecond});
+  trace.threads[0].cpu = {{0, 0}, {kHundredMs, 10 * kMillisecond}};
+  const jvm::Trace unfollowed = trace;
+  const auto blocked_if_busy_for = [&](double milliseconds) {
+    trace = unfollowed;
+    trace.busy = {{0, 0}, {kHundredMs, milliseconds * kMillisecond}};
+    return elapsed_below(build(), "[file]");
+  };
+  EXPECT_EQ(elapsed_below(build(), "[file]"), 0);
+  EXPECT_NEAR(blocked_if_busy_for(15), 85 * kMillisecond, 1);
+  EXPECT_EQ(blocked_if_busy_for(90), 0);
+}
+
 TEST_F(JvmProfiles, LeavesTimeWithoutAnyEvidenceUnsampled) {
   EXPECT_NEAR(elapsed_below(build(), "[unsampled]"), kHundredMs, 1);
 }
@@ -195,11 +248,29 @@ TEST_F(JvmProfiles, GivesAVirtualThreadsSamplesToACarrierThatHadStartedAndNoneTo
   const auto late = add_thread("late"), mounted = add_thread(""), unblocker = add_thread("VirtualThread-unblocker");
   sample(mounted, "V.work", 0, 50);
   sample(unblocker, "java.lang.VirtualThread.unblockVirtualThreads", 0, 100);
-  jvm::complete_threads(
-      trace, {{}, {.is_carrier = true}, {.started = 60 * kMillisecond, .is_carrier = true}, {.is_virtual = true}, {}},
-      kMillisecond);
+  jvm::complete_threads(trace,
+                        {{},
+                         {.is_of_scheduler = true},
+                         {.started = 60 * kMillisecond, .is_of_scheduler = true},
+                         {.is_virtual = true},
+                         {}},
+                        kMillisecond);
   EXPECT_THAT(trace.threads[late].in_java, ::testing::IsEmpty());
   EXPECT_EQ(trace.threads[unblocker].life.length(), 0);
+}
+
+TEST_F(JvmProfiles, PlacesTheTimersWaitInTheVirtualThreadThatSleptOrElseSaysThatThePlaceIsUnknown) {
+  const auto timer = add_thread("VirtualThread-unparker");
+  add_thread("");
+  wait(0, "A.main", 0, 100, WaitState::condition);
+  wait(timer, "java.util.Queue.take", 0, 60, WaitState::sleep);
+  wait(timer, "java.util.Queue.take", 60, 100, WaitState::sleep);
+  const std::vector<jvm::VirtualSleep> sleeps{{500 * kMillisecond, 501 * kMillisecond, stack("V.idle")},
+                                              {59.9 * kMillisecond, 61 * kMillisecond, stack("V.fetch")}};
+  jvm::complete_threads(trace, {{}, {}, {.is_virtual = true, .virtual_sleeps = sleeps}}, kMillisecond);
+  const Captures captures = build();
+  EXPECT_NEAR(elapsed_below(captures, "V.fetch"), 60 * kMillisecond, 1);
+  EXPECT_NEAR(elapsed_below(captures, kVirtualThreadFrame), 40 * kMillisecond, 1);
 }
 
 TEST(ThreadDump, GivesACarrierTheStackOfItsVirtualThread) {

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
+#include "collectors/profile/jvm_marks.h"
 #include "support/text.h"
 #include "workflows/diagnose/explain/amounts.h"
 #include "workflows/diagnose/explain/suspects.h"
@@ -29,12 +31,53 @@ std::vector<HotLine> hot_lines(const Breakdown::LineCosts& costs, const changes:
   return lines;
 }
 
+// Its thread may only have run beside the one that held the benchmark up.
+bool is_guessed(const CostTable& table, size_t side, const CostSample& sample) {
+  return !table.label_of(side, sample, kGuessedLabel).empty();
+}
+
+// It belongs to its function, or to any that is inlined there.
+bool is_in_inlined_code(const CostTable& table, size_t side, const CostSample& sample) {
+  const Profile& profile = *table.sides[side].placement->profile;
+  return sample.stack != StackId::root && profile.function(profile.node(sample.stack).frame) == kInlinedCodeFrame;
+}
+
+bool has_doubtful_place(const CostTable& table, size_t side, const CostSample& sample) {
+  return is_guessed(table, side, sample) || is_in_inlined_code(table, side, sample);
+}
+
+bool is_mostly(const Breakdown& breakdown, const Place& place, decltype(is_guessed) holds) {
+  double part = 0;
+  breakdown.table.each_change(place.nodes(breakdown), [&](size_t side, const CostSample& sample, double cost) {
+    part += holds(breakdown.table, side, sample) ? cost : 0;
+  });
+  return part / place.change.delta() >= kMost;
+}
+
+// Whether the cost that it seems to lack on one side may lie there among the inlined code of a caller.
+bool may_hide_in_a_caller(const Breakdown& breakdown, const Place& place) {
+  if (!breakdown.tree().function(place.function).inlined) return false;
+  std::set<NodeId> callers;
+  const NodeFilter is_own = place.nodes(breakdown);
+  for (NodeId at = place.heaviest.heaviest; at != NodeId::root; at = breakdown.tree().node(at).parent) {
+    if (!is_own(at)) callers.insert(at);
+  }
+  const size_t cheaper = place.change.delta() > 0 ? kBase : kHead;
+  double hidden = 0;
+  breakdown.table.each({}, [&](size_t side, const CostSample& sample, double cost) {
+    if (side == cheaper && callers.contains(sample.node) && is_in_inlined_code(breakdown.table, side, sample))
+      hidden += cost;
+  });
+  return hidden > 0 && hidden >= std::abs(place.change.delta()) - place.margin;
+}
+
 // "measure_font (80 ms more) and draw_line (20 ms less)": the functions other than the named one that hold the cost.
 std::string sites_of_cost(const Breakdown& breakdown, const Place& place) {
   std::map<FunctionId, double> by_function;
-  for (size_t site = 0; site < place.covers.size(); ++site) {
-    if (place.covers[site]) by_function[breakdown.sites[site].function] += breakdown.sites[site].delta;
-  }
+  breakdown.table.each_change(place.nodes(breakdown), [&](size_t side, const CostSample& sample, double cost) {
+    if (!has_doubtful_place(breakdown.table, side, sample))
+      by_function[breakdown.sites[breakdown.site_of_node[index(sample.node)]].function] += cost;
+  });
   by_function.erase(place.function);
   std::vector<std::pair<FunctionId, double>> sites(by_function.begin(), by_function.end());
   std::ranges::stable_sort(sites, std::greater(), [](const auto& site) { return std::abs(site.second); });
@@ -109,6 +152,8 @@ Finding describe_place(const Breakdown& breakdown, const Place& place, const Usa
   Description description = describe_mechanism(breakdown, place, usage, is_on_stack);
   finding.kind = description.kind;
   finding.evidence = std::move(description.sentences);
+  if (is_mostly(breakdown, place, is_guessed))
+    finding.evidence.emplace_back("other threads were at work too, and the profile cannot tell which was awaited");
   // A JIT compiler may move the clearing of a new object into the next inlined call.
   if (finding.kind == Mechanism::alloc && breakdown.tables.allocates_inline) return finding;
   if (const std::string sites = sites_of_cost(breakdown, place); !sites.empty())
@@ -124,6 +169,12 @@ std::vector<Finding> write_findings(const Breakdown& breakdown, const std::vecto
     Finding& finding = findings.emplace_back(describe_place(breakdown, place, usage));
     finding.share = whole_change == 0 ? 0 : finding.delta / whole_change;
     if (!waits_for_unseen_process(finding)) name_suspect(breakdown, place, suspects, finding);
+    // The samples of a method that allocates are never in doubt.
+    if ((!finding.cause && is_mostly(breakdown, place, has_doubtful_place)) ||
+        (finding.kind != Mechanism::alloc && may_hide_in_a_caller(breakdown, place))) {
+      findings.pop_back();
+      continue;
+    }
     const FunctionChange& change = breakdown.functions.of(place.function);
     if (!change.code_is_same || finding.kind != Mechanism::cpu) continue;
     finding.evidence.push_back(fmt::format("its machine code is identical{}: it may get more calls or other data{}",

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "collectors/profile/capture.h"
+#include "collectors/profile/jvm_marks.h"
 #include "collectors/profile/ownership.h"
 #include "workflows/diagnose/explain/plain_name.h"
 
@@ -16,6 +17,7 @@ std::vector<bool> blamable_frames(const Profile& profile) {
     const Frame& frame = profile.frame(FrameId(id));
     if (is_user[id] && frame.file == StringId::empty)
       is_user[id] = activity_of_function(profile.text(frame.function)) == Activity::computing;
+    if (profile.text(frame.function) == kVirtualThreadFrame) is_user[id] = true;
   }
   return is_user;
 }

@@ -117,7 +117,7 @@ class Jmh : public Harness {
     }
     ProfiledRun run{.outcome = jvm::run_jmh_beside_servers(request, command_with(invocation, arguments))};
     const JmhFork fork = run.outcome.ok() ? read_fork(invocation) : JmhFork();
-    std::vector<jvm::JvmProfiles> jvms = recorder.collect();
+    std::vector<jvm::JvmProfiles> jvms = recorder.collect(run.outcome.activity);
     if (fork.number >= jvms.size()) {
       run.captures = jvm::unavailable(request.kinds, "JMH's fork left no recording; that needs OpenJDK 11 or later");
       return run;

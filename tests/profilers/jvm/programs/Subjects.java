@@ -110,6 +110,7 @@ public class Subjects {
       case "copy" -> {
         for (int i = 0; i < 16_000; i++) kept = Copier.copy();
       }
+      case "clear" -> kept = Clearer.run();
       case "serve" -> serve();
       case "ask" -> ask();
       case "forever" -> {
@@ -134,6 +135,30 @@ public class Subjects {
 class Copier {
   static byte[] copy() {
     return Subjects.BUFFER.clone();
+  }
+}
+
+/** Nearly all its time is the clearing of arrays. */
+class Clearer {
+  static int[] kept;
+
+  static int[] scratch() {
+    return new int[2000];
+  }
+
+  static long mix(long hash) {
+    for (int i = 0; i < 40; i++) hash = hash * 31 + (hash >>> 7);
+    return hash;
+  }
+
+  static long run() {
+    long total = 1;
+    for (int i = 0; i < 1_000_000; i++) {
+      total = mix(total + i);
+      kept = scratch();
+      total = mix(total);
+    }
+    return total;
   }
 }
 

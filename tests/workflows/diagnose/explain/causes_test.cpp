@@ -23,6 +23,30 @@ TEST(Causes, CostRollsUpThroughUnchangedCodeToTheEdit) {
   EXPECT_NEAR(finding.share + explanation.unexplained.value_or(9), 1, 1e-9);
 }
 
+TEST(Causes, AThreadThatMayOnlyHaveRunBesideTheAwaitedOneIsNoFinding) {
+  Scenario scenario({{.stack = "task:6", .base_ms = 100, .head_ms = 400, .holds_up = {0.5, 0.5}, .is_guessed = true},
+                     {.stack = "scrub", .base_ms = 100, .head_ms = 400, .holds_up = {0.5, 0.5}, .is_guessed = true}});
+  scenario.edit("task", 6);
+  const auto findings = scenario.findings();
+  ASSERT_THAT(findings, ElementsAre(is_finding("task")));
+  EXPECT_THAT(findings.front().evidence, Contains(HasSubstr("cannot tell which was awaited")));
+}
+
+TEST(Causes, InlinedMethodsThatOneSideCannotTellApartAreNoFindings) {
+  for (const bool base_is_in_doubt : {false, true}) {
+    Scenario scenario({{"main;~mix", base_is_in_doubt ? 10.0 : 110, base_is_in_doubt ? 110.0 : 10},
+                       {"main;[inlined code]", base_is_in_doubt ? 100.0 : 0, 400},
+                       {"main;~scratch:4", 5, 205}});
+    scenario.edit("scratch", 4);
+    EXPECT_THAT(scenario.findings(), ElementsAre(is_finding("scratch")));
+  }
+}
+
+TEST(Causes, AWaitOfVirtualThreadsIsNotSaidToLieOutsideTheProgram) {
+  const std::string unknown(kVirtualThreadFrame);
+  EXPECT_THAT(Scenario({{unknown, 100, 400, "poll"}}).findings(), ElementsAre(is_finding(unknown, Mechanism::blocked)));
+}
+
 TEST(Causes, WorkThatMovedBetweenCalleesIsNetted) {
   Scenario scenario({{"main;decode:5;in_place", 200, 20}, {"main;decode:5;with_copy", 20, 300}});
   scenario.edit("decode", 4);

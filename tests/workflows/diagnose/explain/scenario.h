@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "collectors/profile/jvm_marks.h"
 #include "collectors/profile/pool.h"
 #include "support/text.h"
 #include "workflows/diagnose/explain/explain.h"
@@ -20,6 +21,7 @@ struct Spent {
   std::string state = "running";
   std::array<double, 2> holds_up{1, 1};  // The part of it that is elapsed time.
   std::array<double, 2> allocated_mb{};  // As Flight Recorder sees it.
+  bool is_guessed = false;               // That it holds the benchmark up.
 };
 
 // Two sides with known costs and edits, profiled with seeded noise.
@@ -132,7 +134,8 @@ class Scenario {
       const double expected = (side == 0 ? one.base_ms : one.head_ms) * speed;
       if (expected == 0) continue;
       const double ms = std::max(expected + 0.5 * std::sqrt(expected) * normal(random), 0.01);
-      const LabelsId state = wall.profile.with_label(LabelsId::none, label::state, one.state);
+      LabelsId state = wall.profile.with_label(LabelsId::none, label::state, one.state);
+      if (one.is_guessed) state = wall.profile.with_label(state, kGuessedLabel, "yes");
       wall.profile.add({intern_stack(wall.profile, one.stack), state},
                        std::array{ms * 1e6, ms * 1e6 * one.holds_up[side]});
       if (one.state != "running") continue;
