@@ -95,9 +95,7 @@ fs::path Store::profiles_of(const Record& record) const {
   return folder_ / "profiles" / fs::path(record.id).filename();
 }
 
-std::vector<fs::path> Store::profiles_at(std::string_view commit) const {
-  std::vector<std::string> warnings;
-  std::vector<Record> records = load(warnings);
+std::vector<fs::path> Store::profiles_at(std::vector<Record> records, std::string_view commit) const {
   const bool is_whole = std::ranges::count(records, commit, &Record::commit) > 0;
   std::erase_if(records, [&](const Record& record) {
     return record.profiles.empty() || !(is_whole ? record.commit == commit : record.commit.starts_with(commit));
@@ -120,8 +118,11 @@ std::vector<fs::path> Store::profiles_at(std::string_view commit) const {
 }
 
 std::array<fs::path, 2> Store::profiles_to_compare(std::string_view base, std::string_view head) const {
-  const std::vector<fs::path> base_folders = profiles_at(base);
-  for (const fs::path& head_folder : profiles_at(head)) {
+  std::vector<std::string> warnings;
+  std::vector<Record> records = load(warnings);
+  for (Record& record : records) record.entries = std::vector<Entry>();  // Not worth copying.
+  const std::vector<fs::path> base_folders = profiles_at(records, base);
+  for (const fs::path& head_folder : profiles_at(records, head)) {
     std::set<std::string> titles;
     for (const Case& entry : read_result(head_folder).cases) titles.insert(case_title(entry));
     const auto in_head = [&](const Case& entry) { return titles.contains(case_title(entry)); };

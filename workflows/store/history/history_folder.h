@@ -33,7 +33,7 @@ class Store {
 
  private:
   // Of a commit, which may be abbreviated; the newest run first.
-  std::vector<fs::path> profiles_at(std::string_view commit) const;
+  std::vector<fs::path> profiles_at(std::vector<Record> records, std::string_view commit) const;
   std::vector<fs::path> record_files() const;
 
   fs::path folder_;

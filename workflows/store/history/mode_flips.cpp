@@ -71,18 +71,27 @@ ModeFit fit_modes(std::span<const double> values, double gap, double noise) {
     double level = 0;
     std::size_t since = 0;
   };
-  std::vector<Path> paths(levels.size());
+  std::vector<Path> paths;
+  paths.reserve(levels.size());
+  for (const double level : levels) paths.push_back({.level = level});
   std::vector<Path> best(values.size());  // Of those that end at each point.
+  // A drifting series has as many levels as points. A level is followed only from a score near it, and only until
+  // starting it afresh is cheaper.
+  const double reach = std::sqrt(2 * kOutlierCost) * noise;
   for (std::size_t at = 0; at < values.size(); ++at) {
-    for (std::size_t number = 0; number < levels.size(); ++number) {
-      Path& path = paths[number];
-      if (at == 0) path.level = levels[number];
-      if (at > 0 && best[at - 1].cost + kNewLevelCost < path.cost)
-        path = {best[at - 1].cost + kNewLevelCost, path.level, at};
+    const double afresh = at == 0 ? 0 : best[at - 1].cost + kNewLevelCost;
+    std::erase_if(paths, [&](const Path& path) { return path.cost > afresh; });
+    for (const double middle : {values[at], values[at] - gap}) {
+      for (auto level = std::ranges::lower_bound(levels, middle - reach);
+           level != levels.end() && *level <= middle + reach; ++level) {
+        if (std::ranges::find(paths, *level, &Path::level) == paths.end()) paths.push_back({afresh, *level, at});
+      }
+    }
+    for (Path& path : paths) {
       const double difference = values[at] - path.level;
       path.cost += std::min({misfit(difference), misfit(difference - gap) + kRareCost, kOutlierCost});
     }
-    best[at] = std::ranges::min(paths, {}, &Path::cost);
+    best[at] = std::ranges::min(paths, {}, [](const Path& path) { return std::pair(path.cost, path.level); });
   }
   ModeFit fit{best.back().cost + static_cast<double>(values.size()) * std::log(noise),
               std::vector<bool>(values.size())};
