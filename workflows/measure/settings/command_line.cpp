@@ -132,6 +132,7 @@ std::vector<ParameterValues> combinations_of(const Benchmark& benchmark) {
 }
 
 Benchmark with_values(Benchmark benchmark, const ParameterValues& values) {
+  benchmark.params = {};  // Each case keeps its own copy of the rest.
   fill_words(benchmark.command, values);
   fill_words(benchmark.base_command, values);
   for (std::string* script : {&benchmark.setup, &benchmark.check, &benchmark.cleanup}) {
