@@ -70,6 +70,26 @@ def write_results(path: Path, cases: int, seed: int) -> None:
     path.write_text(json.dumps({"results": rows}))
 
 
+def write_many_diagnoses(run: Path, folder: Path, cases: int) -> None:
+    """The run's one case many times over, all with one cause and without profiles."""
+    result = json.loads((run / "result.json").read_text())
+    result["cases"] = [result["cases"][0] | {"name": f"case {case}", "profiles": []} for case in range(cases)]
+    folder.mkdir()
+    (folder / "result.json").write_text(json.dumps(result))
+
+
+def write_long_history(folder: Path, commits: int) -> None:
+    """Thirty counts without noise, which a third of the commits move a little: many levels, the worst case."""
+    chance = random.Random(commits)
+    counts = [1e6] * 30
+    (folder / "scores").mkdir(parents=True)
+    for commit in range(commits):
+        counts = [count * (chance.gauss(1, 0.004) if chance.random() < 1 / 3 else 1) for count in counts]
+        cases = "".join(f"case\tc{at}\ttime\tns/op\tlower\t\t\tok\t{n:.0f}\t{n:.0f}\n" for at, n in enumerate(counts))
+        header = f"whyslow-history\t1\nid\t{commit}\ncommit\tv{commit}\ndepth\t{commit + 1}\n"
+        (folder / f"scores/{commit}.tsv").write_text(f"{header}{cases}end\n")
+
+
 def time_commands(folder: Path, scale: int, quick: bool) -> dict[str, str]:
     write_project(folder, 1000 * scale)
     write_results(folder / "base.json", 50 * scale, 1)
@@ -92,6 +112,10 @@ def time_commands(folder: Path, scale: int, quick: bool) -> dict[str, str]:
         note(f"bisect of {COMMITS} commits, with builds", f"{WHYSLOW} bisect {SIDES}")
     timed("git checkout -q first && make -s CFLAGS='-O1 -g' && mv bench base", folder)
     timed("git checkout -q - && make -s CFLAGS='-O1 -g' && mv bench head", folder)
+    write_many_diagnoses(folder / "run", folder / "many", 500 * scale)
+    write_long_history(folder / "long", 400 * scale)
+    values = ",".join(map(str, range(100 * scale)))
+    timed(f"{WHYSLOW} compare -o wide --runs 2 --param n={values} --base-cmd 'true {{n}}' --head-cmd 'true {{n}}'", folder)
     for name, arguments in {
         "profile": "profile -- ./head",
         "init": "init --build make -- ./head",
@@ -101,6 +125,11 @@ def time_commands(folder: Path, scale: int, quick: bool) -> dict[str, str]:
         "history add": "history add run",
         "history show": "history show -o history.html",
         "history diff": "history diff first HEAD -o between",
+        "merge, 500 or 5,000 diagnoses": "merge many -o merged",
+        "annotate, likewise": "annotate many",
+        "history add, likewise": "history add many --store other",
+        "history show, 400 or 4,000 commits": "history show --store long -o long.html",
+        "compare --resume, 100 or 1,000 cases": "compare -o wide --resume",
         "top": "top run/head/cpu.pb.gz",
         "flamegraph": "flamegraph run/head/cpu.pb.gz -o graph.html",
         "convert": "convert run/head/cpu.pb.gz -o cpu.speedscope.json",
