@@ -3,7 +3,6 @@
 #include <cmath>
 #include <future>
 
-#include "support/progress.h"
 #include "support/text.h"
 #include "workflows/commands/command.h"
 #include "workflows/commands/output_folder.h"
@@ -48,8 +47,8 @@ BothSides<Run> read_diff_sides(const Arguments& arguments) {
   const auto read_side = [&](Side side) {
     const std::optional<double> operations = operations_from(arguments)[side];
     if (is_saved_run(paths[side])) return diagnosis::saved_side(paths[side], operations);
-    formats::ProfileFile file = side == kHead ? head_file.get() : formats::read_profile(paths[side], options);
-    for (const std::string& note : file.notes) progress::note(note);
+    formats::ProfileFile file =
+        with_notes_shown(side == kHead ? head_file.get() : formats::read_profile(paths[side], options));
     return diagnosis::side_from_profile(std::move(file.profile), paths[side], operations);
   };
   return {read_side(kBase), read_side(kHead)};

@@ -49,8 +49,7 @@ formats::ReadOptions reading_options(const Arguments& arguments) {
           .binaries = {binaries.begin(), binaries.end()}};
 }
 
-formats::ProfileFile read_with_notes(const std::string& path, const formats::ReadOptions& options) {
-  formats::ProfileFile file = formats::read_profile(path, options);
+formats::ProfileFile with_notes_shown(formats::ProfileFile file) {
   for (const std::string& note : file.notes) progress::note(note);
   return file;
 }
@@ -59,10 +58,10 @@ formats::ProfileFile read_operands(const Arguments& arguments, const formats::Re
   std::vector<std::string> paths = input_paths(arguments);
   if (paths.empty() && isatty(STDIN_FILENO) != 0) throw Failure("name a profile file, or pipe one in");
   if (paths.empty()) paths = {"-"};
-  formats::ProfileFile sum = read_with_notes(paths.front(), options);
+  formats::ProfileFile sum = with_notes_shown(formats::read_profile(paths.front(), options));
   const SampleType type = sum.profile.types()[sum.profile.default_type()];
   for (std::size_t at = 1; at < paths.size(); ++at) {
-    const Profile more = read_with_notes(paths[at], options).profile;
+    const Profile more = with_notes_shown(formats::read_profile(paths[at], options)).profile;
     const SampleType& other = more.types()[more.default_type()];
     if (other != type) {
       throw Failure(printable(fmt::format("{} has {} ({}) and {} has {} ({}), which do not add up", paths.front(),

@@ -10,8 +10,8 @@ namespace whyslow::commands {
 void declare_reading_options(po::options_description& options);
 formats::ReadOptions reading_options(const Arguments& arguments);
 
-// Reads one file, and tells the user what was skipped or left out.
-formats::ProfileFile read_with_notes(const std::string& path, const formats::ReadOptions& options);
+// Tells the user what was skipped or left out.
+formats::ProfileFile with_notes_shown(formats::ProfileFile file);
 
 // The sum of the files that the operands name, or standard input. Fails when no sample is left.
 formats::ProfileFile read_operands(const Arguments& arguments, const formats::ReadOptions& options);
