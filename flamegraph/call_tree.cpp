@@ -34,7 +34,7 @@ std::vector<std::uint32_t> functions_of_frames(const Source& source, FunctionIds
 }
 
 void fill_whole(CallTree& tree, const std::array<std::vector<std::uint32_t>, 2>& frame_functions) {
-  Profile numbered;  // A FrameId here is a function, and a StackId a node.
+  PrefixTree<CallTree::Node, std::uint32_t> nodes;
   for (const size_t side : {kHead, kBase}) {
     const Profile* profile = tree.sources[side].profile;
     if (profile == nullptr) continue;
@@ -47,7 +47,7 @@ void fill_whole(CallTree& tree, const std::array<std::vector<std::uint32_t>, 2>&
     for (size_t stack = 1; stack < mapped.size(); ++stack) {
       const StackNode& from = profile->node(static_cast<StackId>(stack));
       const CallTree::Node node{mapped[index(from.parent)], frame_functions[side][index(from.frame)]};
-      mapped[stack] = merged ? tree.nodes.size() : index(numbered.push(StackId{node.parent}, FrameId{node.function}));
+      mapped[stack] = merged ? tree.nodes.size() : nodes.find_or_add(node.parent, node.function);
       if (mapped[stack] == tree.nodes.size()) tree.nodes.push_back(node);
     }
   }

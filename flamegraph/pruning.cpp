@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 namespace whyslow::flamegraph {
 namespace {
@@ -41,14 +42,16 @@ class Pruner {
 
   // Whether the tree fits, with the frames above this share.
   bool try_keeping(float least_share) {
-    tree_.nodes.resize(1);
-    first_children_.assign(1, 0);
-    other_children_.clear();
+    nodes_ = {};
     const auto on_each_side = [&](auto fits) { return std::ranges::all_of(sides_, fits); };
     // A frame that is wide on one side is there for both, or it would seem new or gone.
-    return on_each_side([&](const PrunedSide& side) { return add_wide_frames(side, least_share); }) &&
+    if (!on_each_side([&](const PrunedSide& side) { return add_wide_frames(side, least_share); })) return false;
+    // The same wide frames as in the last try would fail in the same way.
+    return std::exchange(last_wide_frames_, nodes_.size()) != nodes_.size() &&
            on_each_side([&](const PrunedSide& side) { return place_samples(side); });
   }
+
+  std::vector<CallTree::Node> release() && { return std::move(nodes_).release(); }
 
  private:
   struct PrunedSide {
@@ -77,31 +80,12 @@ class Pruner {
     sides_.push_back(std::move(side));
   }
 
-  static std::uint64_t key_of(std::uint64_t parent, std::uint32_t function) { return parent << 32 | function; }
-
-  // 0 where there is none.
-  std::uint32_t find_child(std::uint32_t parent, std::uint32_t function) const {
-    const std::uint32_t first = first_children_[parent];
-    if (first == 0 || tree_.nodes[first].function == function) return first;
-    const auto other = other_children_.find(key_of(parent, function));
-    return other == other_children_.end() ? 0 : other->second;
-  }
-
-  std::uint32_t child_of(std::uint32_t parent, std::uint32_t function) {
-    if (const std::uint32_t known = find_child(parent, function)) return known;
-    const std::uint32_t child = tree_.nodes.size();
-    (first_children_[parent] == 0 ? first_children_[parent] : other_children_[key_of(parent, function)]) = child;
-    tree_.nodes.push_back({parent, function});
-    first_children_.push_back(0);
-    return child;
-  }
-
-  bool fits() const { return tree_.nodes.size() <= most_nodes_; }
+  bool fits() const { return nodes_.size() <= most_nodes_; }
 
   bool add_wide_frames(const PrunedSide& side, float least_share) {
     for (size_t stack = 1; stack < side.nodes.size() && fits(); ++stack) {
       if (side.shares[stack] <= least_share) continue;
-      side.nodes[stack] = child_of(side.nodes[index(side.stack(stack).parent)], side.function(stack));
+      side.nodes[stack] = nodes_.find_or_add(side.nodes[index(side.stack(stack).parent)], side.function(stack));
     }
     return fits();
   }
@@ -111,7 +95,7 @@ class Pruner {
     std::vector<bool> is_cut(side.nodes.size());
     for (size_t stack = 1; stack < side.nodes.size(); ++stack) {
       const size_t parent = index(side.stack(stack).parent);
-      const std::uint32_t child = is_cut[parent] ? 0 : find_child(side.nodes[parent], side.function(stack));
+      const std::uint32_t child = is_cut[parent] ? 0 : nodes_.find(side.nodes[parent], side.function(stack));
       is_cut[stack] = child == 0;
       side.nodes[stack] = is_cut[stack] ? side.nodes[parent] : child;
     }
@@ -120,8 +104,8 @@ class Pruner {
       if (!is_cut[stack]) continue;
       is_cut[stack] = false;  // Further samples may have the same stack.
       std::uint32_t& node = side.nodes[stack];
-      node = child_of(node, marker_);
-      if (self_shares_[side.function(stack)] > least_self_share_) node = child_of(node, side.function(stack));
+      node = nodes_.find_or_add(node, marker_);
+      if (self_shares_[side.function(stack)] > least_self_share_) node = nodes_.find_or_add(node, side.function(stack));
       if (!fits()) return false;
     }
     return true;
@@ -133,8 +117,8 @@ class Pruner {
   std::vector<PrunedSide> sides_;
   std::vector<float> self_shares_;  // Of each function.
   float least_self_share_ = 0;
-  std::vector<std::uint32_t> first_children_;  // Most nodes have one child, which then needs no hashing.
-  absl::flat_hash_map<std::uint64_t, std::uint32_t> other_children_;
+  size_t last_wide_frames_ = 0;
+  PrefixTree<CallTree::Node, std::uint32_t> nodes_;
 };
 
 double share_below_marker(const CallTree& tree) {
@@ -153,6 +137,7 @@ void fill_pruned(CallTree& tree, const std::array<std::vector<std::uint32_t>, 2>
   Pruner pruner(tree, frame_functions, most_nodes);
   float least_share = 1.0F / static_cast<float>(most_nodes);
   while (!pruner.try_keeping(least_share)) least_share *= kStepBetweenTries;
+  tree.nodes = std::move(pruner).release();
   tree.left_out = share_below_marker(tree);
 }
 

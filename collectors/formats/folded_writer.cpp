@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <deque>
 #include <utility>
@@ -9,6 +10,8 @@
 
 namespace whyslow::formats {
 namespace {
+
+constexpr std::size_t kPieceBytes = 256 << 10;  // Still in the cache when it is written.
 
 // The format has no escapes, so the characters that would end a frame or a line are replaced.
 char folded_character(char c) { return c == ';' ? ':' : static_cast<unsigned char>(c) < ' ' ? ' ' : c; }
@@ -31,23 +34,54 @@ bool ends_in_number(std::string_view name) {
   return before < name.size() - 1 && name[before] == ' ' && (is_digit(name.back()) || name.back() == '.');
 }
 
+// The sum of each stack's samples. Few stacks have any, so a bit for each tells where in a short list the sum is.
+class StackSums {
+ public:
+  explicit StackSums(const Profile& profile) : blocks_(profile.stack_count() / kBlockSize + 1) {
+    for (const Sample& sample : profile.samples())
+      blocks_[index(sample.stack) / kBlockSize].bits |= bit_of(index(sample.stack));
+    std::uint32_t count = 0;
+    for (Block& block : blocks_) block.first = std::exchange(count, count + std::popcount(block.bits));
+    sums_.resize(count);
+    for (std::size_t at = 0; at < profile.samples().size(); ++at)
+      sums_[place_of(index(profile.samples()[at].stack))] += profile.value(at, profile.default_type());
+  }
+
+  double operator[](std::size_t stack) const {
+    return (blocks_[stack / kBlockSize].bits & bit_of(stack)) == 0 ? 0 : sums_[place_of(stack)];
+  }
+
+ private:
+  static constexpr std::size_t kBlockSize = 32;
+  struct Block {
+    std::uint32_t bits = 0;
+    std::uint32_t first = 0;
+  };
+
+  static std::uint32_t bit_of(std::size_t stack) { return 1U << stack % kBlockSize; }
+  std::size_t place_of(std::size_t stack) const {
+    const Block& block = blocks_[stack / kBlockSize];
+    return block.first + std::popcount(block.bits & (bit_of(stack) - 1));
+  }
+
+  std::vector<Block> blocks_;
+  std::vector<double> sums_;
+};
+
 // Walks the call tree in the order of names, treating the nodes that share a path of names as one.
 class FoldedWriter {
  public:
-  explicit FoldedWriter(const Profile& profile) : profile_(profile), has_value_(profile.stack_count()) {
-    for (std::size_t at = 0; at < profile.samples().size(); ++at) {
-      const std::size_t node = index(profile.samples()[at].stack);
-      has_value_[node] = (values_[node] += profile.value(at, profile.default_type())) != 0;
-    }
+  FoldedWriter(const Profile& profile, const std::function<void(std::string_view)>& write)
+      : profile_(profile), write_(write), values_(profile), has_branches_(profile.stack_count()) {
     const std::string& unit = profile.types()[profile.default_type()].unit;
     whole_numbers_ = unit == "nanoseconds" || unit == "bytes";
     name_frames();
-    link_children();
+    find_branches();
   }
 
-  std::string write() {
+  void write() {
     std::string path;
-    write_line(kNoStack, own_value(0));
+    write_line(kNoStack, values_[0]);
     queue_children({0});
     std::vector<std::uint32_t> group;
     while (!pending_.empty()) {
@@ -56,18 +90,23 @@ class FoldedWriter {
       group.clear();
       do {
         group.push_back(pending_.back().node);
-        value += own_value(group.back());
+        value += values_[group.back()];
         pending_.pop_back();
       } while (!pending_.empty() && pending_.back().same_place(next));
       const std::string_view name = next.name;
       path.resize(next.path_size);
       if (path.empty() && (name.starts_with('#') || name.starts_with("//"))) path += '_';  // Or it is a comment.
       path += name;
+      // Most nodes have one child and no value.
+      for (std::uint32_t& node = group[0]; group.size() == 1 && value == 0 && has_only_next_node(node);) {
+        value = values_[++node];
+        (path += ';') += name_of(node);
+      }
       write_line(path, value);
       path += ';';
       queue_children(group, path.size());
     }
-    return std::move(text_);
+    write_(text_);
   }
 
  private:
@@ -77,8 +116,6 @@ class FoldedWriter {
     std::size_t path_size;
     bool same_place(const Pending& other) const { return path_size == other.path_size && name == other.name; }
   };
-
-  double own_value(std::uint32_t node) const { return has_value_[node] ? values_.at(node) : 0; }
 
   void name_frames() {
     names_.resize(profile_.string_count());
@@ -107,33 +144,31 @@ class FoldedWriter {
     return profile_.node(static_cast<StackId>(node)).parent == StackId::root && contains(name_of(node), " ");
   }
 
-  // Leaves out the branches without a value, and reserves room for the text.
-  void link_children() {
-    constexpr std::size_t kRoomForValue = 16;
-    first_child_.resize(has_value_.size());
-    next_sibling_.resize(has_value_.size());
-    std::vector<std::uint32_t> lines_below(has_value_.size());
-    std::size_t size = 0;
-    for (std::size_t node = has_value_.size() - 1; node > 0; --node) {
-      if (has_value_[node]) {
-        ++lines_below[node];
-        size += kRoomForValue;
-        all_leaves_numbered_ = all_leaves_numbered_ && (ends_in_number(name_of(node)) || may_be_title(node));
-      }
-      if (lines_below[node] == 0) continue;
-      const std::size_t parent = index(profile_.node(static_cast<StackId>(node)).parent);
-      next_sibling_[node] = std::exchange(first_child_[parent], node);
-      lines_below[parent] += lines_below[node];
-      size += lines_below[node] * (name_of(node).size() + 1);
+  std::size_t parent_of(std::size_t node) const { return index(profile_.node(static_cast<StackId>(node)).parent); }
+  bool has_next_node(std::size_t node) const {
+    return node + 1 < profile_.stack_count() && parent_of(node + 1) == node;
+  }
+  bool has_only_next_node(std::size_t node) const { return !has_branches_[node] && has_next_node(node); }
+
+  void find_branches() {
+    for (std::size_t node = 1; node < profile_.stack_count(); ++node) {
+      if (all_leaves_numbered_ && values_[node] != 0)
+        all_leaves_numbered_ = ends_in_number(name_of(node)) || may_be_title(node);
+      if (has_next_node(node - 1)) continue;
+      branches_.emplace_back(parent_of(node), node);
+      has_branches_[parent_of(node)] = true;
     }
-    text_.reserve(size);
+    std::ranges::sort(branches_);
   }
 
   void queue_children(const std::vector<std::uint32_t>& parents, std::size_t path_size = 0) {
     const std::size_t first = pending_.size();
     for (const std::uint32_t parent : parents) {
-      for (std::uint32_t child = first_child_[parent]; child != 0; child = next_sibling_[child]) {
-        pending_.push_back({name_of(child), child, path_size});
+      if (has_next_node(parent)) pending_.push_back({name_of(parent + 1), parent + 1, path_size});
+      if (!has_branches_[parent]) continue;
+      for (auto at = std::ranges::lower_bound(branches_, std::pair(parent, 0U));
+           at != branches_.end() && at->first == parent; ++at) {
+        pending_.push_back({name_of(at->second), at->second, path_size});
       }
     }
     if (pending_.size() > first + 1)
@@ -149,15 +184,19 @@ class FoldedWriter {
     text_ += ' ';
     append_decimal(text_, value);
     text_ += '\n';
+    if (text_.size() < kPieceBytes) return;
+    write_(text_);
+    text_.clear();
   }
 
   const Profile& profile_;
-  std::vector<bool> has_value_;  // By StackId. Most nodes have none.
-  absl::flat_hash_map<std::uint32_t, double> values_;
+  const std::function<void(std::string_view)>& write_;
+  StackSums values_;
   std::vector<std::string_view> names_;  // By StringId.
   std::deque<std::string> replaced_names_;
-  std::vector<std::uint32_t> first_child_;
-  std::vector<std::uint32_t> next_sibling_;
+  // Parent and child, where the child is not the node that follows it.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> branches_;
+  std::vector<bool> has_branches_;  // By StackId.
   std::vector<Pending> pending_;
   bool whole_numbers_ = false;
   bool all_leaves_numbered_ = true;
@@ -167,6 +206,14 @@ class FoldedWriter {
 
 }  // namespace
 
-std::string to_folded(const Profile& profile) { return profile.types().empty() ? "" : FoldedWriter(profile).write(); }
+void write_folded(const Profile& profile, const std::function<void(std::string_view)>& write) {
+  if (!profile.types().empty()) FoldedWriter(profile, write).write();
+}
+
+std::string to_folded(const Profile& profile) {
+  std::string text;
+  write_folded(profile, [&](std::string_view piece) { text += piece; });
+  return text;
+}
 
 }  // namespace whyslow::formats

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,6 +38,8 @@ ProfileFile parse_profile(std::string_view bytes, std::string name, const ReadOp
 
 // The default sample type, one line for each stack of function names, sorted. Nanoseconds and bytes are whole numbers.
 std::string to_folded(const Profile& profile);
+// The same in pieces, since the text can be many times the size of the profile.
+void write_folded(const Profile& profile, const std::function<void(std::string_view)>& write);
 // Gzipped. Every sample type, label, frame field and fractional value reads back as it was written, except that
 // fractional seconds, milliseconds and microseconds become nanoseconds.
 std::string to_pprof(const Profile& profile);

@@ -179,11 +179,13 @@ class MessageReader {
   std::size_t group_of_sample() {
     const auto [labels, are_new] = label_set_numbers_.try_emplace(labels_, message_.label_sets.size());
     if (are_new) message_.label_sets.push_back(labels_);
-    const auto known = groups_.find(std::pair(hashable(location_ids_), labels->second));
-    if (known != groups_.end()) return known->second;
+    const std::size_t hash = absl::HashOf(hashable(location_ids_), labels->second);
+    const auto [known, is_new] = groups_.try_emplace(hash, message_.samples.size());
+    if (!is_new) {
+      const SampleGroup& group = message_.samples[known->second];
+      if (group.location_ids == location_ids_ && group.labels == labels->second) return known->second;
+    }
     message_.samples.push_back({stored(location_ids_), labels->second, offset_});
-    groups_.emplace(std::pair(hashable(message_.samples.back().location_ids), labels->second),
-                    message_.samples.size() - 1);
     return message_.samples.size() - 1;
   }
 
@@ -202,7 +204,8 @@ class MessageReader {
   std::uint64_t offset_ = 0;  // Of the record being read.
   std::span<char> room_;
   absl::flat_hash_map<std::vector<Numbers>, std::uint32_t> label_set_numbers_;
-  absl::flat_hash_map<std::pair<absl::string_view, std::uint32_t>, std::size_t> groups_;
+  // By hash, so that growing reads no stack again. A collision only makes another group, which the Profile adds up.
+  absl::flat_hash_map<std::size_t, std::size_t> groups_;
   std::string location_ids_;
   std::string value_varints_;
   std::vector<Numbers> labels_;

@@ -26,6 +26,9 @@ class PprofReader {
     std::vector<LabelsId> labels;
     labels.reserve(message_.label_sets.size());
     for (const auto& set : message_.label_sets) labels.push_back(labels_of(set));
+    std::size_t location_bytes = 0;  // At least one for each location of a stack.
+    for (const pprof::SampleGroup& sample : message_.samples) location_bytes += sample.location_ids.size();
+    profile_.reserve(location_bytes + 1, message_.samples.size());
     const std::size_t width = profile_.types().size();
     for (std::size_t at = 0; at < message_.samples.size(); ++at) {
       const pprof::SampleGroup& sample = message_.samples[at];

@@ -52,10 +52,7 @@ class GzipWriter {
 class PprofWriter {
  public:
   explicit PprofWriter(const Profile& profile)
-      : profile_(profile),
-        string_numbers_(profile.string_count()),
-        places_(profile.stack_count()),
-        plain_locations_(profile.frame_count()) {}
+      : profile_(profile), string_numbers_(profile.string_count()), plain_locations_(profile.frame_count()) {}
 
   std::string write() {
     write_types();
@@ -78,12 +75,6 @@ class PprofWriter {
   }
 
  private:
-  // A location is one real frame with the calls inlined into it.
-  struct Place {
-    std::uint32_t location = 0;
-    StackId caller{};
-  };
-
   std::int64_t new_string(std::string_view text) {
     if (text.empty()) return 0;
     strings_.push_back(text);
@@ -128,10 +119,7 @@ class PprofWriter {
 
   void write_sample(const Sample& sample, const std::vector<double>& exact, const std::vector<std::int64_t>& rounded) {
     locations_.clear();
-    for (StackId stack = sample.stack; stack != StackId::root; stack = places_[index(stack)].caller) {
-      if (places_[index(stack)].location == 0) places_[index(stack)] = place_of(stack);
-      locations_.push_back(places_[index(stack)].location);
-    }
+    for (StackId stack = sample.stack; stack != StackId::root;) locations_.push_back(take_location(stack));
     pbf_writer message(out_, pprof::profile::sample);
     message.add_packed_uint64(pprof::sample::location_id, locations_.begin(), locations_.end());
     message.add_packed_int64(pprof::sample::value, rounded.begin(), rounded.end());
@@ -145,18 +133,21 @@ class PprofWriter {
     }
   }
 
-  Place place_of(StackId stack) {
-    const StackNode& node = profile_.node(stack);
-    if (const std::uint32_t known = plain_locations_[index(node.frame)]; known != 0) return {known, node.parent};
+  // A location is one real frame with the calls inlined into it. Moves `stack` on to the caller of that frame.
+  std::uint32_t take_location(StackId& stack) {
+    const StackId innermost = stack;
     chain_.clear();
     do {
       chain_.push_back(profile_.node(stack).frame);
       stack = profile_.node(stack).parent;
     } while (profile_.frame(chain_.back()).inlined && stack != StackId::root);
+    const bool is_inlined = profile_.frame(chain_.front()).inlined;
+    if (is_inlined) inlined_locations_.resize(profile_.stack_count());
+    std::uint32_t& known = is_inlined ? inlined_locations_[index(innermost)] : plain_locations_[index(chain_.front())];
+    if (known != 0) return known;
     const auto [entry, is_new] = location_ids_.try_emplace(chain_, location_ids_.size() + 1);
     if (is_new) write_location(entry->second);
-    if (!profile_.frame(node.frame).inlined) plain_locations_[index(node.frame)] = entry->second;
-    return {entry->second, stack};
+    return known = entry->second;
   }
 
   void write_location(std::uint64_t id) {
@@ -208,9 +199,9 @@ class PprofWriter {
   GzipWriter gzip_;
   std::vector<double> scales_;  // By sample type.
   std::vector<std::string_view> strings_{""};
-  std::vector<std::uint32_t> string_numbers_;   // By StringId.
-  std::vector<Place> places_;                   // By StackId.
-  std::vector<std::uint32_t> plain_locations_;  // By FrameId, for a frame that is not inlined.
+  std::vector<std::uint32_t> string_numbers_;     // By StringId.
+  std::vector<std::uint32_t> plain_locations_;    // By FrameId, for a frame that is not inlined.
+  std::vector<std::uint32_t> inlined_locations_;  // By StackId, for one that is.
   absl::flat_hash_map<std::vector<FrameId>, std::uint32_t> location_ids_;
   absl::flat_hash_map<StringId, std::uint64_t> mapping_ids_;
   absl::flat_hash_map<std::tuple<StringId, StringId, std::uint32_t>, std::uint64_t> function_ids_;

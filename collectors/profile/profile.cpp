@@ -3,14 +3,6 @@
 #include <algorithm>
 
 namespace whyslow {
-namespace {
-
-template <typename High, typename Low>
-std::uint64_t pair_key(High high, Low low) {
-  return index(high) << 32 | index(low);
-}
-
-}  // namespace
 
 Profile::Profile(std::vector<SampleType> types, std::size_t default_type)
     : types_(std::move(types)), default_type_(default_type) {}
@@ -39,20 +31,6 @@ FrameId Profile::intern(const Frame& frame) {
   return entry->second;
 }
 
-StackId Profile::push(StackId parent, FrameId frame) {
-  const auto next = static_cast<StackId>(nodes_.size());
-  if (StackId& first = first_children_[index(parent)]; first == StackId::root) {
-    first = next;
-  } else if (node(first).frame == frame) {
-    return first;
-  } else if (const auto [entry, is_new] = stack_ids_.try_emplace(pair_key(parent, frame), next); !is_new) {
-    return entry->second;
-  }
-  nodes_.push_back({parent, frame});
-  first_children_.push_back(StackId::root);
-  return next;
-}
-
 LabelsId Profile::with_label(LabelsId labels, std::string_view key, std::string_view value) {
   std::vector<Label> set = label_sets_[index(labels)];
   const StringId key_id = intern(key);
@@ -66,7 +44,7 @@ LabelsId Profile::with_label(LabelsId labels, std::string_view key, std::string_
 }
 
 double* Profile::values_of(Sample sample) {
-  const auto key = [](Sample of) { return pair_key(of.stack, of.labels); };
+  const auto key = [](Sample of) { return index(of.stack) << 32 | index(of.labels); };
   std::size_t at = samples_.size();
   // While samples come in ascending order, as from a sorted file, only the last can repeat and no index is needed.
   if (!sample_indices_.empty() || (at > 0 && key(sample) < key(samples_.back()))) {
@@ -143,7 +121,8 @@ std::vector<Sample> Profile::merge(const Profile& other, const MergeOptions& opt
   for (const Frame& frame : other.frames_) frame_here.push_back(import(other, frame));
   std::vector<StackId> stack_here(other.nodes_.size());
   for (std::size_t id = 1; id < other.nodes_.size(); ++id) {
-    stack_here[id] = push(stack_here[index(other.nodes_[id].parent)], frame_here[index(other.nodes_[id].frame)]);
+    const auto [parent, frame] = other.node(static_cast<StackId>(id));
+    stack_here[id] = push(stack_here[index(parent)], frame_here[index(frame)]);
   }
   std::vector<LabelsId> labels_here;
   for (std::size_t theirs = 0; theirs < other.label_sets_.size(); ++theirs) {

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "collectors/profile/prefix_tree.h"
 #include "model/index.h"
 
 namespace whyslow {
@@ -73,9 +74,10 @@ class Profile {
   std::size_t default_type() const { return default_type_; }
   void set_default_type(std::size_t type) { default_type_ = type; }
 
+  void reserve(std::size_t stacks, std::size_t samples) { nodes_.reserve(stacks, samples); }
   StringId intern(std::string_view text);
   FrameId intern(const Frame& frame);
-  StackId push(StackId parent, FrameId frame);
+  StackId push(StackId parent, FrameId frame) { return nodes_.find_or_add(parent, frame); }
   // The same labels, with `key` set to `value`.
   LabelsId with_label(LabelsId labels, std::string_view key, std::string_view value);
   // The frame or labels of another profile, as ones of this.
@@ -87,7 +89,7 @@ class Profile {
 
   std::string_view text(StringId id) const { return strings_[index(id)]; }
   const Frame& frame(FrameId id) const { return frames_[index(id)]; }
-  const StackNode& node(StackId id) const { return nodes_[index(id)]; }
+  const StackNode& node(StackId id) const { return nodes_[id]; }
   std::string_view function(FrameId id) const { return text(frame(id).function); }
   std::span<const Label> labels(LabelsId id) const { return label_sets_[index(id)]; }
   // Empty when the label is not set.
@@ -128,14 +130,12 @@ class Profile {
   std::vector<std::shared_ptr<const char[]>> string_storage_;  // Shared, so that views stay valid in a copy.
   std::vector<std::string_view> strings_{""};
   std::vector<Frame> frames_;
-  std::vector<StackNode> nodes_{StackNode{}};
-  std::vector<StackId> first_children_{StackId::root};  // Most nodes have one child, which then needs no hashing.
+  PrefixTree<StackNode, FrameId> nodes_;
   std::vector<std::vector<Label>> label_sets_{{}};
   std::vector<Sample> samples_;
   std::vector<double> values_;
   absl::flat_hash_map<std::string_view, StringId> string_ids_;
   absl::flat_hash_map<Frame, FrameId> frame_ids_;
-  absl::flat_hash_map<std::uint64_t, StackId> stack_ids_;
   absl::flat_hash_map<std::vector<Label>, LabelsId> labels_ids_;
   absl::flat_hash_map<std::uint64_t, std::uint32_t> sample_indices_;
 };

@@ -66,14 +66,14 @@ std::string github_annotations(const Result& result) {
   constexpr size_t kMostWarnings = 10;  // GitHub shows no more from one step.
   std::vector<Annotation> annotations;
   const std::vector<std::string> heads = head_names(result);
-  const std::vector<size_t> firsts = firsts_with_same_cause(result);
+  const std::vector<SameCause> causes = same_causes(result);
   for (size_t at = 0; at < result.cases.size(); ++at) {
     const Case& entry = result.cases[at];
-    const size_t first = firsts[at];
+    const auto& [first, others] = causes[at];
     const bool is_told =
         first != at && result.cases[first].verdict == Verdict::regressed && !result.cases[first].secondary;
     if (!entry.secondary && !is_told && (entry.verdict == Verdict::regressed || has_failed(entry)))
-      annotate_case(entry, heads[at], others_with_same_cause(result, at), annotations);
+      annotate_case(entry, heads[at], others, annotations);
   }
   std::ranges::stable_sort(annotations, std::greater(), &Annotation::weight);
   annotations.resize(std::min(annotations.size(), kMostWarnings));

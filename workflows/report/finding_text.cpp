@@ -90,30 +90,31 @@ std::string headline_clause(const std::vector<Finding>& findings) {
   return fmt::format("; {} is {}, confirmed by undoing it", role, edit);
 }
 
-std::vector<std::size_t> firsts_with_same_cause(const Result& result) {
-  std::vector<size_t> firsts(result.cases.size());
-  std::map<std::vector<std::string_view>, size_t> by_patches;
-  for (const size_t at : ranked_cases(result)) {
-    const auto patches = confirmed_patches(result.cases[at]);
-    firsts[at] = patches.empty() ? at : by_patches.try_emplace(patches, at).first->second;
-  }
-  return firsts;
-}
-
-std::string others_with_same_cause(const Result& result, std::size_t at) {
+std::vector<SameCause> same_causes(const Result& result) {
   constexpr size_t kMostNamed = 5;  // A sentence, not a second table.
-  const auto patches = confirmed_patches(result.cases[at]);
-  if (patches.empty()) return "";
-  std::vector<size_t> others = ranked_cases(result);
-  std::erase_if(others, [&](size_t other) { return other == at || confirmed_patches(result.cases[other]) != patches; });
-  std::vector<std::string> named;
-  for (const size_t other : std::span(others).first(std::min(others.size(), kMostNamed))) {
-    const FindingRow row = finding_groups(result.cases[other].explanation).front().rows.front();
-    named.push_back(fmt::format("{} ({}, {})", case_title(result.cases[other]), row.delta, row.share));
+  std::vector<SameCause> causes(result.cases.size());
+  std::map<std::vector<std::string_view>, std::vector<size_t>> by_patches;
+  for (const size_t at : ranked_cases(result)) {
+    causes[at].first = at;
+    if (const auto patches = confirmed_patches(result.cases[at]); !patches.empty()) by_patches[patches].push_back(at);
   }
-  if (named.empty()) return "";
-  return fmt::format("the same cause is confirmed for {}{}", fmt::join(named, ", "),
-                     others.size() > named.size() ? fmt::format(" and {} more", others.size() - named.size()) : "");
+  for (const auto& [patches, cases] : by_patches) {
+    if (cases.size() == 1) continue;
+    std::vector<std::string> leading;
+    for (const size_t at : std::span(cases).first(std::min(cases.size(), kMostNamed + 1))) {
+      const FindingRow row = finding_groups(result.cases[at].explanation).front().rows.front();
+      leading.push_back(fmt::format("{} ({}, {})", case_title(result.cases[at]), row.delta, row.share));
+    }
+    const std::string more =
+        cases.size() > leading.size() ? fmt::format(" and {} more", cases.size() - leading.size()) : "";
+    for (size_t rank = 0; rank < cases.size(); ++rank) {
+      std::vector<std::string> named = leading;
+      named.erase(named.begin() + std::min(rank, named.size() - 1));
+      causes[cases[rank]] = {cases.front(),
+                             fmt::format("the same cause is confirmed for {}{}", fmt::join(named, ", "), more)};
+    }
+  }
+  return causes;
 }
 
 fs::path undo_patch_file(const Case& entry) {

@@ -31,10 +31,14 @@ std::string describe_certainty(const Finding& finding);
 // "; the cause is the edit at planner.cpp:71 in best_split, confirmed by undoing it". Empty without a finding.
 std::string headline_clause(const std::vector<Finding>& findings);
 
-// For each case, the first in rank of those with just the same confirmed edits; it is told for all of them.
-std::vector<std::size_t> firsts_with_same_cause(const Result& result);
-// "the same edit is confirmed for parse (+3.1 ms, 98%) and lex (+1.0 ms, 103%)". Empty where there is no other.
-std::string others_with_same_cause(const Result& result, std::size_t at);
+// The cases with just the same confirmed edits as one case.
+struct SameCause {
+  std::size_t first = 0;  // In rank. It is told for all of them.
+  // "the same cause is confirmed for parse (+3.1 ms, 98%), lex (+1.0 ms, 103%)". Empty where there is no other.
+  std::string others;
+};
+// For each case.
+std::vector<SameCause> same_causes(const Result& result);
 
 // Relative to the run folder, once the case's profiles are listed. Empty where the case has nothing to undo.
 fs::path undo_patch_file(const Case& entry);

@@ -130,16 +130,15 @@ void add_hot_spots(std::vector<std::string>& blocks, const HotSpots& kind) {
 std::vector<std::string> explanation_blocks(const Run& run) {
   std::vector<std::string> blocks;
   const std::vector<std::string> heads = head_names(run.result);
-  const std::vector<size_t> firsts = firsts_with_same_cause(run.result);
+  const std::vector<SameCause> causes = same_causes(run.result);
   for (const size_t at : ranked_cases(run.result)) {
     const Case& entry = run.result.cases[at];
-    if (!has_own_section(entry) || firsts[at] != at) continue;
+    if (!has_own_section(entry) || causes[at].first != at) continue;
     blocks.push_back(fmt::format("\n### {} {}\n", code(case_title(entry)), code(heads[at])));
     for (const FindingGroup& group : finding_groups(entry.explanation)) add_findings(blocks, group);
     for (const HotSpots& kind : hot_spots(run, at)) add_hot_spots(blocks, kind);
     blocks.emplace_back("\n");
-    if (const std::string others = others_with_same_cause(run.result, at); !others.empty())
-      blocks.push_back("- " + prose(others) + "\n");
+    if (!causes[at].others.empty()) blocks.push_back("- " + prose(causes[at].others) + "\n");
     if (const fs::path patch = undo_patch_file(entry); !patch.empty())
       blocks.push_back("- To undo it, give `git apply` the run folder's " + code(patch.native()) + "\n");
     for (const auto& sentences : {entry.base ? std::vector<std::string>() : describe_locks(entry),

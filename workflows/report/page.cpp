@@ -16,7 +16,6 @@
 #include "workflows/report/ranking.h"
 #include "workflows/report/table.h"
 #include "workflows/report/wording.h"
-#include "workflows/store/run_folder/result_json.h"
 
 // The page gets result.json as it is, and beside it the words that the other reports use. The types are in
 // flamegraph/viewer/src/model/report.ts.
@@ -51,15 +50,14 @@ std::string hot_spot_words(const HotSpots& kind) {
                      json_string(kind.total), json_array(kind.spots, spot_words));
 }
 
-std::string case_words(const Run& run, size_t at, const std::string& head) {
+std::string case_words(const Run& run, size_t at, const std::string& head, const SameCause& cause) {
   const Case& entry = run.result.cases[at];
   const Explanation& explanation = entry.explanation;
   return fmt::format(
       R"({{"title":{},"revision":{},"sentence":{},"sameCause":{},"verdictWord":{},"verdict":{},"scoring":{},"memory":{},"usage":{},"notes":{},"notSeen":{},"hotSpots":{},"findings":{},"memory_findings":{},"mode_findings":{}}})",
       json_string(case_title(entry)), json_string(head),
-      json_string(run.result.cases.size() > 1 ? case_sentence(run, at, head) : ""),
-      json_string(others_with_same_cause(run.result, at)), json_string(verdict_word(entry)),
-      json_string(describe_verdict(entry)), json_string(describe_scoring(entry)),
+      json_string(run.result.cases.size() > 1 ? case_sentence(run, at, head) : ""), json_string(cause.others),
+      json_string(verdict_word(entry)), json_string(describe_verdict(entry)), json_string(describe_scoring(entry)),
       json_string(describe_memory_changes(entry)), json_string(describe_usage(entry)), json_strings(case_notes(entry)),
       json_strings(what_was_not_seen(entry)), json_array(hot_spots(run, at), hot_spot_words),
       json_array(explanation.findings, finding_words), json_array(explanation.memory_findings, finding_words),
@@ -110,16 +108,17 @@ std::vector<flamegraph::Graph> with_mode_graphs(const Result& result, std::span<
 
 }  // namespace
 
-std::string report_page(const Run& run, std::span<const flamegraph::Graph> graphs) {
+std::string report_page(const Run& run, std::string_view result_json, std::span<const flamegraph::Graph> graphs) {
   const Result& result = run.result;
   const std::vector<std::string> heads = head_names(result);
+  const std::vector<SameCause> causes = same_causes(result);
   std::vector<std::string> cases;
-  for (size_t at = 0; at < result.cases.size(); ++at) cases.push_back(case_words(run, at, heads[at]));
+  for (size_t at = 0; at < result.cases.size(); ++at) cases.push_back(case_words(run, at, heads[at], causes[at]));
   std::vector<size_t> rows;
   for (const auto& family : ranked_families(result)) rows.insert(rows.end(), family.begin(), family.end());
   const std::string json = fmt::format(
-      R"({{"result":{},"ranking":[{}],"rows":[{}],"overview":{},"sides":{},"columns":{},"cases":[{}]}})",
-      to_json(result), fmt::join(ranked_cases(result), ","), fmt::join(rows, ","), json_strings(overview(result)),
+      R"({{"result":{},"ranking":[{}],"rows":[{}],"overview":{},"sides":{},"columns":{},"cases":[{}]}})", result_json,
+      fmt::join(ranked_cases(result), ","), fmt::join(rows, ","), json_strings(overview(result)),
       json_array(result.sides, [](const SideDescription& side) { return json_string(describe_side(side)); }),
       json_array(case_table(result), column_words), fmt::join(cases, ","));
   std::deque<Profile> mode_profiles;

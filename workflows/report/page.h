@@ -9,6 +9,6 @@
 namespace whyslow {
 
 // The text of report.html.
-std::string report_page(const Run& run, std::span<const flamegraph::Graph> graphs);
+std::string report_page(const Run& run, std::string_view result_json, std::span<const flamegraph::Graph> graphs);
 
 }  // namespace whyslow

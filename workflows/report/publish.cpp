@@ -11,6 +11,7 @@
 #include "workflows/report/finding_text.h"
 #include "workflows/report/page.h"
 #include "workflows/report/wording.h"
+#include "workflows/store/run_folder/result_json.h"
 #include "workflows/store/run_folder/run.h"
 
 namespace whyslow {
@@ -94,11 +95,12 @@ std::vector<Graph> graphs_of(const Run& run) {
 
 void publish(RunFolderWriter& writer, Run& run) {
   list_captures(run);
-  save_result(writer, run.result);
+  const std::string result_json = to_json(run.result);
+  writer.write(kResultFile, result_json);
   auto profiles = std::async([&] { save_captures(writer, run); });
   auto folded = std::async([&] { save_folded(writer, run); });
   const std::vector<Graph> graphs = graphs_of(run);
-  auto page = std::async([&] { writer.write("report.html", report_page(run, graphs)); });
+  auto page = std::async([&] { writer.write("report.html", report_page(run, result_json, graphs)); });
   const auto folders = case_folders(run);
   for (const Graph& graph : graphs) write_graph_files(writer, run.result, folders.at(graph.case_index), graph);
   for (const Case& entry : run.result.cases) {
@@ -108,7 +110,7 @@ void publish(RunFolderWriter& writer, Run& run) {
   writer.write("summary.md", markdown_summary(run));
   writer.write("results.csv", csv_table(run.result));
   for (std::future<void>* written : {&profiles, &folded, &page}) written->get();
-  writer.commit();
+  writer.commit(run.result);
 }
 
 }  // namespace whyslow

@@ -156,11 +156,10 @@ std::string undo_command(const fs::path& patch) {
          shell_line({{"apply", fs::absolute(patch).lexically_normal()}});
 }
 
-void print_explanation(Screen& screen, const Result& result, size_t at, const std::vector<HotSpots>& spots,
+void print_explanation(Screen& screen, const Case& entry, const SameCause& cause, const std::vector<HotSpots>& spots,
                        const fs::path& folder) {
-  const Case& entry = result.cases[at];
   for (const FindingGroup& group : finding_groups(entry.explanation)) print_findings(screen, group);
-  screen.line(2, {{others_with_same_cause(result, at)}});
+  screen.line(2, {{cause.others}});
   if (const fs::path patch = undo_patch_file(entry); !patch.empty() && !folder.empty())
     screen.line(2, {{"undo it: " + undo_command(folder / patch)}});
   for (const HotSpots& kind : spots) print_hot_spots(screen, kind, entry);
@@ -223,17 +222,18 @@ void print_measurement(Screen& screen, const Case& entry) {
 
 void print_cases(Screen& screen, const Result& result, const Run* run, const fs::path& folder) {
   const std::vector<std::string> heads = head_names(result);
-  const std::vector<size_t> firsts = firsts_with_same_cause(result);
+  const std::vector<SameCause> causes = same_causes(result);
   const bool is_only_case = count_main_cases(result) <= 1;
   for (const size_t at : table_rows(result, false)) {
     const Case& entry = result.cases[at];
     const bool in_full = is_only_case && at == 0;
-    if (!in_full && (!has_own_section(entry) || firsts[at] != at)) continue;
+    if (!in_full && (!has_own_section(entry) || causes[at].first != at)) continue;
     screen.blank_line();
     screen.line(0, {{heads[at], Ink::faint}});
     print_verdict(screen, entry);
     if (in_full) print_measurement(screen, entry);
-    print_explanation(screen, result, at, run != nullptr ? hot_spots(*run, at) : std::vector<HotSpots>(), folder);
+    print_explanation(screen, entry, causes[at], run != nullptr ? hot_spots(*run, at) : std::vector<HotSpots>(),
+                      folder);
   }
 }
 

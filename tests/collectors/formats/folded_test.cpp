@@ -1,3 +1,6 @@
+#include <map>
+#include <random>
+
 #include "collectors/formats/limits.h"
 #include "tests/collectors/formats/helpers.h"
 
@@ -12,6 +15,28 @@ std::string folded_with_leaf(std::string_view name, double value, const std::str
 
 TEST(Folded, AddsRepeatedStacksAndSortsThem) {
   EXPECT_EQ(as_folded("b 1\na;c 2\na 3\na;c 4\nb 1\na;c 1"), "a 3\na;c 7\nb 2\n");
+}
+
+TEST(Folded, WritesManyRandomStacksSortedAndInPieces) {
+  std::mt19937 random(1);
+  std::map<std::string, int> counts;
+  std::string text;
+  for (int line = 0; line < 30'000; ++line) {
+    std::string stack = "main";
+    for (auto depth = random() % 16; depth > 0; --depth) (stack += ';') += static_cast<char>('a' + random() % 5);
+    ++counts[stack];
+    text += stack + " 1\n";
+  }
+  std::string expected;
+  for (const auto& [stack, count] : counts) expected += stack + ' ' + std::to_string(count) + '\n';
+  std::string written;
+  int pieces = 0;
+  write_folded(parse(text).profile, [&](std::string_view piece) {
+    written += piece;
+    ++pieces;
+  });
+  EXPECT_TRUE(written == expected);
+  EXPECT_GT(pieces, 1);
 }
 
 TEST(Folded, ALineThatOnlyBeginsLikeTheLastOneIsAnotherStack) {

@@ -31,20 +31,26 @@ void find_sites(Breakdown& breakdown) {
   }
   const CallTree& tree = breakdown.tree();
   absl::flat_hash_map<std::pair<FunctionId, FunctionId>, std::uint32_t> site_ids;
+  // Each function's last site, with the changed caller above it then. Most functions have no other.
+  std::vector<std::pair<FunctionId, std::uint32_t>> last_sites(tree.function_count());
   breakdown.sites.emplace_back();
   breakdown.site_of_node.resize(tree.node_count());
   for (size_t id = 1; id < tree.node_count(); ++id) {
     const auto [parent, function] = tree.node(static_cast<NodeId>(id));
     const FunctionId caller = tree.node(parent).function;
     std::uint32_t& site = breakdown.site_of_node[id] = breakdown.site_of_node[index(parent)];
-    if (folded_calls.contains({caller, function})) continue;
-    // A new or deleted function is one edit with its caller, so that an extraction nets to zero.
+    if (!folded_calls.empty() && folded_calls.contains({caller, function})) continue;
     const FunctionId above = breakdown.sites[site].changed_caller;
-    const bool is_helper = breakdown.functions.of(function).one_sided() && above != FunctionId::none;
-    const FunctionId changed = !is_helper && may_act_on_callees(breakdown, function) ? function : above;
-    const auto [entry, is_new] = site_ids.try_emplace({function, changed}, breakdown.sites.size());
-    if (is_new) breakdown.sites.push_back({function, changed, static_cast<NodeId>(id)});
-    site = entry->second;
+    auto& last = last_sites[index(function)];
+    if (last.second == 0 || last.first != above) {
+      // A new or deleted function is one edit with its caller, so that an extraction nets to zero.
+      const bool is_helper = breakdown.functions.of(function).one_sided() && above != FunctionId::none;
+      const FunctionId changed = !is_helper && may_act_on_callees(breakdown, function) ? function : above;
+      const auto [entry, is_new] = site_ids.try_emplace({function, changed}, breakdown.sites.size());
+      if (is_new) breakdown.sites.push_back({function, changed, static_cast<NodeId>(id)});
+      last = {above, entry->second};
+    }
+    site = last.second;
   }
 }
 
@@ -54,10 +60,14 @@ void add_costs_to_sites(Breakdown& breakdown) {
     breakdown.sites[breakdown.site_of_node[index(sample.node)]].delta += cost;
     change_at[sample.node] += cost;
   });
+  std::vector<double> heaviest_change(breakdown.sites.size());
   for (const auto& [node, change] : change_at) {
-    Site& site = breakdown.sites[breakdown.site_of_node[index(node)]];
-    const auto heaviest = change_at.find(site.heaviest);
-    if ((change - (heaviest == change_at.end() ? 0 : heaviest->second)) * site.delta > 0) site.heaviest = node;
+    const size_t at = breakdown.site_of_node[index(node)];
+    // A site's first node comes before its others.
+    Site& site = breakdown.sites[at];
+    if (node != site.heaviest && (change - heaviest_change[at]) * site.delta <= 0) continue;
+    site.heaviest = node;
+    heaviest_change[at] = change;
   }
 }
 

@@ -1,5 +1,7 @@
 #include "workflows/diagnose/explain/call_costs.h"
 
+#include <absl/container/btree_map.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -26,21 +28,22 @@ class CallBounds {
   std::vector<double> sums_;
 };
 
-// Calls `visit(side, ends, cost)` for each node that has a cost, callees included. One side at a time takes half the
-// memory.
+// Calls `visit(side, ends, cost)` for each node that has a cost, callees included, from the highest id down.
 template <typename Visit>
 void each_call(const CallTree& tree, const CostTable& table, Visit visit) {
-  std::vector<double> of_node;
   for (const size_t side : {kBase, kHead}) {
-    of_node.assign(tree.node_count(), 0);
-    table.each({}, [&](size_t of, const CostSample& sample, double cost) {
-      of_node[index(sample.node)] += of == side ? cost : 0;
-    });
-    for (size_t id = of_node.size() - 1; id > 0; --id) {
-      if (of_node[id] == 0) continue;
-      const auto [parent, function] = tree.node(static_cast<NodeId>(id));
-      of_node[index(parent)] += of_node[id];
-      visit(side, CallEnds{tree.node(parent).function, function}, of_node[id]);
+    // Only where samples end or paths join, which is at few of the nodes.
+    absl::btree_map<NodeId, double> waiting{{NodeId::root, 0}};
+    for (const CostSample& sample : table.sides[side].samples) {
+      waiting.try_emplace(waiting.end(), sample.node, 0)->second +=
+          sample.cost / static_cast<double>(table.sides[side].runs);
+    }
+    while (waiting.size() > 1) {
+      auto [id, cost] = std::pair<NodeId, double>(*waiting.rbegin());
+      waiting.erase(std::prev(waiting.end()));
+      for (const NodeId next = waiting.rbegin()->first; id > next; id = tree.node(id).parent)
+        visit(side, CallEnds{tree.node(tree.node(id).parent).function, tree.node(id).function}, cost);
+      waiting[id] += cost;
     }
   }
 }

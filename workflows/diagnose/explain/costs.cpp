@@ -54,6 +54,7 @@ void add_side(CostTable& table, CallTree& tree, const Observed& observed, size_t
   table.unit = profile.types()[*column].unit;
 
   double smallest = 0;
+  part.samples.reserve(profile.samples().size());
   for (size_t at = 0; at < profile.samples().size(); ++at) {
     const auto [stack, labels] = profile.samples()[at];
     const size_t run = run_of[index(labels)];
@@ -65,9 +66,8 @@ void add_side(CostTable& table, CallTree& tree, const Observed& observed, size_t
     if (part.placement->is_left_out[index(stack)]) continue;
     smallest = smallest == 0 ? cost : std::min(smallest, cost);
     const Activity activity =
-        activity_in_state(part.placement->activity_of_stack[index(stack)], profile.label(labels, label::state));
-    part.samples.push_back(
-        {part.placement->node_of_stack[index(stack)], stack, labels, place_of_run[run], activity, cost});
+        activity_in_state(part.placement->activity_of_sample[at], profile.label(labels, label::state));
+    part.samples.push_back({part.placement->node_of_sample[at], stack, labels, place_of_run[run], activity, cost});
   }
   auto samples = static_cast<double>(found->second.quality.samples);
   // A file from another tool may count its samples in a column. Failing that, its smallest value is taken to be one.
@@ -190,6 +190,14 @@ double CostTable::change_in(Activity activity, const NodeFilter& wanted) const {
 
 CostTables::CostTables(const BothSides<Observed>& sides, std::map<std::string, std::string> renames)
     : tree(std::move(renames)) {
+  size_t stacks = 0, samples = 0;
+  for (const Observed& side : sides) {
+    for (const auto& [kind, capture] : *side.captures) {
+      stacks += capture.profile.stack_count();
+      samples += capture.profile.samples().size();
+    }
+  }
+  tree.reserve(stacks, samples);
   cpu = table_of(tree, sides, ProfileKind::cpu, "");
   thread_time = table_of(tree, sides, ProfileKind::wall, "");
   if (sides[kHead].waits_count) time = table_of(tree, sides, ProfileKind::wall, sample_type::elapsed.name);

@@ -15,13 +15,14 @@ constexpr size_t kMostPlaces = 12;
 // The costs that each key stands for, where they are large enough to hold a change worth reporting.
 template <typename KeyOf>
 std::vector<FunctionId> large_enough(const Breakdown& breakdown, KeyOf key_of) {
-  std::map<FunctionId, BothSides<double>> costs;
+  std::vector<BothSides<double>> costs(breakdown.tree().function_count());
   breakdown.table.each({}, [&](size_t side, const CostSample& sample, double cost) {
-    costs[key_of(breakdown.sites[breakdown.site_of_node[index(sample.node)]])][side] += cost;
+    costs[index(key_of(breakdown.sites[breakdown.site_of_node[index(sample.node)]]))][side] += cost;
   });
   std::vector<FunctionId> keys;
-  for (const auto& [key, cost] : costs) {
-    if (larger_of(cost) >= kWorthReporting * std::abs(breakdown.change)) keys.push_back(key);
+  for (size_t key = 0; key < costs.size(); ++key) {
+    const double cost = larger_of(costs[key]);
+    if (cost > 0 && cost >= kWorthReporting * std::abs(breakdown.change)) keys.push_back(static_cast<FunctionId>(key));
   }
   return keys;
 }

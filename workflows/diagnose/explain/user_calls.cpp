@@ -55,11 +55,6 @@ FunctionId CallTree::identify(const Profile& profile, const Frame& frame, size_t
   return known;
 }
 
-NodeId CallTree::child(NodeId parent, FunctionId function) {
-  if (node(parent).function == function) return parent;
-  return static_cast<NodeId>(nodes_.push(static_cast<StackId>(parent), static_cast<FrameId>(function)));
-}
-
 const Placement& CallTree::place(const Profile& profile, size_t side) {
   Placement& placed = placements_[{&profile, side}];
   if (placed.profile != nullptr) return placed;
@@ -67,39 +62,56 @@ const Placement& CallTree::place(const Profile& profile, size_t side) {
 
   const std::vector<bool> is_user = blamable_frames(profile);
   std::vector<FunctionId> function_of_name(profile.string_count());
-  std::vector<std::optional<Activity>> activity_of_name(profile.string_count());
   for (size_t id = 0; id < profile.frame_count(); ++id) {
     const Frame& frame = profile.frame(static_cast<FrameId>(id));
     FunctionId& known = function_of_name[index(frame.function)];
     if (is_user[id]) known = identify(profile, frame, side, known);
     placed.function_of_frame.push_back(is_user[id] ? known : FunctionId::none);
   }
+  place_stacks(placed);
+  return placed;
+}
 
-  placed.node_of_stack.resize(profile.stack_count());
-  placed.activity_of_stack.resize(profile.stack_count());
+void CallTree::place_stacks(Placement& placed) {
+  const Profile& profile = *placed.profile;
+  std::vector<std::optional<Activity>> activity_of_name(profile.string_count());
+  std::vector<Activity> activity_of_frame;
+  std::vector<bool> is_own_mark;  // By frame.
+  for (size_t id = 0; id < profile.frame_count(); ++id) {
+    const StringId name = profile.frame(static_cast<FrameId>(id)).function;
+    std::optional<Activity>& known = activity_of_name[index(name)];
+    if (!known) known = activity_of_function(profile.text(name));
+    activity_of_frame.push_back(*known);
+    is_own_mark.push_back(profile.text(name).starts_with("whyslow_"));
+  }
+  std::vector<NodeId> node_of_stack(profile.stack_count());
+  std::vector<Activity> activity_of_stack(profile.stack_count());
   placed.is_on_main_thread.resize(profile.stack_count());
   placed.is_left_out.resize(profile.stack_count());
   for (size_t id = 1; id < profile.stack_count(); ++id) {
     const auto [parent, frame] = profile.node(static_cast<StackId>(id));
     const FunctionId function = placed.function_of_frame[index(frame)];
-    const NodeId above = placed.node_of_stack[index(parent)];
-    placed.node_of_stack[id] = function == FunctionId::none ? above : child(above, function);
-    const std::string_view name = profile.function(frame);
-    placed.is_left_out[id] = placed.is_left_out[index(parent)] || name.starts_with("whyslow_") ||
-                             (parent == StackId::root && name == kUnsampledFrame);
+    const NodeId above = node_of_stack[index(parent)];
+    const bool is_call = function != FunctionId::none && function != node(above).function;
+    node_of_stack[id] = is_call ? nodes_.find_or_add(above, function) : above;
+    if (placed.is_left_out[index(parent)] || is_own_mark[index(frame)] ||
+        (parent == StackId::root && profile.function(frame) == kUnsampledFrame))
+      placed.is_left_out[id] = true;
     // A lambda in main shares its name, and may be where another thread starts.
     const bool is_outermost = above == NodeId::root && function != FunctionId::none;
-    placed.is_on_main_thread[id] =
-        is_outermost ? is_entry(function) && name.ends_with("main") : placed.is_on_main_thread[index(parent)];
+    placed.is_on_main_thread[id] = is_outermost ? is_entry(function) && profile.function(frame).ends_with("main")
+                                                : placed.is_on_main_thread[index(parent)];
 
-    std::optional<Activity>& own = activity_of_name[index(profile.frame(frame).function)];
-    if (!own) own = activity_of_function(name);
-    Activity inherited = placed.activity_of_stack[index(parent)];
+    Activity inherited = activity_of_stack[index(parent)];
     if (function != FunctionId::none && inherited != Activity::allocating) inherited = Activity::computing;
-    const bool from_user_code = parent != StackId::root && is_user[index(profile.node(parent).frame)];
-    placed.activity_of_stack[id] = activity_below(inherited, *own, from_user_code);
+    const bool from_user_code =
+        parent != StackId::root && placed.function_of_frame[index(profile.node(parent).frame)] != FunctionId::none;
+    activity_of_stack[id] = activity_below(inherited, activity_of_frame[index(frame)], from_user_code);
   }
-  return placed;
+  for (const Sample& sample : profile.samples()) {
+    placed.node_of_sample.push_back(node_of_stack[index(sample.stack)]);
+    placed.activity_of_sample.push_back(activity_of_stack[index(sample.stack)]);
+  }
 }
 
 bool CallTree::is_entry(FunctionId id) const {

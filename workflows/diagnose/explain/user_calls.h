@@ -29,8 +29,8 @@ struct Function {
 struct Placement {
   const Profile* profile = nullptr;
   std::vector<FunctionId> function_of_frame;  // `none` for library and kernel code.
-  std::vector<NodeId> node_of_stack;
-  std::vector<Activity> activity_of_stack;
+  std::vector<NodeId> node_of_sample;
+  std::vector<Activity> activity_of_sample;
   std::vector<bool> is_on_main_thread;  // By stack.
   std::vector<bool> is_left_out;        // By stack: the cost of whyslow's own marks, and time that no sample placed.
 };
@@ -47,15 +47,13 @@ class CallTree {
   // `renames` leads from plain names in the base to those in the head.
   explicit CallTree(std::map<std::string, std::string> renames);
 
+  void reserve(size_t stacks, size_t samples) { nodes_.reserve(stacks, samples); }
   // Adds the profile's stacks, once. The profile must outlive the tree.
   const Placement& place(const Profile& profile, size_t side);
 
-  size_t node_count() const { return nodes_.stack_count(); }
+  size_t node_count() const { return nodes_.size(); }
   size_t function_count() const { return functions_.size(); }
-  Node node(NodeId id) const {
-    const auto [parent, frame] = nodes_.node(static_cast<StackId>(id));
-    return {static_cast<NodeId>(parent), static_cast<FunctionId>(frame)};
-  }
+  Node node(NodeId id) const { return nodes_[id]; }
   const Function& function(FunctionId id) const { return functions_[index(id)]; }
   // Also for a function that no sample saw.
   FunctionId function_named(const std::string& plain);
@@ -66,11 +64,11 @@ class CallTree {
 
  private:
   FunctionId identify(const Profile& profile, const Frame& frame, size_t side, FunctionId known);
-  NodeId child(NodeId parent, FunctionId function);
+  void place_stacks(Placement& placed);
 
   std::map<std::string, std::string> renames_;
   std::vector<Function> functions_;
-  Profile nodes_;  // For its compact prefix tree. A FrameId here is a function, and a StackId a node.
+  PrefixTree<Node, FunctionId> nodes_;
   absl::flat_hash_map<std::string, FunctionId> function_ids_;
   std::map<std::pair<const Profile*, size_t>, Placement> placements_;
 };

@@ -144,8 +144,8 @@ void save_captures(const RunFolderWriter& writer, const Run& run) {
 
 void save_folded(const RunFolderWriter& writer, const Run& run) {
   each_listed_capture(run, [&](const ProfileSummary& summary, const Capture& capture) {
-    writer.write(fs::path(summary.file).replace_filename(fmt::format("{}.folded", name_of(summary.kind))),
-                 formats::to_folded(capture.profile));
+    writer.write_in_pieces(fs::path(summary.file).replace_filename(fmt::format("{}.folded", name_of(summary.kind))),
+                           [&](const auto& append) { formats::write_folded(capture.profile, append); });
   });
 }
 
@@ -162,14 +162,18 @@ Result read_result(const fs::path& path) {
   return parse_result(read_file(file), file.string());
 }
 
-Run read_run(const fs::path& path) {
-  Run run{.result = read_result(path)};
+void read_captures(Run& run, const fs::path& path) {
   for (std::size_t number = 0; number < run.result.cases.size(); ++number) {
     for (const ProfileSummary& summary : run.result.cases[number].profiles) {
       CaseCaptures& captures = run.captures[number];
       captures.of(summary.side)[summary.kind] = load_capture(result_file_of(path), summary);
     }
   }
+}
+
+Run read_run(const fs::path& path) {
+  Run run{.result = read_result(path)};
+  read_captures(run, path);
   return run;
 }
 

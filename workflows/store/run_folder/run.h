@@ -46,7 +46,9 @@ void save_result(const RunFolderWriter& writer, const Result& result);
 bool is_run_folder(const fs::path& path);
 // Takes a run folder or a result.json.
 Result read_result(const fs::path& path);
-// The same, with the captures.
+// Adds the captures that the result, read from there, lists.
+void read_captures(Run& run, const fs::path& path);
+// Both of those.
 Run read_run(const fs::path& path);
 
 }  // namespace whyslow

@@ -52,10 +52,11 @@ std::vector<fs::path> usual_files() {
   return files;
 }
 
+bool is_good(const Result& result) { return result.error.empty() && std::ranges::none_of(result.cases, has_failed); }
+
 bool holds_good_results(const fs::path& folder) {
   try {
-    const Result result = read_result(folder);
-    return result.error.empty() && std::ranges::none_of(result.cases, has_failed);
+    return is_good(read_result(folder));
   } catch (const Failure&) {
     return false;
   }
@@ -87,8 +88,15 @@ class RunFolderWriter::State {
 
   const fs::path& given() const { return given_; }
   fs::path staging() const { return root_ / kUnfinishedFolder; }
+  fs::path staged(const fs::path& relative) const {
+    if (!stays_inside(relative)) throw std::logic_error(relative.string() + " lies outside the run folder");
+    return staging() / relative;
+  }
 
-  void commit() {
+  void commit(bool succeeded) {
+    own_.end_filling();  // It reads every file, which is too long for a signal to wait.
+    hold_interrupts();
+    const absl::Cleanup release = release_interrupts;
     stop_staging();
     Manifest::Moves arrivals;
     std::vector<fs::path> places;
@@ -98,7 +106,6 @@ class RunFolderWriter::State {
     }
     require_free(places);
     ignore_in_git(places);
-    const bool succeeded = holds_good_results(staging());
     retire_results();
     // result.json comes last: where it is present, the folder is whole.
     std::stable_partition(arrivals.begin(), arrivals.end(),
@@ -155,8 +162,9 @@ class RunFolderWriter::State {
   }
 
   void stop_staging() {
-    unlink((staging() / kGitIgnore).c_str());
     own_.end_filling();
+    const fs::path rules = fs::path(kUnfinishedFolder) / kGitIgnore;
+    if (std::ranges::count(own_.all(), rules) > 0) own_.remove({rules});
   }
 
   void abandon() {
@@ -187,14 +195,21 @@ const fs::path& RunFolderWriter::folder() const { return state_->given(); }
 fs::path RunFolderWriter::logs() const { return state_->staging() / "logs"; }
 
 void RunFolderWriter::write(const fs::path& relative, std::string_view content) const {
-  if (!stays_inside(relative)) throw std::logic_error(relative.string() + " lies outside the run folder");
-  write_file(state_->staging() / relative, content);
+  write_file(state_->staged(relative), content);
 }
 
-void RunFolderWriter::commit() {
-  hold_interrupts();
-  const absl::Cleanup release = release_interrupts;
-  state_->commit();
+// Unlike write_file, it does not keep a signal waiting. What is cut short keeps the ending ".part".
+void RunFolderWriter::write_in_pieces(const fs::path& relative,
+                                      const std::function<void(const Append&)>& produce) const {
+  const std::string path = state_->staged(relative), draft = path + ".part";
+  std::error_code ignored;
+  fs::create_directories(fs::path(path).parent_path(), ignored);
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file) throw system_failure("write " + path);
+  produce([&](std::string_view piece) { write_all(file.get(), piece, path); });
+  if (rename(draft.c_str(), path.c_str()) != 0) throw system_failure("write " + path);
 }
+
+void RunFolderWriter::commit(const Result& saved) { state_->commit(is_good(saved)); }
 
 }  // namespace whyslow

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string_view>
 
 #include "support/files.h"
 
 namespace whyslow {
+
+struct Result;
 
 inline constexpr const char* kUnfinishedFolder = "unfinished-run";
 
@@ -26,10 +29,13 @@ class RunFolderWriter {
 
   // May be called from several threads.
   void write(const fs::path& relative, std::string_view content) const;
+  // For a large file: `produce` hands over its content piece by piece.
+  using Append = std::function<void(std::string_view)>;
+  void write_in_pieces(const fs::path& relative, const std::function<void(const Append&)>& produce) const;
 
-  // Puts the files in place and removes those of the previous run. If result.json reports a failed case, the last good
-  // results are kept in previous-run/.
-  void commit();
+  // Puts the files in place and removes those of the previous run. If the saved result has a failed case, the last
+  // good results are kept in previous-run/.
+  void commit(const Result& saved);
 
  private:
   class State;

@@ -100,8 +100,10 @@ Run merge_runs(std::span<const fs::path> folders) {
   std::vector<Part> parts;
   std::vector<fs::path> unfinished;
   for (const fs::path& folder : folders) {
-    if ((is_run_folder(folder) || fs::is_regular_file(folder)) && is_whole(read_result(folder))) {
-      parts.push_back({folder.string(), read_run(folder)});
+    Run run;
+    if ((is_run_folder(folder) || fs::is_regular_file(folder)) && is_whole(run.result = read_result(folder))) {
+      read_captures(run, folder);
+      parts.push_back({folder.string(), std::move(run)});
       require_compatible(parts.front(), parts.back());
     } else {
       unfinished.push_back(folder);

@@ -123,7 +123,7 @@ TEST_F(RunFolder, OpensWholeElsewhere) {
   list_captures(run);
   save_captures(writer, run);
   save_result(writer, run.result);
-  writer.commit();
+  writer.commit(run.result);
   sh("mkdir copy; cp -r out/* copy");
 
   whyslow::Run read = read_run(folder / "copy");

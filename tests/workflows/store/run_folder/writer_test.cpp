@@ -17,8 +17,9 @@ class Writer : public testing::FolderTest {
   void write_run(const std::string& name, const std::string& extra_file, Status status = Status::ok) const {
     RunFolderWriter writer(out);
     writer.write(extra_file, name);
-    save_result(writer, {.cases = {{.name = name, .head = SideScores{.status = status}}}});
-    writer.commit();
+    const Result result{.cases = {{.name = name, .head = SideScores{.status = status}}}};
+    save_result(writer, result);
+    writer.commit(result);
   }
   std::string files() const { return sh("cd out; find . -mindepth 1 ! -name '.*' | LC_ALL=C sort | xargs"); }
   std::string name_in(const fs::path& below = {}) const { return read_result(out / below).cases.at(0).name; }
@@ -32,6 +33,18 @@ TEST_F(Writer, RemovesStaleFilesAndKeepsTheUsers) {
   write_run("second", "head/cpu.svg");
   EXPECT_EQ(files(), "./cases ./cases/notes.txt ./head ./head/cpu.svg ./result.json\n");
   EXPECT_EQ(name_in(), "second");
+}
+
+TEST_F(Writer, GivesAFileItsNameOnlyOnceAllPiecesAreThere) {
+  RunFolderWriter writer(out);
+  writer.write_in_pieces("head/cpu.folded", [&](const auto& append) {
+    append("a 1\n");
+    EXPECT_FALSE(fs::exists(out / kUnfinishedFolder / "head/cpu.folded"));
+    append("b 2\n");
+  });
+  writer.commit({});
+  EXPECT_EQ(files(), "./head ./head/cpu.folded\n");
+  EXPECT_EQ(read_file(out / "head/cpu.folded"), "a 1\nb 2\n");
 }
 
 TEST_F(Writer, RefusesAUsersFileBeforeAnyWork) {
@@ -73,7 +86,7 @@ TEST_F(Writer, RefusesASecondRunAtOnce) {
   RunFolderWriter first(out);
   save_result(first, {.cases = {{.name = "first"}}});
   EXPECT_THAT([&] { RunFolderWriter{out}; }, ThrowsMessage<Failure>(HasSubstr("another whyslow")));
-  first.commit();
+  first.commit({});
   EXPECT_EQ(name_in(), "first");
 }
 

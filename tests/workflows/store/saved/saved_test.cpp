@@ -238,7 +238,7 @@ TEST_F(Merge, KeepsProfilesAndMachinesAndRefusesOtherRevisions) {
     list_captures(run);
     save_captures(writer, run);
     save_result(writer, run.result);
-    writer.commit();
+    writer.commit(run.result);
   };
   write_part("a", "1");
   write_part("b", "1");
