@@ -109,12 +109,12 @@ const ElfW(Phdr) * segment_at(const dl_phdr_info& object, ElfW(Word) type, Word 
   return nullptr;
 }
 
-void redirect(const dl_phdr_info& object, Word reference, Entry interceptor) {
+void redirect(const dl_phdr_info& object, Word reference, Entry target) {
   const Word page_size = getauxval(AT_PAGESZ), page = reference & -page_size;
   // The loader protects only the pages that this segment fills to their end.
   const bool is_protected = segment_at(object, PT_GNU_RELRO, page + page_size - 1) != nullptr;
   if (is_protected && mprotect(reinterpret_cast<void*>(page), page_size, PROT_READ | PROT_WRITE) != 0) return;
-  *reinterpret_cast<Entry*>(reference) = interceptor;
+  *reinterpret_cast<Entry*>(reference) = target;
   if (is_protected) mprotect(reinterpret_cast<void*>(page), page_size, PROT_READ);
 }
 
@@ -142,9 +142,8 @@ std::span<ElfW(Sym)> defined_symbols(const std::uint32_t* hash_table, ElfW(Sym) 
   return {symbols + first, symbols + last + 1};
 }
 
-// Libraries that are loaded later look operator new and delete up in the allocator's table of symbols. Its other
-// entries stay as they are, since its malloc may call them.
-void redirect_operators(const dl_phdr_info& allocator) {
+// Libraries that are loaded later, and dlsym, look the entries up in the allocator's table of symbols.
+void redirect_symbols(const dl_phdr_info& allocator) {
   const auto values = dynamic_values(allocator);
   const auto* segment = segment_at(allocator, PT_LOAD, values[DT_SYMTAB]);
   if (values[DT_HASH] == 0 || segment == nullptr || (segment->p_flags & PF_W) != 0) return;
@@ -157,7 +156,7 @@ void redirect_operators(const dl_phdr_info& allocator) {
   for (auto& symbol : defined_symbols(reinterpret_cast<const std::uint32_t*>(values[DT_HASH]),
                                       reinterpret_cast<ElfW(Sym)*>(values[DT_SYMTAB]))) {
     const std::string_view name = reinterpret_cast<const char*>(values[DT_STRTAB]) + symbol.st_name;
-    for (std::size_t number = 0; number < kEntryCount && name.starts_with("_Z"); ++number) {
+    for (std::size_t number = 0; number < kEntryCount; ++number) {
       if (real_entries[number] != nullptr && name == kEntries[number].name)
         symbol.st_value = reinterpret_cast<Word>(kInterceptors[number]) - allocator.dlpi_addr;
     }
@@ -166,10 +165,9 @@ void redirect_operators(const dl_phdr_info& allocator) {
 }
 
 int redirect_references(dl_phdr_info* object, std::size_t, void*) {
-  if (segment_at(*object, PT_LOAD, allocator_start) != nullptr) {
-    redirect_operators(*object);
-    return 0;
-  }
+  // The allocator's malloc may call its other entries. Those calls are bound here, so that nothing is counted twice.
+  const bool is_allocator = segment_at(*object, PT_LOAD, allocator_start) != nullptr;
+  if (is_allocator) redirect_symbols(*object);
   const auto values = dynamic_values(*object);
   const auto* symbols = reinterpret_cast<const ElfW(Sym)*>(values[DT_SYMTAB]);
   for (const auto& [table, size] : {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)}) {
@@ -183,7 +181,7 @@ int redirect_references(dl_phdr_info* object, std::size_t, void*) {
       for (std::size_t number = 0; number < kEntryCount && segment != nullptr && (segment->p_flags & PF_W) != 0;
            ++number) {
         if (real_entries[number] != nullptr && std::strcmp(name, kEntries[number].name) == 0) {
-          redirect(*object, reference, kInterceptors[number]);
+          redirect(*object, reference, is_allocator ? real_entries[number] : kInterceptors[number]);
         }
       }
     }

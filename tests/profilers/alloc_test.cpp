@@ -70,6 +70,20 @@ TEST_F(Recordings, OperatorNewOfALibraryThatIsLoadedLaterIsCounted) {
   }
 }
 
+TEST_F(Recordings, AllocatorsOwnEntriesAreCountedOnceInALibraryThatIsLoadedLater) {
+  for (const auto& [allocator, entry] : {std::pair("jemalloc", "mallocx"), std::pair("mimalloc", "mi_malloc")}) {
+    compile("void* ENTRY(size_t, int); F void fill(void) { for (int i = 0; i < 30; i++) free(ENTRY(1 << 20, 0)); }",
+            std::string("-shared -fPIC -o plugin.so -DENTRY=") + entry);
+    compile(R"(#include <dlfcn.h>
+      F void plain(void) { free(malloc(5 << 20)); asm(""); }
+      int main(void) { plain(); ((void (*)(void))dlsym(dlopen("./plugin.so", RTLD_LAZY), "fill"))(); })",
+            std::string("-l") + allocator);
+    const Profile profile = capture(ProfileKind::alloc).profile;
+    EXPECT_NEAR(total_under(profile, sample_type::alloc_bytes, "fill"), 30 << 20, 1 << 16) << allocator;
+    EXPECT_NEAR(total_under(profile, sample_type::alloc_bytes, "plain"), 5 << 20, 1 << 16) << allocator;
+  }
+}
+
 TEST_F(Recordings, EntriesThatBypassMallocAreCounted) {
   compile(R"(#include <malloc.h>
     #include <mimalloc.h>
