@@ -363,6 +363,12 @@ TEST_F(Recordings, ProfileCommandPassesDescriptorsOn) {
       ::testing::StartsWith("passed\n"));
 }
 
+TEST_F(Recordings, StrippedProgramKeepsItsCostInTheSummary) {
+  compile(spinner + "int main(void) { work(100000); }", "-s");
+  EXPECT_THAT(run_whyslow({"profile", "--kind", "cpu", "--", "./program"}).output,
+              ::testing::AllOf(HasSubstr("%  [program]"), ::testing::Not(HasSubstr("mostly in [program]"))));
+}
+
 TEST_F(Recordings, StrippedCodeIsNamedAfterItsFile) {
   compile(spinner + "int main(void) { work(100000); }", "-s");
   EXPECT_GT(share_under(capture(ProfileKind::cpu).profile, sample_type::cpu, "[program]"), 0.7);

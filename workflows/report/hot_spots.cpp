@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "flamegraph/call_tree.h"
 #include "support/phrases.h"
@@ -16,10 +17,30 @@ namespace {
 constexpr size_t kMostSpots = 5;
 constexpr double kSmallestSpot = 0.01;
 
+// For each function, how far it is from the user's code. A stripped program's code has a name in brackets, as a marker
+// has. It comes after the program's named functions, and before the libraries.
+std::vector<size_t> distances_from_user(const Profile& profile, const flamegraph::CallTree& tree) {
+  std::set<std::string_view> unnamed;
+  for (size_t id = 0; id < profile.frame_count(); ++id) {
+    const std::string_view name = profile.function(FrameId(id)),
+                           module = profile.text(profile.frame(FrameId(id)).module);
+    if (name.starts_with('[') && name == fmt::format("[{}]", fs::path(module).filename().native()))
+      unnamed.insert(name);
+  }
+  std::vector<size_t> distances;
+  distances.reserve(tree.functions.size());
+  for (const flamegraph::Function& function : tree.functions) {
+    const bool is_program = function.origin == flamegraph::Origin::marker && unnamed.contains(function.name);
+    distances.push_back(is_program ? 1 : 2 * index(function.origin));
+  }
+  return distances;
+}
+
 std::vector<HotSpot> costliest_functions(const Profile& profile) {
   using namespace flamegraph;
   const CallTree tree({Source{}, Source{&profile}});
   const std::vector<Cost> self = self_costs(tree);
+  const std::vector<size_t> distances = distances_from_user(profile, tree);
 
   // A library's cost counts for the user's function that called it.
   struct Attribution {
@@ -32,8 +53,8 @@ std::vector<HotSpot> costliest_functions(const Profile& profile) {
   for (size_t node = 1; node < tree.nodes.size(); ++node) {
     const auto [parent, function] = tree.nodes[node];
     Attribution& owner = attributions[node] = attributions[parent];
-    // Origins are ordered from the user's code to the kernel, so a library keeps a cost that no user's code is above.
-    if (tree.functions[function].origin <= tree.functions[owner.caller].origin) {
+    // A library keeps a cost that no user's code is above.
+    if (distances[function] <= distances[owner.caller]) {
       owner = {function};
     } else if (owner.callee == 0) {
       owner.callee = function;
