@@ -8,43 +8,41 @@
 // Timing a wait for a lock, and telling its holder that somebody waits.
 namespace whyslow::agent {
 
+// A thread that is woken from a condition variable retakes its mutex inside libc, unseen. So from the signal until it
+// is back, those who hold the mutex time how long they keep it waiting.
+struct Sleepers {
+  std::atomic<std::uint32_t> count, woken;  // The second are among the first.
+  std::atomic<const void*> mutex;
+  std::atomic<std::uint64_t> since;      // When the mutex last changed hands, or the signal if that is later.
+  std::atomic<std::uint64_t> waited_ns;  // Of all that are woken, so far.
+};
+
 struct Contention {
   std::atomic<std::uint32_t> waiters;
   std::atomic<const volatile void*> lock;
-  std::atomic<std::uint64_t> since;      // Waiting before this time is charged to earlier holders.
-  std::atomic<std::uint64_t> retake_ns;  // How long a signaller kept this mutex from the thread that it woke.
+  std::atomic<std::uint64_t> since;  // Waiting before this time is charged to earlier holders.
+  std::atomic<Sleepers*> signalled;  // While some of them may be on their way to this mutex.
 };
 
 inline constexpr int kContentionBits = 9;
 inline constinit Contention contentions[1 << kContentionBits]{};
+inline constinit Sleepers sleepers[1 << kContentionBits]{};
 
 inline Contention& contention_of(const volatile void* lock) {
   return contentions[hash_of_address<kContentionBits>(reinterpret_cast<std::uint64_t>(lock))];
 }
 
-// A thread that is woken from a condition variable retakes its mutex inside libc, unseen. But it must wait for as long
-// as the signaller goes on holding that mutex, so the signaller times it.
-struct Sleepers {
-  std::atomic<std::uint32_t> count;
-  std::atomic<const void*> mutex;
-};
-inline constinit Sleepers sleepers[1 << kContentionBits]{};
-
 inline Sleepers& sleepers_on(const void* condition) {
   return sleepers[hash_of_address<kContentionBits>(reinterpret_cast<std::uint64_t>(condition))];
 }
 
-struct Wakening {
-  const void* mutex;  // Null again once this thread locks or unlocks it.
-  std::uint64_t time;
-};
-inline constinit thread_local Wakening wakening{};
-
-inline void note_signal(const void* condition) {
-  const Sleepers& asleep = sleepers_on(condition);
-  if (asleep.count.load(std::memory_order_relaxed) == 0) return;
-  const void* mutex = asleep.mutex.load(std::memory_order_relaxed);
-  if (wakening.mutex != mutex) wakening = {mutex, read_clock()};
+inline void note_signal(const void* condition, bool wakes_all) {
+  Sleepers& asleep = sleepers_on(condition);
+  const std::uint32_t count = asleep.count, woken = asleep.woken;
+  if (woken >= count) return;
+  if (woken == 0) asleep.since.store(read_clock(), std::memory_order_relaxed);
+  asleep.woken.store(wakes_all ? count : woken + 1, std::memory_order_relaxed);
+  contention_of(asleep.mutex).signalled.store(&asleep, std::memory_order_release);
 }
 
 std::uint64_t begin_wait(const volatile void* lock);

@@ -4,8 +4,9 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/single_threaded.h>
-#include <sys/syscall.h>
 #include <threads.h>
+
+#include <algorithm>
 
 #include "profilers/agent/agent.h"
 #include "profilers/agent/contention.h"
@@ -19,34 +20,51 @@ bool try_semaphore(sem_t* semaphore) {
   return sem_trywait(semaphore) == 0;
 }
 
-// For a mutex that is about to be released, and that was held when this thread signalled.
-[[gnu::noinline]] void note_release_after_signal(pthread_mutex_t* mutex) {
+// For a mutex that is about to be released. Gives the waiting that this caused among threads woken from a condition.
+std::uint64_t waiting_caused_after_signal(pthread_mutex_t* mutex) {
   constexpr std::uint64_t kWakingUpNs = 100'000;  // In less than this, the other thread may not have come to wait.
-  wakening.mutex = nullptr;
-  const std::uint64_t kept = read_clock() - wakening.time;
-  if (kept < kWakingUpNs) return;
-  contention_of(mutex).retake_ns.store(kept, std::memory_order_relaxed);
-  sample_wait(RecordKind::lock_held, mutex, LockType::mutex, kept);
+  Sleepers* asleep = contention_of(mutex).signalled;
+  if (asleep == nullptr) return 0;
+  const std::uint32_t woken = std::min<std::uint32_t>(asleep->woken, asleep->count);
+  if (woken == 0) contention_of(mutex).signalled.store(nullptr, std::memory_order_relaxed);
+  if (woken == 0 || asleep->mutex != mutex) return 0;
+  const std::uint64_t now = read_clock(), since = asleep->since.load(std::memory_order_relaxed);
+  asleep->since.store(now, std::memory_order_relaxed);
+  // A thread that still waits for a processor has not marked the mutex as awaited.
+  const int word = __atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED);
+  if (now < since + kWakingUpNs || (word != 2 && (word & FUTEX_WAITERS) == 0)) return 0;
+  asleep->waited_ns += woken * (now - since);
+  return woken * (now - since);
 }
 
 [[gnu::noinline]] int unlock_awaited(pthread_mutex_t* mutex) {
-  if (wakening.mutex == mutex) note_release_after_signal(mutex);
-  return release_lock(mutex, LockType::mutex, [=] { return NEXT(pthread_mutex_unlock)(mutex); });
+  const std::uint64_t caused = waiting_caused_after_signal(mutex);
+  const int result = release_lock(mutex, LockType::mutex, [=] { return NEXT(pthread_mutex_unlock)(mutex); });
+  if (caused > 0) sample_wait(RecordKind::lock_held, mutex, LockType::mutex, caused);
+  return result;
 }
 
 // Waiting on a condition variable is not contention, but it releases the mutex and retakes it.
 template <typename Wait>
 int wait_on_condition(pthread_cond_t* condition, pthread_mutex_t* mutex, Wait wait) {
   if (!process.settings.locks) return wait();
-  if (wakening.mutex == mutex) note_release_after_signal(mutex);
-  if (has_waiters(mutex)) sample_wait(RecordKind::lock_held, mutex, LockType::mutex, waiting_caused(mutex));
+  if (const std::uint64_t caused =
+          waiting_caused_after_signal(mutex) + (has_waiters(mutex) ? waiting_caused(mutex) : 0))
+    sample_wait(RecordKind::lock_held, mutex, LockType::mutex, caused);
   Sleepers& asleep = sleepers_on(condition);
   asleep.mutex.store(mutex, std::memory_order_relaxed);
-  asleep.count.fetch_add(1, std::memory_order_relaxed);
+  // A signal that is sent without the mutex can count a thread that was just leaving.
+  if (const std::uint32_t others = asleep.count++; asleep.woken > others) asleep.woken = others;
   const int result = wait();
-  asleep.count.fetch_sub(1, std::memory_order_relaxed);
-  if (const std::uint64_t waited = contention_of(mutex).retake_ns.exchange(0, std::memory_order_relaxed))
-    sample_wait(RecordKind::lock_wait, mutex, LockType::mutex, waited);
+  --asleep.count;
+  const std::uint32_t woken = asleep.woken;
+  if (woken == 0) return result;
+  asleep.woken.store(woken - 1, std::memory_order_relaxed);
+  if (woken > 1) asleep.since.store(read_clock(), std::memory_order_relaxed);
+  if (const std::uint64_t all = asleep.waited_ns) {
+    asleep.waited_ns.store(all - all / woken, std::memory_order_relaxed);
+    sample_wait(RecordKind::lock_wait, mutex, LockType::mutex, all / woken);
+  }
   return result;
 }
 
@@ -70,7 +88,6 @@ int wait_on_condition(pthread_cond_t* condition, pthread_mutex_t* mutex, Wait wa
 // NOLINTEND(bugprone-macro-parentheses)
 
 WRAP(int, pthread_mutex_lock, (pthread_mutex_t * lock)) {
-  if (wakening.mutex == lock) wakening.mutex = nullptr;  // It signalled without the mutex.
   // With one thread, libc locks without an atomic instruction, but trylock still uses one.
   if (__libc_single_threaded != 0 && lock->__data.__lock == 0) return CALL_NEXT(pthread_mutex_lock, lock);
   if (const int result = NEXT(pthread_mutex_trylock)(lock); result != EBUSY) [[likely]] {
@@ -80,14 +97,10 @@ WRAP(int, pthread_mutex_lock, (pthread_mutex_t * lock)) {
 }
 WRAP_TIMED_LOCKS(pthread_mutex_timedlock, pthread_mutex_clocklock, pthread_mutex_trylock, mutex, pthread_mutex_t)
 WRAP(int, pthread_mutex_unlock, (pthread_mutex_t * lock)) {
-  if (wakening.mutex == lock || has_waiters(lock)) [[unlikely]] {
+  if (has_waiters(lock) || contention_of(lock).signalled.load(std::memory_order_relaxed) != nullptr) [[unlikely]] {
     return unlock_awaited(lock);
   }
   return CALL_NEXT(pthread_mutex_unlock, lock);
-}
-WRAP(int, pthread_mutex_trylock, (pthread_mutex_t * lock)) {
-  if (wakening.mutex == lock) wakening.mutex = nullptr;
-  return NEXT(pthread_mutex_trylock)(lock);
 }
 
 WRAP_LOCK(pthread_rwlock_rdlock, pthread_rwlock_tryrdlock, rwlock, (pthread_rwlock_t * lock), lock)
@@ -120,18 +133,6 @@ WRAP(int, pthread_cond_clockwait,
      (pthread_cond_t * condition, pthread_mutex_t* mutex, clockid_t clock, const timespec* until)) {
   return wait_on_condition(condition, mutex,
                            [=] { return NEXT(pthread_cond_clockwait)(condition, mutex, clock, until); });
-}
-
-// Rust, Abseil and std::atomic::wait make their futex calls through this function.
-WRAP(long, syscall, (long number, long a, long b, long c, long d, long e, long f)) {
-  const auto call = [=] { return NEXT(syscall)(number, a, b, c, d, e, f); };
-  if (number != SYS_futex) return call();
-  const auto* word = reinterpret_cast<const void*>(a);
-  const int operation = static_cast<int>(b) & FUTEX_CMD_MASK;
-  if (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET || operation == FUTEX_LOCK_PI) {
-    return wait_for_lock(word, LockType::futex, call);
-  }
-  return release_lock(word, LockType::futex, call);
 }
 
 }  // namespace whyslow::agent

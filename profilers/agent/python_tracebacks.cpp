@@ -13,6 +13,7 @@
 
 #include "profilers/agent/agent.h"
 #include "profilers/agent/emit.h"
+#include "profilers/agent/wakers.h"
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
@@ -118,7 +119,10 @@ void emit_traceback_after_wait() {
 }
 
 WRAP(ssize_t, write, (int descriptor, const void* bytes, std::size_t count)) {
-  if (descriptor != kTracebackDescriptor || tracing_thread != own_tid()) return NEXT(write)(descriptor, bytes, count);
+  if (descriptor != kTracebackDescriptor || tracing_thread != own_tid()) {
+    note_user_of(descriptor);
+    return NEXT(write)(descriptor, bytes, count);
+  }
   const std::size_t kept = std::min(count, sizeof traceback - traceback_bytes);
   std::memcpy(traceback + traceback_bytes, bytes, kept);
   traceback_bytes += kept;

@@ -84,7 +84,11 @@ struct alignas(64) AllocationTotals {
   std::atomic<bool> taken;
 };
 
-// The thread that last signalled a condition variable or semaphore.
+// The thread that last signalled a condition variable or semaphore, by its address; or that last used one of these.
+constexpr std::uint64_t futex_key(std::uint64_t address) { return address + 1; }  // No other object's address is odd.
+constexpr std::uint64_t descriptor_key(std::uint64_t pid, std::uint64_t descriptor) {
+  return (pid * 1024 + descriptor) * 4 + 2;
+}
 struct Waker {
   std::atomic<std::uint32_t> address_bits;
   std::atomic<std::int32_t> tid;

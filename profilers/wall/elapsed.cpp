@@ -27,9 +27,10 @@ Holdup::Thread described(const ThreadNow& thread, std::span<const ThreadNow> thr
                            .has_timeout = wait.has_timeout,
                            .is_event_loop = wait.state == State::poll && wait.peer != Peer::none};
   if (!waits_for_others(wait.state)) return described;
-  if (const auto waker = position_of(threads, thread.waker)) {
-    described.awaited = {*waker};
-  } else if (wait.state == State::child) {
+  for (const pid_t tid : thread.wakers) {
+    if (const auto waker = position_of(threads, tid)) described.awaited.push_back(*waker);
+  }
+  if (described.awaited.empty() && wait.state == State::child) {
     for (size_t at = 0; at < threads.size(); ++at) {
       if (threads[at].parent_pid == thread.pid && threads[at].tid == threads[at].pid) described.awaited.push_back(at);
     }
@@ -47,7 +48,7 @@ std::vector<double> equal_shares(std::span<const ThreadNow> threads, Chosen chos
 
 }  // namespace
 
-std::vector<double> share_instant(std::span<const ThreadNow> threads, pid_t main_thread) {
+std::vector<double> share_instant(std::span<const ThreadNow> threads, pid_t main_thread, std::span<double> guessed) {
   const auto main = position_of(threads, main_thread);
   if (main && threads[*main].wait.state == State::sleep) {
     // It may be pacing itself, or polling for the others to finish. Nothing tells the two apart.
@@ -59,7 +60,7 @@ std::vector<double> share_instant(std::span<const ThreadNow> threads, pid_t main
   for (const ThreadNow& thread : threads) holdup.add(described(thread, threads));
   std::vector<double> shares(threads.size());
   if (main) {
-    holdup.pass_from(*main, 1, shares);
+    holdup.pass_from(*main, 1, shares, guessed);
   } else if (!holdup.pass_from_outside(1, shares)) {
     return equal_shares(threads, [](const ThreadNow&) { return true; });
   }

@@ -17,7 +17,7 @@ void Holdup::add(Thread thread) {
   threads_.push_back(std::move(thread));
 }
 
-void Holdup::pass_from(std::size_t thread, double amount, std::span<double> shares) {
+void Holdup::pass_from(std::size_t thread, double amount, std::span<double> shares, std::span<double> guessed) {
   constexpr std::size_t kLongestChain = 16;  // Following every waiter through a long queue takes quadratic time.
   const Thread& waiter = threads_[thread];
   auto awaited = waiter.awaited;
@@ -25,12 +25,14 @@ void Holdup::pass_from(std::size_t thread, double amount, std::span<double> shar
   awaited.erase(std::remove_if(awaited.begin(), awaited.end(), is_in_chain), awaited.end());
   if (!awaited.empty() && chain_.size() < kLongestChain) {
     chain_.push_back(thread);
-    for (const std::size_t next : awaited) pass_from(next, amount / static_cast<double>(awaited.size()), shares);
+    for (const std::size_t next : awaited)
+      pass_from(next, amount / static_cast<double>(awaited.size()), shares, guessed);
     chain_.pop_back();
     return;
   }
   const bool has_waker = waiter.doing == Doing::awaits_thread || waiter.is_event_loop;
   if (!has_waker || !pass_to_likeliest_wakers(waiter, amount, shares)) shares[thread] += amount;
+  if (has_waker && !guessed.empty()) pass_to_likeliest_wakers(waiter, amount, guessed);
 }
 
 bool Holdup::pass_from_outside(double amount, std::span<double> shares) const {

@@ -37,8 +37,9 @@ class Holdup {
   void clear();
   void add(Thread thread);
 
-  // These add `amount` to `shares`, which has an entry for each thread.
-  void pass_from(std::size_t thread, double amount, std::span<double> shares);
+  // These add `amount` to `shares`, which has an entry for each thread. What goes to the likeliest wakers is added to
+  // `guessed` too, if that is given.
+  void pass_from(std::size_t thread, double amount, std::span<double> shares, std::span<double> guessed = {});
   // For a waiter that is none of the threads, such as a server's client. Adds nothing, and is false, where all are
   // idle.
   bool pass_from_outside(double amount, std::span<double> shares) const;

@@ -8,7 +8,6 @@
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <span>
 
 #include "collectors/profile/profile.h"
 #include "profilers/recording/live_memory.h"
@@ -47,15 +46,13 @@ Wait classify_poll(const BlockedCall& call, const Task& task, bool has_timeout) 
   return {count == 0 ? State::sleep : only ? state_of_descriptor(task, *only) : State::poll, has_timeout};
 }
 
-// The futex is the start of a semaphore, or one of the last words of a condition variable: those moved in glibc 2.41.
-constexpr std::array kSemaphoreOffsets{0};
+// The futex of a condition variable is one of its last words, which moved in glibc 2.41.
 constexpr std::array kConditionOffsets{40, 44, 32, 36};
 
-// 0 when no thread has signalled an object at one of these distances before the futex.
-pid_t last_signaller(std::uint64_t futex, std::span<const int> offsets, const agent::Ring& ring) {
-  for (const int offset : offsets) {
-    const agent::Waker& waker = ring.wakers[agent::hash_of_address<agent::kWakerBits>(futex - offset)];
-    if (waker.address_bits == static_cast<std::uint32_t>(futex - offset)) return waker.tid;
+// 0 when no thread has signalled a condition variable that holds this futex.
+pid_t last_signaller(std::uint64_t futex, const agent::Ring& ring) {
+  for (const int offset : kConditionOffsets) {
+    if (const pid_t signaller = noted_waker(futex - offset, ring)) return signaller;
   }
   return 0;
 }
@@ -81,8 +78,7 @@ Wait classify_futex(const BlockedCall& call, const Task& task, const std::map<pi
   Wait wait{State::futex, has_timeout, 0, call.arguments[0]};
   const auto named = static_cast<pid_t>(value & FUTEX_TID_MASK);
   // Since glibc 2.41 a condition variable waits on a count, which passes through the values of locks and threads.
-  const bool is_signalled =
-      operation == FUTEX_WAIT_BITSET && last_signaller(wait.address, kConditionOffsets, ring) != 0;
+  const bool is_signalled = operation == FUTEX_WAIT_BITSET && last_signaller(wait.address, ring) != 0;
   if (is_signalled) return {State::condition, has_timeout, 0, wait.address};
   if (!is_private && operation == FUTEX_WAIT_BITSET && value <= 3) {
     if (const pid_t joined = thread_with_state_word(wait.address, task.pid, tasks))
@@ -242,13 +238,20 @@ std::vector<int> awaited_descriptors(const BlockedCall& call, const Task& task) 
   return descriptors;
 }
 
+pid_t noted_waker(std::uint64_t key, const agent::Ring& ring) {
+  const agent::Waker& waker = ring.wakers[agent::hash_of_address<agent::kWakerBits>(key)];
+  return waker.address_bits == static_cast<std::uint32_t>(key) ? waker.tid.load() : 0;
+}
+
 pid_t expected_waker(const Wait& wait, pid_t waiter, const agent::Ring& ring) {
   constexpr std::uint64_t kMutexOwnerOffset = 8;
   if (wait.awaited != 0 || wait.address == 0) return wait.awaited;
   if (wait.state == State::lock)
     return static_cast<pid_t>(read_int(waiter, wait.address + kMutexOwnerOffset).value_or(0));
-  const pid_t poster = last_signaller(wait.address, kSemaphoreOffsets, ring);
-  return poster != 0 ? poster : last_signaller(wait.address, kConditionOffsets, ring);
+  for (const std::uint64_t key : {agent::futex_key(wait.address), wait.address}) {  // The second is a semaphore's.
+    if (const pid_t waker = noted_waker(key, ring)) return waker;
+  }
+  return last_signaller(wait.address, ring);
 }
 
 }  // namespace whyslow::profilers

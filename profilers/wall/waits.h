@@ -46,7 +46,10 @@ Wait classify(const BlockedCall& call, const Task& task, const std::map<pid_t, T
 // Of a call whose state is `socket` or `poll`. A large set is cut short.
 std::vector<int> awaited_descriptors(const BlockedCall& call, const Task& task);
 
-// The thread that is expected to end the wait: a lock's owner now, or a condition's last signaller. 0 when unknown.
+// The thread that the agent last noted under this key; 0 for none.
+pid_t noted_waker(std::uint64_t key, const agent::Ring& ring);
+
+// The thread that is expected to end the wait: a lock's owner now, or the last to signal. 0 when unknown.
 pid_t expected_waker(const Wait& wait, pid_t waiter, const agent::Ring& ring);
 
 }  // namespace whyslow::profilers

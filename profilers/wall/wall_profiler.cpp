@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <numeric>
 
+#include "collectors/profile/wait_marks.h"
 #include "profilers/recording/clock.h"
 #include "profilers/recording/combine.h"
 
@@ -22,6 +23,7 @@ WallProfiler::WallProfiler(Target& target, const agent::Ring& ring, const std::s
   if (main_thread == kServers) return;
   now_.push_back({.pid = main_thread, .tid = main_thread});
   shares_.push_back(1);
+  guessed_.push_back(0);
 }
 
 // False when the thread is gone.
@@ -45,6 +47,7 @@ bool WallProfiler::look_at(Task& task, Thread& thread, const std::map<pid_t, Tas
   thread.wait = classify(*call, task, tasks, ring_);
   if (thread.wait.state == State::socket || thread.wait.state == State::poll)
     thread.wait.peer = peers_.of(*call, task, tasks, partners.processes);
+  if (thread.wait.state == State::pipe) thread.awaited_end = Pipes::awaited_end(*call, task);
   thread.when_read = scheduling;
   thread.phase = target.phases.at(seen.time);
   const std::string_view state = name_of(thread.wait.state);
@@ -60,12 +63,18 @@ double WallProfiler::poll(std::map<pid_t, Task>& tasks, const Partners& partners
     Thread& thread = threads_[tid];
     if (!look_at(task, thread, tasks, partners)) continue;
     thread.in_background = (thread.in_background || !saw_a_thread_) && !waits_for_benchmark(thread.wait);
-    seen.push_back({task.pid, tid, task.parent_pid, thread.wait, 0, thread.in_background});
+    seen.push_back({task.pid, tid, task.parent_pid, thread.wait, {}, thread.in_background});
   }
   // Servers that are gone hold nobody up, while the end of a command is known only a moment later.
   if (seen.empty() && main_thread_ != kServers) return 0;
   saw_a_thread_ |= !seen.empty();
-  for (ThreadNow& thread : seen) thread.waker = expected_waker(thread.wait, thread.tid, ring_);
+  for (ThreadNow& thread : seen) {
+    if (thread.wait.state == State::pipe) {
+      thread.wakers = pipes_.threads_at(threads_[thread.tid].awaited_end, thread.tid, tasks, ring_);
+    } else if (const pid_t waker = expected_waker(thread.wait, thread.tid, ring_)) {
+      thread.wakers = {waker};
+    }
+  }
   now_ = std::move(seen);
   const double waiting = share_out(partners);
   charge_until(now_ns());
@@ -79,6 +88,7 @@ double WallProfiler::poll(std::map<pid_t, Task>& tasks, const Partners& partners
 }
 
 double WallProfiler::share_out(const Partners& partners) {
+  guessed_.assign(now_.size(), 0);
   if (main_thread_ == kServers) {
     shares_ = share_instant_of_servers(now_);
     awaited_ = partners.waiting;
@@ -87,7 +97,7 @@ double WallProfiler::share_out(const Partners& partners) {
     for (double& share : shares_) share *= partners.waiting;
     return std::max(0.0, partners.waiting - std::reduce(shares_.begin(), shares_.end()));
   }
-  shares_ = share_instant(now_, main_thread_);
+  shares_ = share_instant(now_, main_thread_, guessed_);
   double waiting = 0;
   for (size_t at = 0; at < now_.size(); ++at) waiting += now_[at].wait.peer == Peer::partner ? shares_[at] : 0;
   return waiting;
@@ -103,15 +113,18 @@ void WallProfiler::charge_until(std::uint64_t time) {
   for (size_t at = 0; at < now_.size(); ++at) {
     const pid_t tid = now_[at].tid;
     Thread& thread = threads_[tid];
-    const Times times{length, length * shares_[at]};
+    const double guess = length * guessed_[at];
+    const Times times{length, std::max(0.0, length * shares_[at] - guess)};
     if (now_[at].wait.peer == Peer::unseen) unseen_ns_ += length * shares_[at];
     const bool running = now_[at].wait.state == State::running;
     if (running) {
       for (size_t type = 0; type < times.size(); ++type) thread.unplaced[type] += times[type];
+      thread.unplaced_guess += guess;
     } else {
       if (thread.phase != phase)
         thread.blocked_at = builder_.labelled(thread.blocked_at, label::phase, thread.phase = phase);
       builder_.profile.add(thread.blocked_at, times);
+      if (guess > 0) builder_.profile.add(as_guess(thread.blocked_at), 1, guess);
     }
     timeline_.add(tid, builder_.target.name_of(tid),
                   {from, from + length, running ? running_sample_of(tid) : thread.blocked_at});
@@ -127,6 +140,8 @@ Sample WallProfiler::running_sample_of(pid_t tid) {
   return sample;
 }
 
+Sample WallProfiler::as_guess(Sample sample) { return builder_.labelled(sample, kWakerLabel, kGuessedWaker); }
+
 void WallProfiler::add(const RunningSample& sample) {
   RunningPlace place = place_running(builder_, sample);
   place.user.labels = place.kernel.labels = builder_.labelled(place.user, label::state, "running").labels;
@@ -140,6 +155,12 @@ void WallProfiler::place_running_time(pid_t tid, Thread& thread) {
   for (size_t type = 0; type < thread.unplaced.size(); ++type) {
     const double time = std::exchange(thread.unplaced[type], 0);
     place != nullptr ? place->add(builder_.profile, type, time) : void(never_sampled_[type] += time);
+  }
+  const double guess = std::exchange(thread.unplaced_guess, 0);
+  if (place == nullptr) {
+    never_sampled_[1] += guess;
+  } else if (guess > 0) {
+    RunningPlace{as_guess(place->user), as_guess(place->kernel), place->kernel_share}.add(builder_.profile, 1, guess);
   }
 }
 

@@ -5,6 +5,7 @@
 #include "profilers/recording/missed_time.h"
 #include "profilers/wall/elapsed.h"
 #include "profilers/wall/peers.h"
+#include "profilers/wall/pipes.h"
 #include "profilers/wall/timeline.h"
 
 namespace whyslow::profilers {
@@ -37,10 +38,12 @@ class WallProfiler {
   using Times = std::array<double, 2>;  // Of the sample types wall and elapsed.
   struct Thread {
     Wait wait;
+    Pipes::End awaited_end;
     Scheduling when_read;
     Sample blocked_at;
     std::string phase;
-    Times unplaced{};  // Running time since the last CPU sample.
+    Times unplaced{};           // Running time since the last CPU sample.
+    double unplaced_guess = 0;  // Further elapsed time, from waits whose waker is not known.
     bool in_background = false;
   };
 
@@ -49,6 +52,7 @@ class WallProfiler {
   void charge_until(std::uint64_t time);
   void place_running_time(pid_t tid, Thread& thread);
   Sample running_sample_of(pid_t tid);
+  Sample as_guess(Sample sample);
 
   CaptureBuilder builder_;
   const agent::Ring& ring_;
@@ -56,8 +60,9 @@ class WallProfiler {
   std::uint64_t start_, charged_until_;
   std::map<pid_t, Thread> threads_;
   std::vector<ThreadNow> now_;
-  std::vector<double> shares_;  // Of each of those.
+  std::vector<double> shares_, guessed_;  // Of each of those. The second is a part of the first.
   Peers peers_;
+  Pipes pipes_;
   double unseen_ns_ = 0;
   // Of servers: whether their client waits and whether they work for it, at the last look and summed over time.
   double awaited_ = 0, awaited_ns_ = 0;
