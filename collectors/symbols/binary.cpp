@@ -72,7 +72,8 @@ const CodeMap& Binary::map_at(std::uint64_t address) {
     map->scopes.push_back({.name = map->add_text(symbols().name_of(*symbol))});
   }
   if (!map && dwarf == nullptr) return unnamed_;
-  if (map && symbol != nullptr) map->is_merged = symbols().is_merged(*symbol);
+  const std::string merged = symbol != nullptr ? symbols().merged_name_of(*symbol, is_system_library(path_)) : "";
+  if (map && !merged.empty()) map->merged_name = map->add_text(merged);
   // That DWARF does not know an address is slow to learn, so it is kept too.
   return store_.add(map ? std::move(*map) : CodeMap{address, address + 1},
                     dwarf == nullptr || dwarf->shortfall().empty());

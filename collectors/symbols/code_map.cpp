@@ -26,6 +26,7 @@ InlineChain CodeMap::chain_at(std::uint64_t address) const {
     place = {.scope = scope.parent, .line = scope.call_line};
   }
   std::ranges::reverse(chain);
+  chain.front().merged_name = text(merged_name);
   return chain;
 }
 

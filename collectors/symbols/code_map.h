@@ -33,7 +33,7 @@ struct CodeMap {
   std::string texts = std::string(1, '\0');
   std::vector<Scope> scopes;  // None where nothing names the code.
   std::vector<Row> rows;
-  bool is_merged = false;  // Other functions share this code, and it has the name of only one of them.
+  std::uint32_t merged_name = 0;  // In `texts`, where several functions share this code.
 
   std::uint32_t add_text(std::string_view text);
   std::string_view text(std::uint32_t offset) const;

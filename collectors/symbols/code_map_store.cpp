@@ -9,7 +9,7 @@ namespace {
 struct RecordHeader {
   std::uint32_t checksum;  // Of the rest of the record.
   std::uint32_t scopes, rows, text_bytes;
-  std::uint64_t begin, end, is_merged;
+  std::uint64_t begin, end, merged_name;
 
   std::uint64_t record_size() const {
     return sizeof(RecordHeader) + scopes * sizeof(CodeMap::Scope) + rows * sizeof(CodeMap::Row) + text_bytes;
@@ -20,7 +20,7 @@ std::string encode_record(const CodeMap& map) {
   std::string record;
   append_value(record, RecordHeader{0, static_cast<std::uint32_t>(map.scopes.size()),
                                     static_cast<std::uint32_t>(map.rows.size()),
-                                    static_cast<std::uint32_t>(map.texts.size()), map.begin, map.end, map.is_merged});
+                                    static_cast<std::uint32_t>(map.texts.size()), map.begin, map.end, map.merged_name});
   for (const CodeMap::Scope& scope : map.scopes) append_value(record, scope);
   for (const CodeMap::Row& row : map.rows) append_value(record, row);
   record += map.texts;
@@ -45,7 +45,7 @@ std::optional<CodeMap> decode_record(std::string_view record) {
   map.scopes = take_items<CodeMap::Scope>(record, header.scopes);
   map.rows = take_items<CodeMap::Row>(record, header.rows);
   map.texts = record;
-  map.is_merged = header.is_merged != 0;
+  map.merged_name = header.merged_name;
   return map;
 }
 

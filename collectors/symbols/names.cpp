@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::size_t kLongestArguments = 48;
 constexpr std::size_t kLongestSymbol = 10'000;
+constexpr std::string_view kFurtherFunctions = "...";
 constexpr std::string_view kAnonymousNamespace = "(anonymous namespace)::";
 
 bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
@@ -178,6 +179,27 @@ std::string without_template_arguments(std::string_view name) {
   // Rust's "<T as Trait>::method" and Java's "<init>" are not templates.
   if (!contains(name, "<") || name.starts_with('<') || contains(name, ".<")) return std::string(name);
   return join_name(name, false);
+}
+
+std::string merged_name(std::vector<std::string> functions) {
+  constexpr std::size_t kMostListed = 6;  // Hundreds of trivial functions can be one.
+  std::ranges::sort(functions);
+  functions.erase(std::unique(functions.begin(), functions.end()), functions.end());
+  if (functions.size() > kMostListed) {
+    functions.resize(kMostListed);
+    functions.emplace_back(kFurtherFunctions);
+  }
+  std::string name;
+  for (const std::string& function : functions) name.append(name.empty() ? "" : kOr).append(function);
+  return name;
+}
+
+std::vector<std::string> functions_in(std::string_view name) {
+  std::vector<std::string> functions;
+  for (std::size_t end = 0; (end = name.find(kOr)) != std::string_view::npos; name.remove_prefix(end + kOr.size()))
+    functions.emplace_back(name.substr(0, end));
+  if (functions.empty() || name != kFurtherFunctions) functions.emplace_back(name);
+  return functions;
 }
 
 std::string function_name(std::string_view symbol) {

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 // One name for each function, whichever compiler, symbol table or debug entry it comes from.
 namespace whyslow::symbols {
@@ -18,6 +19,12 @@ std::string simplified_name(std::string_view qualified);
 
 // The name that all instances of a template share: "Table<int>::find" gives "Table::find".
 std::string without_template_arguments(std::string_view name);
+
+// Code that several functions share is named "first or second". A long list ends in "or ...".
+inline constexpr std::string_view kOr = " or ";
+std::string merged_name(std::vector<std::string> functions);
+// The functions that such a name lists, or else the name itself.
+std::vector<std::string> functions_in(std::string_view name);
 
 inline bool is_mangled(std::string_view symbol) { return symbol.starts_with("_Z") || symbol.starts_with("_R"); }
 

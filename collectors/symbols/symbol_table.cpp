@@ -18,6 +18,11 @@ auto alias_rank(const Symbol& symbol) {
   return std::tuple(symbol.size == 0, underscores, symbol.is_local, name.size(), name);
 }
 
+// The ways in which C gives one function a further name. In C++ and Rust, such names demangle alike.
+bool is_further_name(const Symbol& symbol) {
+  return !is_mangled(symbol.text) && (symbol.is_weak || symbol.text.starts_with('_') || contains(symbol.text, "@"));
+}
+
 void sort_symbols(std::vector<Symbol>& symbols) {
   std::ranges::sort(symbols, [](const Symbol& a, const Symbol& b) {
     return a.address != b.address ? a.address < b.address : alias_rank(a) < alias_rank(b);
@@ -105,7 +110,8 @@ void SymbolTable::read(const ElfFile& file, const ElfFile::Section& table, std::
     const int type = GELF_ST_TYPE(entry.st_info);
     const char* name = elf_strptr(file.handle(), table.header.sh_link, entry.st_name);
     if (entry.st_shndx == SHN_UNDEF || entry.st_shndx == SHN_ABS || name == nullptr || *name == '\0') continue;
-    const Symbol symbol{entry.st_value, entry.st_size, name, GELF_ST_BIND(entry.st_info) == STB_LOCAL};
+    const int binding = GELF_ST_BIND(entry.st_info);
+    const Symbol symbol{entry.st_value, entry.st_size, name, binding == STB_LOCAL, false, binding == STB_WEAK};
     if (type == STT_FUNC || type == STT_GNU_IFUNC) functions_.push_back(symbol);
     if (type == STT_OBJECT) variables_.push_back(symbol);
     if (type == STT_NOTYPE && labels_code(file, symbol)) labels.push_back(symbol);
@@ -123,10 +129,19 @@ std::string SymbolTable::name_of(const Symbol& symbol) const {
   return public_name(function_name(symbol.text));
 }
 
-bool SymbolTable::is_merged(const Symbol& function) const {
-  return std::any_of(std::ranges::lower_bound(aliases_, function.address, {}, &Symbol::address),
-                     std::ranges::upper_bound(aliases_, function.address, {}, &Symbol::address),
-                     [&](const Symbol& alias) { return name_of(alias) != name_of(function); });
+std::string SymbolTable::merged_name_of(const Symbol& function, bool is_system_library) const {
+  std::vector<Symbol> symbols(std::ranges::lower_bound(aliases_, function.address, {}, &Symbol::address),
+                              std::ranges::upper_bound(aliases_, function.address, {}, &Symbol::address));
+  if (symbols.empty()) return {};
+  symbols.push_back(function);
+  std::vector<std::string> names;
+  for (const Symbol& symbol : symbols) {
+    // The C library and the allocators export one function under several plain names.
+    if (is_system_library && !is_mangled(symbol.text)) return {};
+    if (symbol.size == function.size && !is_further_name(symbol)) names.push_back(name_of(symbol));
+  }
+  const bool are_one = std::ranges::adjacent_find(names, std::not_equal_to()) == names.end();
+  return are_one ? "" : merged_name(std::move(names));
 }
 
 std::string SymbolTable::public_name(std::string name) const {

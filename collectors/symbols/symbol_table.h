@@ -17,6 +17,7 @@ struct Symbol {
   std::string_view text;  // As the linker has it. For a PLT stub, the function that it leads to.
   bool is_local = false;
   bool is_stub = false;
+  bool is_weak = false;
 };
 
 // What a binary names without DWARF. It must not outlive the files.
@@ -32,8 +33,8 @@ class SymbolTable {
   const std::vector<Symbol>& functions() const { return functions_; }
 
   std::string name_of(const Symbol& symbol) const;
-  // Whether other functions have the same address, as where the compiler or linker merged identical code.
-  bool is_merged(const Symbol& function) const;
+  // Where the compiler or linker gave several identical functions this one's address, their merged_name; else empty.
+  std::string merged_name_of(const Symbol& function, bool is_system_library) const;
   // "malloc" for "__libc_malloc"; any other name as it is.
   std::string public_name(std::string name) const;
 

@@ -74,9 +74,8 @@ InlineChain Symbolizer::merged_callee(std::uint64_t return_address, std::uint64_
   const std::scoped_lock locked(lock);
   if (!binary) return {};
   const CodeMap& map = binary->map_at(callee);
-  if (!map.is_merged || map.text(map.scopes.front().name) != reached) return {};
-  InlineChain called = binary->function_called_before(return_address);
-  return called.empty() || called.front().function == reached ? InlineChain() : called;
+  if (map.merged_name == 0 || map.text(map.scopes.front().name) != reached) return {};
+  return binary->function_called_before(return_address);
 }
 
 std::string Symbolizer::variable_at(std::uint64_t address) {

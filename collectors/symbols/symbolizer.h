@@ -14,10 +14,16 @@ struct SourceFrame {
   std::string file;      // Absolute where the debug information allows.
   std::uint32_t line = 0;
   std::uint32_t start_line = 0;
+  // Where identical functions share the code, all their names. The chain then describes only one of them.
+  std::string merged_name;
 };
 
 // Outermost first: the real function, then the calls inlined into it. Empty where nothing names the address.
 using InlineChain = std::vector<SourceFrame>;
+
+inline bool is_system_library(const std::string& path) {
+  return path.starts_with("/usr/lib") || path.starts_with("/lib");
+}
 
 struct SharedBinary;
 
@@ -35,7 +41,7 @@ class Symbolizer {
   // outermost first. Where the jumps allow several ways, only the frames that all share are given.
   std::vector<InlineChain> left_by_tail_calls(std::uint64_t callee, std::string_view reached);
   // Functions with identical code may share one address, which has the name of only one. Where a call led to `callee`,
-  // and that is such code with the name `reached`, this is the function that the source calls instead; otherwise empty.
+  // and that is such code with the name `reached`, this is the function that the source calls; otherwise empty.
   InlineChain merged_callee(std::uint64_t return_address, std::uint64_t callee, std::string_view reached);
   // The variable that holds the address, with "+offset" where it is not at the start; empty when there is none.
   std::string variable_at(std::uint64_t address);

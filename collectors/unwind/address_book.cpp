@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "collectors/profile/capture.h"
+#include "collectors/symbols/names.h"
 #include "support/files.h"
 
 namespace whyslow::unwind {
@@ -17,13 +18,32 @@ std::string name_of_unnamed_code(const Module* module) {
   return fmt::format("[{}]", fs::path(module->path()).filename().string());
 }
 
+// The lines and inlined calls of merged code are those of one function. They hold for all only in one template.
+symbols::InlineChain true_of_all_functions(symbols::InlineChain chain) {
+  if (chain.empty() || chain[0].merged_name.empty()) return chain;
+  const std::string source = symbols::without_template_arguments(chain[0].function);
+  const auto has_that_source = [&](const std::string& name) {
+    return symbols::without_template_arguments(name) == source;
+  };
+  chain[0].function = chain[0].merged_name;
+  if (std::ranges::all_of(symbols::functions_in(chain[0].function), has_that_source)) return chain;
+  return {{.function = chain[0].function, .file = chain[0].file}};
+}
+
+// For merged code, where the call tells which function it is.
+symbols::InlineChain as_called(symbols::InlineChain chain, const symbols::SourceFrame& called) {
+  if (chain[0].function != called.function) chain[0] = called;
+  chain[0].merged_name.clear();
+  return chain;
+}
+
 }  // namespace
 
 std::vector<FrameId> frames_for(Profile& profile, const Module* module, const symbols::InlineChain& chain) {
   const bool has_path = module != nullptr && module->kind() != Module::Kind::generated;
   const StringId path = has_path ? profile.intern(module->path()) : StringId::empty;
   std::vector<FrameId> frames;
-  for (const symbols::SourceFrame& source : chain) {
+  for (const symbols::SourceFrame& source : true_of_all_functions(chain)) {
     frames.push_back(profile.intern(Frame{.function = profile.intern(source.function),
                                           .file = profile.intern(source.file),
                                           .module = path,
@@ -108,7 +128,7 @@ AddressBook::Named AddressBook::name(const Profile& with_addresses) {
   // What a call's machine code and debug information say of the frames below it.
   struct Call {
     std::vector<FrameId> tail_callers;  // Those that tail calls removed.
-    std::optional<FrameId> callee;      // In place of the next frame, if that has the name of an identical function.
+    symbols::InlineChain callee;        // The function that was called, where the next frame is in merged code.
     bool is_recursive = false;
   };
   absl::flat_hash_map<std::pair<FrameId, StringId>, Call> calls;
@@ -117,42 +137,43 @@ AddressBook::Named AddressBook::name(const Profile& with_addresses) {
     if (source.frame(caller).function != StringId::empty) return unknown_call;
     const auto [module, address] = entries_[source.frame(caller).line];
     if (module == nullptr || module->kind() != Module::Kind::file) return unknown_call;
-    const auto function_of = [&](FrameId frame) { return profile.frame(expansions[index(frame)].front()).function; };
+    const auto function_of = [&](FrameId frame) {
+      const symbols::InlineChain& chain = chains_[source.frame(frame).line];
+      return chain.empty() ? profile.function(expansions[index(frame)].front()) : std::string_view(chain[0].function);
+    };
     const bool stays =
         next && source.frame(*next).function == StringId::empty && entries_[source.frame(*next).line].module == module;
-    const StringId reached = stays ? function_of(*next) : StringId::empty;
-    const auto [known, is_new] = calls.try_emplace(std::pair(caller, reached));
+    const std::string_view reached = stays ? function_of(*next) : "";
+    const auto [known, is_new] = calls.try_emplace(std::pair(caller, profile.intern(reached)));
     Call& call = known->second;
     if (!is_new) return call;
-    for (const symbols::InlineChain& chain : module->left_by_tail_calls(address, profile.text(reached)))
+    for (const symbols::InlineChain& chain : module->left_by_tail_calls(address, reached))
       std::ranges::copy(frames_for(profile, module, chain), std::back_inserter(call.tail_callers));
     call.is_recursive = reached == function_of(caller);
-    if (const auto callee = stays ? module->merged_callee(address, profile.text(reached)) : symbols::InlineChain();
-        !callee.empty())
-      call.callee = frames_for(profile, module, callee).front();
+    if (stays) call.callee = module->merged_callee(address, reached);
     return call;
   };
   const auto push_all = [&](StackId stack, std::span<const FrameId> frames) {
     for (const FrameId frame : frames) stack = profile.push(stack, frame);
     return stack;
   };
-  absl::flat_hash_map<StackId, FrameId>
-      renamed;  // The nodes that are in merged code, with the function that was called.
+  // The nodes that are in merged code, with the function that was called.
+  absl::flat_hash_map<StackId, symbols::SourceFrame> called;
   for (size_t id = 1; id < source.stack_count(); ++id) {
     const StackNode& node = source.node(static_cast<StackId>(id));
     const Call& call =
         node.parent == StackId::root ? unknown_call : call_from(source.node(node.parent).frame, node.frame);
-    StackId stack = push_all(named.stacks[index(node.parent)], call.tail_callers);
-    std::span<const FrameId> frames = expansions[index(node.frame)];
+    const StackId stack = push_all(named.stacks[index(node.parent)], call.tail_callers);
     // Merged code that calls itself does so under the one name that it has.
-    const bool stays_renamed = call.is_recursive && renamed.contains(node.parent);
-    if (stays_renamed || call.callee) {
-      const FrameId callee = stays_renamed ? renamed.at(node.parent) : *call.callee;
-      renamed[static_cast<StackId>(id)] = callee;
-      stack = profile.push(stack, callee);
-      frames = frames.subspan(1);
+    const bool calls_itself = call.is_recursive && called.contains(node.parent);
+    if (!calls_itself && (call.is_recursive || call.callee.empty())) {
+      named.stacks[id] = push_all(stack, expansions[index(node.frame)]);
+      continue;
     }
-    named.stacks[id] = push_all(stack, frames);
+    const symbols::SourceFrame callee = calls_itself ? called.at(node.parent) : call.callee[0];
+    called[static_cast<StackId>(id)] = callee;
+    const std::uint32_t entry = source.frame(node.frame).line;
+    named.stacks[id] = push_all(stack, frames_for(profile, entries_[entry].module, as_called(chains_[entry], callee)));
   }
   // A stack ends in a call where the agent took it, in malloc for one.
   std::vector<bool> is_sampled(source.stack_count());

@@ -25,6 +25,9 @@ inline constexpr std::array<int, kRegisterCount> kPerfRegister{0,  3,  2,  1,  4
 inline constexpr std::array<int, kRegisterCount> kContextRegister{REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
                                                                   REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
                                                                   REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+// The instructions that tell the processor of a busy wait.
+using Pause = std::uint16_t;
+inline constexpr std::array<Pause, 1> kPauses{0x90f3};
 
 #elif defined(__aarch64__)
 
@@ -37,6 +40,8 @@ inline constexpr std::array kSystemCallArguments{0, 1, 2, 3, 4, 5};
 inline constexpr std::array<int, kRegisterCount> kPerfRegister{0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
                                                                11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
                                                                22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32};
+using Pause = std::uint32_t;
+inline constexpr std::array<Pause, 3> kPauses{0xd503203f, 0xd503205f, 0xd5033fdf};  // YIELD, WFE and ISB.
 
 #else
 #error "whyslow supports x86-64 and aarch64"

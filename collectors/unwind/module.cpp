@@ -109,6 +109,17 @@ CallSite Module::call_before(std::uint64_t return_address) const {
   return code ? decode_call(*code) : CallSite{};
 }
 
+bool Module::pauses_at(std::uint64_t address) {
+  // A sample mostly names the instruction after the slow one.
+  const auto is_pause = [&](std::uint64_t start) {
+    const auto code = image_->read<Pause>(start);
+    return code && std::ranges::count(kPauses, *code) > 0;
+  };
+  const auto [known, is_new] = pauses_.try_emplace(address);
+  if (is_new) known->second = image_is_intact() && (is_pause(address) || is_pause(address - sizeof(Pause)));
+  return known->second;
+}
+
 symbols::Symbolizer& Module::symbolizer() {
   if (!symbolizer_) symbolizer_.emplace(image_->descriptor(), path_);
   return *symbolizer_;
@@ -138,7 +149,7 @@ std::function<void()> Module::preparation_for(std::vector<std::uint64_t> address
 
 // Inside the system's libraries, more exact frames would only lengthen stacks.
 std::optional<std::uint64_t> Module::target_of_users_call(std::uint64_t address) const {
-  if (!image_ || path_.starts_with("/usr/lib") || path_.starts_with("/lib")) return std::nullopt;
+  if (!image_ || symbols::is_system_library(path_)) return std::nullopt;
   const CallSite call = call_before(address + 1);
   if (call.kind != CallSite::Kind::direct) return std::nullopt;
   return address + 1 + call.target_offset;

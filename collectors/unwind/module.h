@@ -45,6 +45,8 @@ class Module {
   const Rule& rule_at(std::uint64_t address);
   std::optional<std::uint64_t> start_of_function_at(std::uint64_t address) const;
   CallSite call_before(std::uint64_t return_address) const;
+  // Whether a thread that was stopped at this address is at the hint with which a loop waits for another thread.
+  bool pauses_at(std::uint64_t address);
 
   std::vector<symbols::InlineChain> resolve(std::span<const std::uint64_t> addresses);
   // Work for another thread, after which `resolve` is quick for these addresses.
@@ -69,6 +71,7 @@ class Module {
   bool may_be_overwritten_ = false;
   std::unique_ptr<Image> image_;
   absl::flat_hash_map<std::uint64_t, Rule> rules_;
+  absl::flat_hash_map<std::uint64_t, bool> pauses_;
   std::optional<symbols::Symbolizer> symbolizer_;
 };
 

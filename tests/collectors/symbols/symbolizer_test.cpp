@@ -175,7 +175,8 @@ TEST_F(SymbolizerTest, LinesOfDiscardedCodeAreNotGivenToLiveCode) {
   write_file(folder / "dead.c", source + "}\n");
   sh("gcc -g -O2 -ffunction-sections -Wl,--gc-sections dead.c -o program");
   for (std::uint64_t offset = 0; offset < 30; offset += 6) {
-    EXPECT_THAT(chain_of("main", offset).at(0), ::testing::FieldsAre("main", HasSubstr("dead.c"), ::testing::Le(2), 2));
+    EXPECT_THAT(chain_of("main", offset).at(0),
+                ::testing::FieldsAre("main", HasSubstr("dead.c"), ::testing::Le(2), 2, ""));
   }
 }
 

@@ -69,6 +69,31 @@ TEST_P(MergedFunctions, HaveTheNameThatTheirCallerUsed) {
   }
 }
 
+TEST_P(MergedFunctions, AreAllNamedAfterACallThroughAPointer) {
+  write_file(folder / "program.cpp", R"(#include <cstdlib>
+    void* volatile block;
+    #define BODY { block = malloc(1 << 20); asm(""); }
+    struct Shape { virtual void draw() = 0; };
+    struct Circle : Shape { void draw() override; };
+    struct Square : Shape { Square(); void draw() override; };
+    void Circle::draw() BODY
+    void Square::draw() BODY
+    [[gnu::noipa]] Square::Square() { block = malloc(2 << 20); asm(""); }
+    extern "C" void strong() { block = malloc(3 << 20); asm(""); }
+    extern "C" [[gnu::weak, gnu::alias("strong")]] void strong_too();
+    extern "C" [[gnu::alias("strong")]] void __strong();
+    void (*volatile pointer)() = strong;
+    int main() { Circle circle; Square square; Shape* volatile shape = &square; shape->draw(); pointer(); })");
+  sh(std::string("g++ -O2 -ffunction-sections -fuse-ld=gold -Wl,--icf=all program.cpp -o program ") + GetParam());
+  for (const char* cache : {"empty", "filled"}) {
+    ASSERT_TRUE(run_whyslow({"profile", "--kind", "alloc", "-o", "out", "--", "./program"}).outcome.ok());
+    EXPECT_THAT(read_file(folder / "out/alloc.folded"),
+                ::testing::AllOf(HasSubstr(";main;Circle::draw or Square::draw 1048576"),
+                                 HasSubstr(";main;Square::Square 2097152"), HasSubstr(";main;strong 3145728")))
+        << cache;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(, MergedFunctions, ::testing::Values("-gdwarf-5", "-gdwarf-4"));
 
 }  // namespace

@@ -161,7 +161,8 @@ void even_out_preemption(CostTables& tables) {
       const double usual = part == &threads ? std::ranges::min(tables.stretch) : tables.stretch[side];
 
       for (CostSample& sample : part->samples) {
-        if (!is_running(*part, sample)) continue;
+        // A spin lasts as long with a processor as without.
+        if (!is_running(*part, sample) || sample.activity == Activity::spinning) continue;
         const auto [runnable, ran] = times[{sample.node, sample.run}];
         if (ran > 0 && runnable > 0) sample.cost *= usual * ran / runnable;
       }
@@ -188,8 +189,9 @@ double CostTable::change_in(Activity activity, const NodeFilter& wanted) const {
   return delta;
 }
 
-CostTables::CostTables(const BothSides<Observed>& sides, std::map<std::string, std::string> renames)
-    : tree(std::move(renames)) {
+CostTables::CostTables(const BothSides<Observed>& sides, std::map<std::string, std::string> renames,
+                       const std::map<std::string, std::string>& shared_names)
+    : tree(std::move(renames), shared_names) {
   size_t stacks = 0, samples = 0;
   for (const Observed& side : sides) {
     for (const auto& [kind, capture] : *side.captures) {

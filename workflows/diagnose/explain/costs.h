@@ -73,7 +73,8 @@ struct CostTable {
 
 // Every kind of cost that was profiled, on one call tree.
 struct CostTables {
-  CostTables(const BothSides<Observed>& sides, std::map<std::string, std::string> renames);
+  CostTables(const BothSides<Observed>& sides, std::map<std::string, std::string> renames,
+             const std::map<std::string, std::string>& shared_names = {});
   CostTables(const CostTables&) = delete;
 
   // Whether threads wait longer for a processor on the side that a change in time of this sign makes slower.

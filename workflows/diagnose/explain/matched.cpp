@@ -1,12 +1,15 @@
 #include "workflows/diagnose/explain/matched.h"
 
+#include "workflows/diagnose/explain/merged_code.h"
 #include "workflows/diagnose/explain/sleeps.h"
 
 namespace whyslow::explain {
 
 Matched::Matched(const BothSides<Observed>& sides, const changes::Changes& changes,
                  std::map<std::string, std::string> known)
-    : renames(std::move(known)), tables(sides, renames), functions(changes, tables.tree, renames) {
+    : renames(std::move(known)),
+      tables(sides, renames, shared_names(sides, changes)),
+      functions(changes, tables.tree, renames) {
   settle_shared_sleeps(tables, functions);
 }
 

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "collectors/profile/wait_marks.h"
 #include "support/text.h"
+#include "support/words.h"
 #include "workflows/diagnose/explain/amounts.h"
 
 namespace whyslow::explain {
@@ -47,7 +49,17 @@ class MechanismFinder {
 
   Description describe() const {
     if (&table_ != &tables_.time) return {Mechanism::alloc, {memory_sentence()}};
-    if (only_overlap_changed()) return lost_overlap();
+    Description description = only_overlap_changed() ? lost_overlap() : other_work();
+    if (rests_on_a_guess()) {
+      description.sentences.emplace_back(
+          "whyslow could not see which thread the benchmark waits for; this one was active meanwhile, and may be a "
+          "bystander");
+    }
+    return description;
+  }
+
+ private:
+  Description other_work() const {
     using enum Activity;
     // Copying into fresh memory is part of allocating it. So is faulting it in, unless other code does that later.
     const double own_faults = is_on_stack_ ? part(faulting) : 0;
@@ -69,14 +81,40 @@ class MechanismFinder {
     for (const auto& [size, kind] : parts) {
       if (size >= kWorthTelling) description.sentences.push_back(sentence_for(kind));
     }
-    if (description.kind == Mechanism::cpu || part(computing) >= kMost)
+    if (part(spinning) >= kWorthTelling) {
+      description.sentences.push_back(
+          fmt::format("spinning: {} CPU time in a busy wait{}", change_of(part(spinning)), route(table_, {spinning})));
+    }
+    if (description.sentences.empty() || part(computing) >= kMost)
       description.sentences.push_back(sentence_for(Mechanism::cpu));
     if (part(locking) < kWorthTelling && lock_wait_change() / delta_ >= kMost)
       description.sentences.push_back(lock_sentence());
     return description;
   }
 
- private:
+  // Whether the time came here from a wait with an unknown waker, or from a spin, which never names one.
+  bool rests_on_a_guess() const {
+    double guessed = 0;
+    table_.each_change(nodes_, [&](size_t side, const CostSample& sample, double cost) {
+      if (table_.label_of(side, sample, kWakerLabel) == kGuessedWaker) guessed += cost;
+    });
+    const double from_spins = tables_.thread_time.change_in(Activity::spinning) - table_.change_in(Activity::spinning);
+    return tables_.time_is_elapsed && std::max(guessed / delta_, from_spins / delta_) >= kMost;
+  }
+
+  // A loop without a pause looks like any other. It can be a wait only if other code is busy for as much longer.
+  bool may_spin_unseen() const {
+    double unawaited = 0;
+    for (const CostTable* table : {&tables_.thread_time, &table_}) {
+      table->each_change(std::not_fn(nodes_), [&](size_t side, const CostSample& sample, double cost) {
+        if (sample.activity != Activity::spinning &&
+            is_one_of(table->label_of(side, sample, label::state), "running sleep file"))
+          unawaited += table == &table_ ? -cost : cost;
+      });
+    }
+    return tables_.time_is_elapsed && unawaited / delta_ >= kMost;
+  }
+
   double part(Activity activity) const { return parts_[index(activity)]; }
   std::string change_of(double parts) const { return more_or_less(parts * delta_, table_.unit); }
 
@@ -233,7 +271,8 @@ class MechanismFinder {
       case Mechanism::cpu:
         break;
     }
-    return fmt::format("{}: {} CPU time{}", part(copying) > part(computing) ? "copying" : "computation",
+    const char* work = may_spin_unseen() ? "computation or spinning" : "computation";
+    return fmt::format("{}: {} CPU time{}", part(copying) > part(computing) ? "copying" : work,
                        change_of(part(computing) + part(copying)), route(table_, {computing, copying}));
   }
 

@@ -36,6 +36,11 @@ std::string without_java_lambda(std::string name) {
 }  // namespace
 
 std::string plain_name(std::string_view function) {
+  if (contains(function, symbols::kOr)) {
+    std::vector<std::string> functions = symbols::functions_in(function);
+    for (std::string& one : functions) one = plain_name(one);
+    return symbols::merged_name(std::move(functions));
+  }
   std::string name = without_closure(symbols::function_name(function));
   // Go's, Java's and Rust's names have brackets that are neither parameters nor template arguments.
   if (!contains(name, ".(") && !contains(name, ".<") && !name.starts_with('<')) {

@@ -44,9 +44,10 @@ std::string background_remark(const Breakdown& breakdown) {
   const Breakdown cpu(tables, tables.cpu, breakdown.functions, kWorthRemarking * breakdown.calls.total());
   for (const Place& place : changed_places(cpu)) {
     const double extra = place.change.delta();
-    if (extra < cpu.change || std::abs(tables.time.change(place.nodes(cpu)).delta()) > kWorthRemarking * extra)
+    const bool spins = tables.cpu.change_in(Activity::spinning, place.nodes(cpu)) >= kMost * extra;
+    if (spins || extra < cpu.change || std::abs(tables.time.change(place.nodes(cpu)).delta()) > kWorthRemarking * extra)
       continue;
-    return fmt::format("{} uses {} CPU time, on a thread that the benchmark does not wait for",
+    return fmt::format("{} uses {} CPU time, on a thread that the benchmark is not seen to wait for",
                        tables.tree.function(place.function).name, more_or_less(extra, tables.cpu.unit));
   }
   return "";
@@ -64,7 +65,7 @@ std::string ruled_out_remark(const Breakdown& breakdown, const std::vector<Findi
     if (is_same && std::ranges::count(findings, kind, &Finding::kind) == 0) same.emplace_back(what);
   };
   add_if(is_steady(tables.bytes) && is_steady(tables.allocations), Mechanism::alloc, "allocation");
-  // Only the wall profile sees the wait to retake a mutex after a condition variable.
+  // Only the wall profile sees libc's own locks.
   add_if(tables.lock_wait && is_small(tables.lock_wait.change().delta()) &&
              is_small(tables.thread_time.change_in(Activity::locking)),
          Mechanism::lock, "lock waits");

@@ -24,6 +24,12 @@ bool is_other_work(const CostTable& table, size_t side, const CostSample& sample
          is_in_state(table, side, sample, "running");
 }
 
+bool is_spin(const CostTable&, size_t, const CostSample& sample) { return sample.activity == Activity::spinning; }
+
+bool is_real_work(const CostTable& table, size_t side, const CostSample& sample) {
+  return !is_spin(table, side, sample) && sample.node != NodeId::root && is_in_state(table, side, sample, "running");
+}
+
 class SharedSleeps {
  public:
   SharedSleeps(CostTables& tables, const FunctionChanges& functions)
@@ -39,8 +45,28 @@ class SharedSleeps {
     others_ = sum(tables.time, is_other_work);
   }
 
-  void settle() {
-    const bool polls = is_polling();
+  // No profile says which work a spin overlapped. So all work that held nothing up counts, by one factor on both sides.
+  void settle_spins() {
+    CostTable& time = tables_.time;
+    const double spin = change_of(time, is_spin);
+    if (std::abs(spin) <= kLeastSleepChange * time.change().cost()) return;
+    const double work = change_of(tables_.thread_time, is_real_work) - change_of(time, is_real_work);
+    if (!follows(work, time, is_spin)) return;
+    const double counted = std::min(1.0, spin / work);
+    for (const size_t side : {kBase, kHead}) {
+      std::vector<CostSample>& samples = time.sides[side].samples;
+      for (CostSample& sample : samples) {
+        if (is_spin(time, side, sample)) sample.cost *= std::max(0.0, 1 - counted * work / spin);
+        if (is_real_work(time, side, sample)) sample.cost *= 1 - counted;
+      }
+      for (const CostSample& sample : tables_.thread_time.sides[side].samples) {
+        if (is_real_work(tables_.thread_time, side, sample)) samples.emplace_back(sample).cost *= counted;
+      }
+    }
+  }
+
+  void settle_sleeps() {
+    const bool polls = follows(change_of(tables_.thread_time, is_other_work), tables_.thread_time, is_main_sleep);
     for (const size_t side : {kBase, kHead}) {
       for (CostSample& sample : tables_.time.sides[side].samples) {
         const double kept = kept_.runs[side][sample.run];
@@ -64,16 +90,19 @@ class SharedSleeps {
     return costs;
   }
 
-  bool is_polling() const {
-    const CostTable& threads = tables_.thread_time;
-    const Estimate sleep = estimate_change(asleep_, threads.grain);
-    if (std::abs(sleep.delta()) < kLeastSleepChange * sleep.cost()) return false;
+  static double change_of(const CostTable& table, Test wanted) {
+    return estimate_change(sum(table, wanted), table.grain).delta();
+  }
+
+  // Whether a wait changed along with other threads' work, and not by an edit of its own.
+  bool follows(double work, const CostTable& table, Test is_wait) const {
+    const Estimate wait = estimate_change(sum(table, is_wait), table.grain);
+    if (std::abs(wait.delta()) <= kLeastSleepChange * wait.cost()) return false;
     double in_edited_code = 0;
-    threads.each_change({}, [&](size_t side, const CostSample& sample, double cost) {
-      if (edited_[index(sample.node)] && is_main_sleep(threads, side, sample)) in_edited_code += cost;
+    table.each_change({}, [&](size_t side, const CostSample& sample, double cost) {
+      if (edited_[index(sample.node)] && is_wait(table, side, sample)) in_edited_code += cost;
     });
-    const double work = estimate_change(sum(threads, is_other_work), threads.grain).delta();
-    return work / sleep.delta() >= kMost && in_edited_code / sleep.delta() < kMost;
+    return work / wait.delta() >= kMost && in_edited_code / wait.delta() < kMost;
   }
 
   CostTables& tables_;
@@ -86,7 +115,10 @@ class SharedSleeps {
 }  // namespace
 
 void settle_shared_sleeps(CostTables& tables, const FunctionChanges& functions) {
-  if (tables.time_is_elapsed) SharedSleeps(tables, functions).settle();
+  if (!tables.time_is_elapsed) return;
+  SharedSleeps shared(tables, functions);
+  shared.settle_sleeps();
+  shared.settle_spins();
 }
 
 }  // namespace whyslow::explain

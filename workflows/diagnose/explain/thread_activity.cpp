@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "collectors/profile/capture.h"
+#include "collectors/profile/wait_marks.h"
+#include "collectors/symbols/names.h"
 #include "support/text.h"
 
 namespace whyslow::explain {
@@ -28,6 +30,7 @@ constexpr Telltale kTelltales[] = {
     {"std::__copy_move*", copying}, {"std::__fill_*", copying},
     {"pthread_mutex_*", locking}, {"pthread_rwlock_*", locking}, {"pthread_spin_*", locking},
     {"lll_lock_wait*", locking}, {"std::mutex::*", locking}, {"std::shared_mutex::*", locking},
+    {kSpinFrame, spinning}, {"sched_yield", spinning},
     {"asm_exc_page_fault", faulting}, {"page_fault", faulting}, {"do_page_fault", faulting},
     {"do_mem_abort", faulting},
     {"[gc]", collecting}, {"[GC]", collecting}, {"runtime.gcBgMarkWorker", collecting},
@@ -57,7 +60,7 @@ Activity activity_of_function(std::string_view function) {
   if (function == kKernelFrame) return in_kernel;
   const bool marked_as_kernel = function.ends_with("_[k]");
   if (marked_as_kernel) function.remove_suffix(4);
-  const std::string_view name = without_libc_prefixes(function);
+  const std::string_view name = without_libc_prefixes(function.substr(0, function.find(symbols::kOr)));
   for (const auto& [pattern, activity] : kTelltales) {
     const bool is_prefix = pattern.back() == '*';
     if (is_prefix ? name.starts_with(pattern.substr(0, pattern.size() - 1)) : name == pattern) return activity;

@@ -15,9 +15,10 @@ enum class Activity : std::uint8_t {
   in_kernel,
   locking,
   blocked,
-  collecting
+  collecting,
+  spinning
 };
-using ByActivity = std::array<double, 8>;
+using ByActivity = std::array<double, 9>;
 
 // What the function's name alone tells.
 Activity activity_of_function(std::string_view function);

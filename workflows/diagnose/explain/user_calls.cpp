@@ -24,8 +24,14 @@ std::vector<bool> blamable_frames(const Profile& profile) {
 
 }  // namespace
 
-CallTree::CallTree(std::map<std::string, std::string> renames)
-    : renames_(std::move(renames)), functions_{{.name = "[outside the program's code]", .seen = {true, true}}} {}
+CallTree::CallTree(std::map<std::string, std::string> renames, const std::map<std::string, std::string>& shared_names)
+    : renames_(std::move(renames)), functions_{{.name = "[outside the program's code]", .seen = {true, true}}} {
+  for (const auto& [name, shared] : shared_names) {
+    const FunctionId id = function_named(shared);
+    function_ids_[name] = id;
+    functions_[index(id)].is_merged = true;
+  }
+}
 
 FunctionId CallTree::function_named(const std::string& plain) {
   const auto [entry, is_new] = function_ids_.try_emplace(plain, static_cast<FunctionId>(functions_.size()));
@@ -92,7 +98,9 @@ void CallTree::place_stacks(Placement& placed) {
     const auto [parent, frame] = profile.node(static_cast<StackId>(id));
     const FunctionId function = placed.function_of_frame[index(frame)];
     const NodeId above = node_of_stack[index(parent)];
-    const bool is_call = function != FunctionId::none && function != node(above).function;
+    const FunctionId caller = node(above).function;
+    const bool is_call = function != FunctionId::none && function != caller &&
+                         !(profile.frame(frame).inlined && functions_[index(caller)].is_merged);
     node_of_stack[id] = is_call ? nodes_.find_or_add(above, function) : above;
     if (placed.is_left_out[index(parent)] || is_own_mark[index(frame)] ||
         (parent == StackId::root && profile.function(frame) == kUnsampledFrame))

@@ -23,6 +23,7 @@ struct Function {
   std::string module;              // The binary that holds it.
   bool inlined = false;            // Somewhere.
   BothSides<bool> seen{};
+  bool is_merged = false;  // Then one side does not show the calls that are inlined in it.
 };
 
 // Where one profile's frames and stacks lie in a CallTree.
@@ -44,8 +45,8 @@ class CallTree {
     FunctionId function{};
   };
 
-  // `renames` leads from plain names in the base to those in the head.
-  explicit CallTree(std::map<std::string, std::string> renames);
+  // `renames` leads from plain names in the base to those in the head. See also shared_names().
+  CallTree(std::map<std::string, std::string> renames, const std::map<std::string, std::string>& shared_names);
 
   void reserve(size_t stacks, size_t samples) { nodes_.reserve(stacks, samples); }
   // Adds the profile's stacks, once. The profile must outlive the tree.

@@ -49,6 +49,38 @@ TEST(Mechanisms, APollingSleepPassesItsTimeToTheWorker) {
   EXPECT_NEAR(findings.front().share, 1, 0.15);
 }
 
+TEST(Mechanisms, ASpinPassesItsTimeToTheWorkerAndSaysThatThisIsAGuess) {
+  const Scenario scenario({{"main;await;[spin]", 50, 150},
+                           {"main;prepare", 150, 150},
+                           {"worker;build", 100, 200, "running", {0, 0}},
+                           {"worker;check", 100, 100, "running", {0, 0}}});
+  const Explanation explanation = scenario.answer().explanation;
+  ASSERT_THAT(explanation.findings, ::testing::ElementsAre(is_finding("build")));
+  EXPECT_NEAR(explanation.findings[0].share, 1, 0.15);
+  EXPECT_THAT(explanation.findings[0].evidence, ::testing::Contains(::testing::HasSubstr("bystander")));
+  EXPECT_THAT(explanation.remarks, ::testing::Each(::testing::Not(::testing::HasSubstr("await uses"))));
+}
+
+TEST(Mechanisms, WorkIsCalledComputationOnlyWhereItCannotBeASpin) {
+  const auto words = [](std::vector<Spent> spent) { return Scenario(std::move(spent)).findings().at(0).evidence; };
+  using ::testing::ElementsAre;
+  using ::testing::StartsWith;
+  EXPECT_THAT(words({{"main;await;[spin]", 100, 200}}), ElementsAre(StartsWith("spinning:")));
+  EXPECT_THAT(words({{"main;await;@sched_yield;[kernel]", 100, 200}}), ElementsAre(StartsWith("spinning:")));
+  EXPECT_THAT(words({{"main;await", 100, 200}}), ElementsAre(StartsWith("computation:")));
+  EXPECT_THAT(words({{"main;await", 100, 200}, {"build", 100, 200, "running", {0, 0}}}),
+              ElementsAre(StartsWith("computation or spinning:")));
+}
+
+TEST(Mechanisms, FunctionsThatOneSideMergedAreOneOnBoth) {
+  Scenario scenario({{"main;left or right", 100, 0}, {"main;left;~step", 0, 50}, {"main;right", 0, 150}});
+  EXPECT_THAT(scenario.findings(), ::testing::ElementsAre(is_finding("left or right")));
+  scenario.edit("right", 3);
+  const auto findings = scenario.findings();
+  ASSERT_THAT(findings, ::testing::ElementsAre(is_finding("right")));
+  EXPECT_NEAR(findings[0].share, 1, 0.15);
+}
+
 TEST(Mechanisms, AnEditedSleepKeepsItsTime) {
   Scenario scenario({{"main;handshake;[sleep]", 100, 200, "sleep", {1, 0.5}}, {"gather", 0, 200, "running", {0, 0.5}}});
   scenario.edit("handshake", 3);
