@@ -27,7 +27,7 @@ Pipes::End Pipes::awaited_end(const BlockedCall& call, const Task& waiter) {
 }
 
 void Pipes::survey(const std::map<pid_t, Task>& tasks) {
-  constexpr std::uint64_t kPauseOverWork = 100;  // It is repeated while a thread waits, since pipes change hands.
+  constexpr std::uint64_t kPauseOverWork = 20;  // It is repeated while a thread waits, since pipes change hands.
   const std::uint64_t before = now_ns(CLOCK_THREAD_CPUTIME_ID);
   std::map<pid_t, int> thread_counts;
   for (const auto& [tid, task] : tasks) ++thread_counts[task.pid];

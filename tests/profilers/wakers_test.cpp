@@ -64,7 +64,7 @@ TEST_F(Wakers, OnlyALoopThatPausesIsASpin) {
     #else
     #define PAUSE "isb"
     #endif
-    F void await(void) { while (clock() < 400000) for (int i = 0; i < 100000; i++) asm(PAUSE); }
+    F void await(void) { while (clock() < 400000) for (int i = 0; i < 2000000; i++) asm(PAUSE); }
     int main(void) { work(100000); await(); })");
   const Profile cpu = capture(ProfileKind::cpu).profile;
   EXPECT_GT(total_under(cpu, sample_type::cpu, "await", kSpinFrame), 0.5 * total_under(cpu, sample_type::cpu, "await"));
