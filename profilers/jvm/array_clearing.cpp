@@ -12,11 +12,14 @@ constexpr double kFastestClearing = 100;
 // The innermost method that was not inlined, and its caller's stack.
 using CompiledMethod = std::pair<StackId, StringId>;
 
+StringId method_at(const Trace& trace, StackId stack) {
+  return trace.stacks.frame(trace.stacks.node(stack).frame).function;
+}
+
 // JDK 11 marks no frame as inlined, so the compiler's record is asked too.
 bool is_inlined(const Trace& trace, StackId caller, const Frame& frame) {
   if (frame.inlined || caller == StackId::root) return frame.inlined;
-  const auto calls =
-      trace.compilations.optimised_calls_from(trace.stacks.frame(trace.stacks.node(caller).frame).function);
+  const auto calls = trace.compilations.optimised_calls_from(method_at(trace, caller));
   return calls.contains(frame.function) && calls.at(frame.function).inlined;
 }
 
@@ -53,7 +56,10 @@ void doubt_samples_of_clearing(Trace& trace) {
     for (StackSample& sample : thread.in_java) at_bytecode[{sample.stack, sample.bytecode}].push_back(&sample);
   }
   std::map<CompiledMethod, std::map<StackId, double>> cleared;
-  for (const auto& [stack, bytes] : bytes_by_stack) cleared[compiled_method_of(trace, stack)][stack] = bytes;
+  for (const auto& [stack, bytes] : bytes_by_stack) {
+    if (stack != StackId::root && !trace.compilations.makes_copies(trace.stacks, method_at(trace, stack)))
+      cleared[compiled_method_of(trace, stack)][stack] = bytes;
+  }
   for (const auto& [place, samples] : at_bytecode) {
     const auto allocators = cleared.find(compiled_method_of(trace, place.first));
     if (allocators == cleared.end()) continue;

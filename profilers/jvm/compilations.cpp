@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/words.h"
+
 namespace whyslow::jvm {
 namespace {
 
@@ -100,6 +102,16 @@ absl::flat_hash_map<StringId, std::uint64_t> Compilations::newest_optimised_code
     }
   }
   return newest;
+}
+
+bool Compilations::makes_copies(const Profile& names, StringId method) const {
+  const auto copies = [&](StringId callee) {
+    return starts_with_any(names.text(callee), {"java.lang.Object.clone", "java.util.Arrays.copyOf"});
+  };
+  const auto callees = calls_.find(method);
+  return copies(method) ||
+         (callees != calls_.end() &&
+          std::ranges::any_of(callees->second, copies, [](const auto& entry) { return entry.first; }));
 }
 
 bool Compilations::leads_to_stub(const Profile& names, StringId method, int depth) const {

@@ -37,6 +37,8 @@ class Compilations {
 
   // Whether the method's hot calls lead into code of the JVM that the sampler cannot see, such as System.arraycopy.
   bool leads_to_stub(const Profile& names, StringId method, int depth = 0) const;
+  // Whether its new arrays are copies, which are filled without being cleared.
+  bool makes_copies(const Profile& names, StringId method) const;
 
  private:
   const Call* last_optimised(const std::vector<Call>& calls) const;

@@ -117,7 +117,8 @@ TEST_F(JvmProfiles, NamesNoInlinedMethodForTimeThatMayBeTheClearingOfArrays) {
     trace.threads[0].in_java.push_back({(at + 0.5) * kMillisecond, inlined("A.mix"), 0, bytecode});
   }
   sample(0, "A.main;A.called", 70, 100);
-  trace.threads[0].allocations = {{kMillisecond, 1e9, 1, inlined("A.scratch"), true}};
+  trace.threads[0].allocations = {{kMillisecond, 1e9, 1, inlined("A.scratch"), true},
+                                  {kMillisecond, 1e8, 1, inlined("java.util.Arrays.copyOf"), true}};
   jvm::doubt_samples_of_clearing(trace);
   const Captures captures = build();
   EXPECT_NEAR(elapsed_below(captures, "A.mix"), 5 * kMillisecond, 1) << "too short for a gigabyte";
