@@ -73,7 +73,8 @@ def write_results(path: Path, cases: int, seed: int) -> None:
 def write_many_diagnoses(run: Path, folder: Path, cases: int) -> None:
     """The run's one case many times over, all with one cause and without profiles."""
     result = json.loads((run / "result.json").read_text())
-    result["cases"] = [result["cases"][0] | {"name": f"case {case}", "profiles": []} for case in range(cases)]
+    bare = result["cases"][0] | {"profiles": [], "undo_patch": ""}
+    result["cases"] = [bare | {"name": f"case {case}"} for case in range(cases)]
     folder.mkdir()
     (folder / "result.json").write_text(json.dumps(result))
 

@@ -6,6 +6,7 @@
 #include <limits>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <vector>
 
 #include "model/index.h"
 #include "support/json/json_input.h"
@@ -52,8 +53,11 @@ Json encode(Value& value) {
     for (auto& item : value) list.push_back(encode(item));
     return list;
   } else {
+    std::vector<std::pair<const char*, Json>> members;
+    fields(value, [&](const char* name, auto&& member) { members.emplace_back(name, encode(member)); });
     Json object = Json::object();
-    fields(value, [&](const char* name, auto&& member) { object[name] = encode(member); });
+    object.get_ref<Json::object_t&>().reserve(members.size());  // Growing would copy each member, with all below it.
+    for (auto& [name, member] : members) object[name] = std::move(member);
     return object;
   }
 }
