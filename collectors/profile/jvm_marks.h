@@ -11,7 +11,4 @@ inline constexpr std::string_view kVirtualThreadFrame = "[unknown place in a vir
 // Stands for any of the methods that the JIT compiler inlined into its caller, where samples cannot tell them apart.
 inline constexpr std::string_view kInlinedCodeFrame = "[inlined code]";
 
-// On elapsed time that a thread got by inference, while one with other work could as well have held the benchmark up.
-inline constexpr std::string_view kGuessedLabel = "guessed";
-
 }  // namespace whyslow

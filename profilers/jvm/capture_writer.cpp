@@ -7,6 +7,7 @@
 #include "collectors/profile/jvm_marks.h"
 #include "collectors/profile/pool.h"
 #include "profilers/jvm/thread_lives.h"
+#include "collectors/profile/wait_marks.h"
 
 namespace whyslow::jvm {
 namespace {
@@ -53,7 +54,7 @@ void CaptureWriter::add_time(Sample sample, std::string_view state, const Costs&
     const Sample in_state = labelled(sample, label::state, state);
     const double guessed = std::min(costs.guessed, costs.elapsed);
     add(ProfileKind::wall, in_state, {costs.wall, costs.elapsed - guessed});
-    if (guessed > 0) add(ProfileKind::wall, labelled(in_state, kGuessedLabel, "yes"), {0, guessed});
+    if (guessed > 0) add(ProfileKind::wall, labelled(in_state, kWakerLabel, kGuessedWaker), {0, guessed});
   }
   if (costs.held > 0) add(ProfileKind::lock, sample, {0, 0, costs.held});
 }

@@ -8,6 +8,7 @@
 #include "support/text.h"
 #include "tests/profilers/jvm/profile_sums.h"
 #include "tests/support/testing.h"
+#include "collectors/profile/wait_marks.h"
 
 namespace whyslow::testing {
 namespace {
@@ -102,7 +103,7 @@ TEST_F(JvmProfiles, MarksAnUnknownWakersPartAsGuessedWhileThreadsAreAtDifferentT
   const Profile wall = build().at(ProfileKind::wall).profile;
   double guessed = 0;
   for (std::size_t at = 0; at < wall.samples().size(); ++at)
-    guessed += wall.label(wall.samples()[at].labels, kGuessedLabel).empty() ? 0 : wall.value(at, 1);
+    guessed += wall.label(wall.samples()[at].labels, kWakerLabel).empty() ? 0 : wall.value(at, 1);
   EXPECT_NEAR(guessed, 30 * kMillisecond, kMillisecond);
   EXPECT_NEAR(wall.total(1), kHundredMs, 1);
 }

@@ -9,6 +9,7 @@
 #include "support/text.h"
 #include "workflows/diagnose/explain/amounts.h"
 #include "workflows/diagnose/explain/suspects.h"
+#include "collectors/profile/wait_marks.h"
 
 namespace whyslow::explain {
 namespace {
@@ -33,13 +34,17 @@ std::vector<HotLine> hot_lines(const Breakdown::LineCosts& costs, const changes:
 
 // Its thread may only have run beside the one that held the benchmark up.
 bool is_guessed(const CostTable& table, size_t side, const CostSample& sample) {
-  return !table.label_of(side, sample, kGuessedLabel).empty();
+  return table.label_of(side, sample, kWakerLabel) == kGuessedWaker;
+}
+
+std::string_view last_frame(const CostTable& table, size_t side, const CostSample& sample) {
+  const Profile& profile = *table.sides[side].placement->profile;
+  return sample.stack == StackId::root ? "" : profile.function(profile.node(sample.stack).frame);
 }
 
 // It belongs to its function, or to any that is inlined there.
 bool is_in_inlined_code(const CostTable& table, size_t side, const CostSample& sample) {
-  const Profile& profile = *table.sides[side].placement->profile;
-  return sample.stack != StackId::root && profile.function(profile.node(sample.stack).frame) == kInlinedCodeFrame;
+  return last_frame(table, side, sample) == kInlinedCodeFrame;
 }
 
 bool has_doubtful_place(const CostTable& table, size_t side, const CostSample& sample) {
@@ -52,6 +57,22 @@ bool is_mostly(const Breakdown& breakdown, const Place& place, decltype(is_guess
     part += holds(breakdown.table, side, sample) ? cost : 0;
   });
   return part / place.change.delta() >= kMost;
+}
+
+// Time that the sampler missed is placed by thread dumps, which find a thread only after it may have left a callee.
+bool may_lie_in_a_callee(const Breakdown& breakdown, const Place& place) {
+  constexpr double kNearlyAll = 0.9;  // Samples that are lost at random leave more of a function's own time.
+  const CallTree& tree = breakdown.tree();
+  double unsampled = 0;
+  breakdown.table.each_change(place.nodes(breakdown), [&](size_t side, const CostSample& sample, double cost) {
+    if (tree.node(sample.node).function == place.function && last_frame(breakdown.table, side, sample) == kUnsampledFrame)
+      unsampled += cost;
+  });
+  if (unsampled / place.change.delta() < kNearlyAll) return false;
+  for (size_t id = 1; id < tree.node_count(); ++id) {
+    if (tree.node(tree.node(static_cast<NodeId>(id)).parent).function == place.function) return true;
+  }
+  return false;
 }
 
 // Whether the cost that it seems to lack on one side may lie there among the inlined code of a caller.
@@ -152,8 +173,8 @@ Finding describe_place(const Breakdown& breakdown, const Place& place, const Usa
   Description description = describe_mechanism(breakdown, place, usage, is_on_stack);
   finding.kind = description.kind;
   finding.evidence = std::move(description.sentences);
-  if (is_mostly(breakdown, place, is_guessed))
-    finding.evidence.emplace_back("other threads were at work too, and the profile cannot tell which was awaited");
+  if (may_lie_in_a_callee(breakdown, place))
+    finding.evidence.emplace_back("no sample saw this time: it lies in this function, or in one that it calls");
   // A JIT compiler may move the clearing of a new object into the next inlined call.
   if (finding.kind == Mechanism::alloc && breakdown.tables.allocates_inline) return finding;
   if (const std::string sites = sites_of_cost(breakdown, place); !sites.empty())
@@ -165,21 +186,27 @@ std::vector<Finding> write_findings(const Breakdown& breakdown, const std::vecto
                                     const Usage& usage) {
   const std::vector<Suspect> suspects = weigh_suspects(breakdown);
   std::vector<Finding> findings;
+  std::vector<size_t> bystanders;
   for (const Place& place : places) {
     Finding& finding = findings.emplace_back(describe_place(breakdown, place, usage));
     finding.share = whole_change == 0 ? 0 : finding.delta / whole_change;
     if (!waits_for_unseen_process(finding)) name_suspect(breakdown, place, suspects, finding);
     // The samples of a method that allocates are never in doubt.
-    if ((!finding.cause && is_mostly(breakdown, place, has_doubtful_place)) ||
+    if ((!finding.cause && (is_mostly(breakdown, place, is_in_inlined_code) || may_lie_in_a_callee(breakdown, place))) ||
         (finding.kind != Mechanism::alloc && may_hide_in_a_caller(breakdown, place))) {
       findings.pop_back();
       continue;
     }
+    if (!finding.cause && is_mostly(breakdown, place, is_guessed)) bystanders.push_back(findings.size() - 1);
     const FunctionChange& change = breakdown.functions.of(place.function);
     if (!change.code_is_same || finding.kind != Mechanism::cpu) continue;
     finding.evidence.push_back(fmt::format("its machine code is identical{}: it may get more calls or other data{}",
                                            change.moved ? ", at another address" : "",
                                            change.moved ? ", or code layout may matter" : ""));
+  }
+  // A guess is told only for want of anything better.
+  if (bystanders.size() < findings.size()) {
+    for (auto at = bystanders.rbegin(); at != bystanders.rend(); ++at) findings.erase(findings.begin() + *at);
   }
   return findings;
 }

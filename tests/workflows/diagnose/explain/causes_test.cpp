@@ -29,7 +29,7 @@ TEST(Causes, AThreadThatMayOnlyHaveRunBesideTheAwaitedOneIsNoFinding) {
   scenario.edit("task", 6);
   const auto findings = scenario.findings();
   ASSERT_THAT(findings, ElementsAre(is_finding("task")));
-  EXPECT_THAT(findings.front().evidence, Contains(HasSubstr("cannot tell which was awaited")));
+  EXPECT_THAT(findings.front().evidence, Contains(HasSubstr("may be a bystander")));
 }
 
 TEST(Causes, InlinedMethodsThatOneSideCannotTellApartAreNoFindings) {
@@ -40,6 +40,19 @@ TEST(Causes, InlinedMethodsThatOneSideCannotTellApartAreNoFindings) {
     scenario.edit("scratch", 4);
     EXPECT_THAT(scenario.findings(), ElementsAre(is_finding("scratch")));
   }
+}
+
+TEST(Causes, UnsampledTimeIsNotGivenToACallerWhoseCalleesMayHaveIt) {
+  // A thread dump finds the thread only after it has left the copy, and perhaps the method that made it.
+  Scenario caller({{"main;sum", 100, 100}, {"main;[unsampled]", 0, 300}});
+  EXPECT_THAT(caller.findings(), ::testing::IsEmpty());
+  Scenario edited({{"main;sum", 100, 100}, {"main;[unsampled]", 0, 300}});
+  edited.edit("main", 4);
+  EXPECT_THAT(edited.findings().at(0).evidence, Contains(HasSubstr("or in one that it calls")));
+  EXPECT_THAT(Scenario({{"main;sum", 100, 100}, {"main;power;[unsampled]", 0, 300}}).findings(),
+              ElementsAre(is_finding("power")));
+  EXPECT_THAT(Scenario({{"main;sum", 100, 100}, {"main", 0, 100}, {"main;[unsampled]", 0, 200}}).findings(),
+              ElementsAre(is_finding("main")));
 }
 
 TEST(Causes, AWaitOfVirtualThreadsIsNotSaidToLieOutsideTheProgram) {

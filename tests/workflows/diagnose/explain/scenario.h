@@ -10,6 +10,7 @@
 #include "collectors/profile/pool.h"
 #include "support/text.h"
 #include "workflows/diagnose/explain/explain.h"
+#include "collectors/profile/wait_marks.h"
 
 namespace whyslow::testing {
 
@@ -135,7 +136,7 @@ class Scenario {
       if (expected == 0) continue;
       const double ms = std::max(expected + 0.5 * std::sqrt(expected) * normal(random), 0.01);
       LabelsId state = wall.profile.with_label(LabelsId::none, label::state, one.state);
-      if (one.is_guessed) state = wall.profile.with_label(state, kGuessedLabel, "yes");
+      if (one.is_guessed) state = wall.profile.with_label(state, kWakerLabel, kGuessedWaker);
       wall.profile.add({intern_stack(wall.profile, one.stack), state},
                        std::array{ms * 1e6, ms * 1e6 * one.holds_up[side]});
       if (one.state != "running") continue;
