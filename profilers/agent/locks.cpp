@@ -46,8 +46,9 @@ std::uint64_t waiting_caused_after_signal(pthread_mutex_t* mutex) {
 
 // Waiting on a condition variable is not contention, but it releases the mutex and retakes it.
 template <typename Wait>
-int wait_on_condition(pthread_cond_t* condition, pthread_mutex_t* mutex, Wait wait) {
+int wait_on_condition(const void* condition, void* any_mutex, Wait wait) {
   if (!process.settings.locks) return wait();
+  auto* mutex = static_cast<pthread_mutex_t*>(any_mutex);
   if (const std::uint64_t caused =
           waiting_caused_after_signal(mutex) + (has_waiters(mutex) ? waiting_caused(mutex) : 0))
     sample_wait(RecordKind::lock_held, mutex, LockType::mutex, caused);
@@ -117,7 +118,10 @@ WRAP_UNLOCK(pthread_spin_unlock, spinlock, pthread_spinlock_t)
 #define TRY_C11_MUTEX(lock) (mtx_trylock(lock) == thrd_success ? int{thrd_success} : EBUSY)
 WRAP_LOCK(mtx_lock, TRY_C11_MUTEX, mutex, (mtx_t * lock), lock)
 WRAP_LOCK(mtx_timedlock, TRY_C11_MUTEX, mutex, (mtx_t * lock, const timespec* until), lock, until)
-WRAP_UNLOCK(mtx_unlock, mutex, mtx_t)
+// In glibc, C11's mutexes and condition variables are those of pthreads.
+WRAP(int, mtx_unlock, (pthread_mutex_t * lock)) {
+  return wrapped_pthread_mutex_unlock(lock) == 0 ? thrd_success : thrd_error;
+}
 
 #define TRY_SEMAPHORE(lock) (try_semaphore(lock) ? 0 : EBUSY)
 WRAP_LOCK(sem_wait, TRY_SEMAPHORE, semaphore, (sem_t * lock), lock)
@@ -133,6 +137,12 @@ WRAP(int, pthread_cond_clockwait,
      (pthread_cond_t * condition, pthread_mutex_t* mutex, clockid_t clock, const timespec* until)) {
   return wait_on_condition(condition, mutex,
                            [=] { return NEXT(pthread_cond_clockwait)(condition, mutex, clock, until); });
+}
+WRAP(int, cnd_wait, (cnd_t * condition, mtx_t* mutex)) {
+  return wait_on_condition(condition, mutex, [=] { return NEXT(cnd_wait)(condition, mutex); });
+}
+WRAP(int, cnd_timedwait, (cnd_t * condition, mtx_t* mutex, const timespec* until)) {
+  return wait_on_condition(condition, mutex, [=] { return NEXT(cnd_timedwait)(condition, mutex, until); });
 }
 
 }  // namespace whyslow::agent

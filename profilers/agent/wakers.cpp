@@ -8,6 +8,7 @@
 #include <semaphore.h>
 #include <sys/single_threaded.h>
 #include <sys/syscall.h>
+#include <threads.h>
 
 #include "profilers/agent/agent.h"
 #include "profilers/agent/contention.h"
@@ -43,6 +44,18 @@ WRAP(int, pthread_cond_broadcast, (pthread_cond_t * condition)) {
   note_waker(condition);
   note_signal(condition, true);
   return NEXT(pthread_cond_broadcast)(condition);
+}
+
+WRAP(int, cnd_signal, (cnd_t * condition)) {
+  note_waker(condition);
+  note_signal(condition, false);
+  return NEXT(cnd_signal)(condition);
+}
+
+WRAP(int, cnd_broadcast, (cnd_t * condition)) {
+  note_waker(condition);
+  note_signal(condition, true);
+  return NEXT(cnd_broadcast)(condition);
 }
 
 WRAP(int, sem_post, (sem_t * semaphore)) {

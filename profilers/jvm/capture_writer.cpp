@@ -6,8 +6,8 @@
 
 #include "collectors/profile/jvm_marks.h"
 #include "collectors/profile/pool.h"
-#include "profilers/jvm/thread_lives.h"
 #include "collectors/profile/wait_marks.h"
+#include "profilers/jvm/thread_lives.h"
 
 namespace whyslow::jvm {
 namespace {

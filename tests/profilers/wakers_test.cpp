@@ -72,7 +72,13 @@ TEST_F(Wakers, OnlyALoopThatPausesIsASpin) {
 }
 
 TEST_F(Wakers, MutexThatAThirdThreadHoldsDelaysAllThatWereWoken) {
-  compile(R"(#include <pthread.h>
+  const std::string as_c11 = R"(#include <threads.h>
+    #define pthread_mutex_lock(mutex) mtx_lock((mtx_t*)(mutex))
+    #define pthread_mutex_unlock(mutex) mtx_unlock((mtx_t*)(mutex))
+    #define pthread_cond_wait(condition, mutex) cnd_wait((cnd_t*)(condition), (mtx_t*)(mutex))
+    #define pthread_cond_broadcast(condition) cnd_broadcast((cnd_t*)(condition)))";
+  for (const std::string& spelling : {std::string(), as_c11}) {
+    compile("#include <pthread.h>\n" + spelling + R"(
     pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_cond_t filled = PTHREAD_COND_INITIALIZER;
     volatile int sleeps, holds, signalled;
@@ -94,10 +100,11 @@ TEST_F(Wakers, MutexThatAThirdThreadHoldsDelaysAllThatWereWoken) {
       signalled = 1;
       for (int i = 0; i < 3; i++) pthread_join(threads[i], 0);
     })");
-  const Profile locks = capture(ProfileKind::lock).profile;
-  EXPECT_GE(total_under(locks, sample_type::lock_wait, "consumer"), 2 * 200e6);
-  EXPECT_LE(locks.total(), 2.5 * outcome.elapsed_ns);
-  EXPECT_GT(share_under(locks, sample_type::lock_held, "hoarder"), 0.7);
+    const Profile locks = capture(ProfileKind::lock).profile;
+    EXPECT_GE(total_under(locks, sample_type::lock_wait, "consumer"), 2 * 200e6);
+    EXPECT_LE(locks.total(), 2.5 * outcome.elapsed_ns);
+    EXPECT_GT(share_under(locks, sample_type::lock_held, "hoarder"), 0.7);
+  }
 }
 
 }  // namespace

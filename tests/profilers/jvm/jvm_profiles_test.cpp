@@ -1,6 +1,7 @@
 #include "profilers/jvm/jvm_profiles.h"
 
 #include "collectors/profile/jvm_marks.h"
+#include "collectors/profile/wait_marks.h"
 #include "profilers/jvm/array_clearing.h"
 #include "profilers/jvm/gc_log.h"
 #include "profilers/jvm/thread_dump.h"
@@ -8,7 +9,6 @@
 #include "support/text.h"
 #include "tests/profilers/jvm/profile_sums.h"
 #include "tests/support/testing.h"
-#include "collectors/profile/wait_marks.h"
 
 namespace whyslow::testing {
 namespace {

@@ -6,10 +6,10 @@
 #include <set>
 
 #include "collectors/profile/jvm_marks.h"
+#include "collectors/profile/wait_marks.h"
 #include "support/text.h"
 #include "workflows/diagnose/explain/amounts.h"
 #include "workflows/diagnose/explain/suspects.h"
-#include "collectors/profile/wait_marks.h"
 
 namespace whyslow::explain {
 namespace {
@@ -65,7 +65,8 @@ bool may_lie_in_a_callee(const Breakdown& breakdown, const Place& place) {
   const CallTree& tree = breakdown.tree();
   double unsampled = 0;
   breakdown.table.each_change(place.nodes(breakdown), [&](size_t side, const CostSample& sample, double cost) {
-    if (tree.node(sample.node).function == place.function && last_frame(breakdown.table, side, sample) == kUnsampledFrame)
+    if (tree.node(sample.node).function == place.function &&
+        last_frame(breakdown.table, side, sample) == kUnsampledFrame)
       unsampled += cost;
   });
   if (unsampled / place.change.delta() < kNearlyAll) return false;
@@ -192,7 +193,8 @@ std::vector<Finding> write_findings(const Breakdown& breakdown, const std::vecto
     finding.share = whole_change == 0 ? 0 : finding.delta / whole_change;
     if (!waits_for_unseen_process(finding)) name_suspect(breakdown, place, suspects, finding);
     // The samples of a method that allocates are never in doubt.
-    if ((!finding.cause && (is_mostly(breakdown, place, is_in_inlined_code) || may_lie_in_a_callee(breakdown, place))) ||
+    if ((!finding.cause &&
+         (is_mostly(breakdown, place, is_in_inlined_code) || may_lie_in_a_callee(breakdown, place))) ||
         (finding.kind != Mechanism::alloc && may_hide_in_a_caller(breakdown, place))) {
       findings.pop_back();
       continue;

@@ -8,9 +8,9 @@
 
 #include "collectors/profile/jvm_marks.h"
 #include "collectors/profile/pool.h"
+#include "collectors/profile/wait_marks.h"
 #include "support/text.h"
 #include "workflows/diagnose/explain/explain.h"
-#include "collectors/profile/wait_marks.h"
 
 namespace whyslow::testing {
 
