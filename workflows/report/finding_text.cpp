@@ -8,6 +8,7 @@
 
 #include "flamegraph/labels.h"
 #include "support/columns.h"
+#include "support/fingerprint.h"
 #include "support/phrases.h"
 #include "workflows/report/ranking.h"
 #include "workflows/report/wording.h"
@@ -117,12 +118,14 @@ std::vector<SameCause> same_causes(const Result& result) {
   return causes;
 }
 
-fs::path undo_patch_file(const Case& entry) {
+fs::path undo_patch_file(const Result& result, const Case& entry) {
   const auto profile =
       std::ranges::find_if(entry.profiles, [](const ProfileSummary& one) { return !one.file.empty(); });
   if (entry.explanation.undo_patch.empty()) return {};
-  return (profile == entry.profiles.end() ? fs::path() : fs::path(profile->file).parent_path().parent_path()) /
-         "undo.patch";
+  if (profile != entry.profiles.end()) return fs::path(profile->file).parent_path().parent_path() / "undo.patch";
+  // Cases without profiles have no folders of their own.
+  return result.cases.size() == 1 ? "undo.patch"
+                                  : fmt::format("undo-{:.8}.patch", fingerprint(entry.explanation.undo_patch));
 }
 
 }  // namespace whyslow

@@ -41,6 +41,6 @@ struct SameCause {
 std::vector<SameCause> same_causes(const Result& result);
 
 // Relative to the run folder, once the case's profiles are listed. Empty where the case has nothing to undo.
-fs::path undo_patch_file(const Case& entry);
+fs::path undo_patch_file(const Result& result, const Case& entry);
 
 }  // namespace whyslow

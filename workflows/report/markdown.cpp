@@ -139,7 +139,7 @@ std::vector<std::string> explanation_blocks(const Run& run) {
     for (const HotSpots& kind : hot_spots(run, at)) add_hot_spots(blocks, kind);
     blocks.emplace_back("\n");
     if (!causes[at].others.empty()) blocks.push_back("- " + prose(causes[at].others) + "\n");
-    if (const fs::path patch = undo_patch_file(entry); !patch.empty())
+    if (const fs::path patch = undo_patch_file(run.result, entry); !patch.empty())
       blocks.push_back("- To undo it, give `git apply` the run folder's " + code(patch.native()) + "\n");
     for (const auto& sentences : {entry.base ? std::vector<std::string>() : describe_locks(entry),
                                   entry.explanation.remarks, what_was_not_seen(entry)}) {

@@ -104,7 +104,7 @@ void publish(RunFolderWriter& writer, Run& run) {
   const auto folders = case_folders(run);
   for (const Graph& graph : graphs) write_graph_files(writer, run.result, folders.at(graph.case_index), graph);
   for (const Case& entry : run.result.cases) {
-    if (const fs::path patch = undo_patch_file(entry); !patch.empty())
+    if (const fs::path patch = undo_patch_file(run.result, entry); !patch.empty())
       writer.write(patch, entry.explanation.undo_patch);
   }
   writer.write("summary.md", markdown_summary(run));

@@ -156,11 +156,11 @@ std::string undo_command(const fs::path& patch) {
          shell_line({{"apply", fs::absolute(patch).lexically_normal()}});
 }
 
-void print_explanation(Screen& screen, const Case& entry, const SameCause& cause, const std::vector<HotSpots>& spots,
-                       const fs::path& folder) {
+void print_explanation(Screen& screen, const Result& result, const Case& entry, const SameCause& cause,
+                       const std::vector<HotSpots>& spots, const fs::path& folder) {
   for (const FindingGroup& group : finding_groups(entry.explanation)) print_findings(screen, group);
   screen.line(2, {{cause.others}});
-  if (const fs::path patch = undo_patch_file(entry); !patch.empty() && !folder.empty())
+  if (const fs::path patch = undo_patch_file(result, entry); !patch.empty() && !folder.empty())
     screen.line(2, {{"undo it: " + undo_command(folder / patch)}});
   for (const HotSpots& kind : spots) print_hot_spots(screen, kind, entry);
   if (entry.secondary) return;  // Its profiles are parts of those of the main entry.
@@ -232,7 +232,7 @@ void print_cases(Screen& screen, const Result& result, const Run* run, const fs:
     screen.line(0, {{heads[at], Ink::faint}});
     print_verdict(screen, entry);
     if (in_full) print_measurement(screen, entry);
-    print_explanation(screen, entry, causes[at], run != nullptr ? hot_spots(*run, at) : std::vector<HotSpots>(),
+    print_explanation(screen, result, entry, causes[at], run != nullptr ? hot_spots(*run, at) : std::vector<HotSpots>(),
                       folder);
   }
 }

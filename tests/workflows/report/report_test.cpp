@@ -7,6 +7,7 @@
 #include "support/temporary_folder.h"
 #include "tests/flamegraph/profiles.h"
 #include "workflows/report/change_wording.h"
+#include "workflows/report/finding_text.h"
 #include "workflows/report/headline.h"
 #include "workflows/report/publish.h"
 #include "workflows/report/table.h"
@@ -139,6 +140,13 @@ TEST(Headline, GrowthInMemoryIsNews) {
             "memory went from 7.00 MB to 45.0 MB.");
   result.cases[1].would_trip = result.gate = {Gate::memory};
   EXPECT_THAT(markdown_summary({result}), HasSubstr("gate memory fails for parse"));
+}
+
+TEST(Patches, OfCasesWithoutProfilesDoNotShareAFile) {
+  Result result{.cases = {{.explanation = {.undo_patch = "one"}}}};
+  EXPECT_EQ(undo_patch_file(result, result.cases[0]), "undo.patch");
+  result.cases.push_back({.explanation = {.undo_patch = "another"}});
+  EXPECT_NE(undo_patch_file(result, result.cases[0]), undo_patch_file(result, result.cases[1]));
 }
 
 TEST(Headline, ClaimsNothingOfSlowdownsTooRareForItsRuns) {
