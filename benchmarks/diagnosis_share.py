@@ -5,6 +5,7 @@ Without a command, it is that of a generated C project of 10,000 functions. With
 current folder: diagnosis_share.py --base v1 --head v2 --build make -- ./bench
 """
 
+import math
 import os
 import shlex
 import sys
@@ -25,20 +26,25 @@ static double now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t);
 int main(int count, char** words) {
   const double start = now();
   int status = 0;
+  FILE* log = fopen(LOG, "a");
+  fprintf(log, "%f inf %s\n", start, words[1]);
+  fflush(log);
   if (vfork() == 0) _exit(execvp(words[2], words + 2));
   wait(&status);
-  fprintf(fopen(LOG, "a"), "%f %f %s\n", start, now(), words[1]);
+  fprintf(log, "%f %f %s\n", start, now(), words[1]);
   return status != 0;
 }
 """
 
 
 def seconds_by_activity(log: str, start: float, end: float) -> dict[str, float]:
-    """Where runs overlap, the time counts once."""
+    """Where runs overlap, the time counts once. One that was killed lasts until the next begins."""
     seconds = {"run": 0.0, "build": 0.0, "whyslow": 0.0}
-    spans = sorted((float(began), float(ended), kind) for began, ended, kind in map(str.split, log.splitlines()))
+    ends = {(float(began), kind): float(ended) for began, ended, kind in map(str.split, log.splitlines())}
+    spans = [*sorted(ends.items()), ((end, "run"), end)]
     reached = start
-    for began, ended, kind in [*spans, (end, end, "run")]:
+    for at, ((began, kind), ended) in enumerate(spans):
+        ended = spans[at + 1][0][0] if math.isinf(ended) else ended
         seconds["whyslow"] += max(0, began - reached)
         seconds[kind] += max(0, ended - max(began, reached))
         reached = max(reached, ended)
