@@ -27,10 +27,9 @@ Holdup::Thread described(const ThreadNow& thread, std::span<const ThreadNow> thr
                            .has_timeout = wait.has_timeout,
                            .is_event_loop = wait.state == State::poll && wait.peer != Peer::none};
   if (!waits_for_others(wait.state)) return described;
-  for (const pid_t tid : thread.wakers) {
-    if (const auto waker = position_of(threads, tid)) described.awaited.push_back(*waker);
-  }
-  if (described.awaited.empty() && wait.state == State::child) {
+  if (const auto waker = position_of(threads, thread.waker)) {
+    described.awaited = {*waker};
+  } else if (wait.state == State::child) {
     for (size_t at = 0; at < threads.size(); ++at) {
       if (threads[at].parent_pid == thread.pid && threads[at].tid == threads[at].pid) described.awaited.push_back(at);
     }

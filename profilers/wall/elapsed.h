@@ -12,7 +12,7 @@ namespace whyslow::profilers {
 struct ThreadNow {
   pid_t pid = 0, tid = 0, parent_pid = 0;
   Wait wait;
-  std::vector<pid_t> wakers;  // Where they are known.
+  pid_t waker = 0;  // Where it is known.
   // Of a server: it was there before the client, and has never been seen to wait for work.
   bool in_background = false;
 };

@@ -42,7 +42,7 @@ void Pipes::survey(const std::map<pid_t, Task>& tasks) {
   next_survey_ = now_ns() + kPauseOverWork * (now_ns(CLOCK_THREAD_CPUTIME_ID) - before);
 }
 
-std::vector<pid_t> Pipes::threads_at(End end, pid_t waiter, const std::map<pid_t, Task>& tasks,
+pid_t Pipes::thread_at(End end, pid_t waiter, const std::map<pid_t, Task>& tasks,
                                      const agent::Ring& ring) {
   if (now_ns() >= next_survey_) survey(tasks);
   std::vector<pid_t> threads;
@@ -51,7 +51,7 @@ std::vector<pid_t> Pipes::threads_at(End end, pid_t waiter, const std::map<pid_t
         holder.has_threads ? noted_waker(agent::descriptor_key(holder.pid, holder.descriptor), ring) : holder.pid;
     if (thread != waiter && tasks.contains(thread)) threads.push_back(thread);
   }
-  return threads;
+  return threads.size() == 1 ? threads[0] : 0;
 }
 
 }  // namespace whyslow::profilers

@@ -9,15 +9,15 @@
 
 namespace whyslow::profilers {
 
-// Finds out which threads are at the other end of the pipe that a blocked thread waits on.
+// Finds out which thread is at the other end of the pipe that a blocked thread waits on.
 class Pipes {
  public:
   using End = std::pair<std::uint64_t, bool>;  // The pipe's inode, and whether this end writes.
 
   // Of a call whose state is `pipe`. Its inode is 0 for a message queue.
   static End awaited_end(const BlockedCall& call, const Task& waiter);
-  // The threads that last used that end, or else those that alone can. Empty when unknown.
-  std::vector<pid_t> threads_at(End end, pid_t waiter, const std::map<pid_t, Task>& tasks, const agent::Ring& ring);
+  // The thread that last used that end, or alone can. 0 where several processes hold it: most only inherited it.
+  pid_t thread_at(End end, pid_t waiter, const std::map<pid_t, Task>& tasks, const agent::Ring& ring);
 
  private:
   void survey(const std::map<pid_t, Task>& tasks);

@@ -63,17 +63,15 @@ double WallProfiler::poll(std::map<pid_t, Task>& tasks, const Partners& partners
     Thread& thread = threads_[tid];
     if (!look_at(task, thread, tasks, partners)) continue;
     thread.in_background = (thread.in_background || !saw_a_thread_) && !waits_for_benchmark(thread.wait);
-    seen.push_back({task.pid, tid, task.parent_pid, thread.wait, {}, thread.in_background});
+    seen.push_back({task.pid, tid, task.parent_pid, thread.wait, 0, thread.in_background});
   }
   // Servers that are gone hold nobody up, while the end of a command is known only a moment later.
   if (seen.empty() && main_thread_ != kServers) return 0;
   saw_a_thread_ |= !seen.empty();
   for (ThreadNow& thread : seen) {
-    if (thread.wait.state == State::pipe) {
-      thread.wakers = pipes_.threads_at(threads_[thread.tid].awaited_end, thread.tid, tasks, ring_);
-    } else if (const pid_t waker = expected_waker(thread.wait, thread.tid, ring_)) {
-      thread.wakers = {waker};
-    }
+    thread.waker = thread.wait.state == State::pipe
+                       ? pipes_.thread_at(threads_[thread.tid].awaited_end, thread.tid, tasks, ring_)
+                       : expected_waker(thread.wait, thread.tid, ring_);
   }
   now_ = std::move(seen);
   const double waiting = share_out(partners);

@@ -17,7 +17,7 @@ std::vector<double> shares_of(const std::vector<std::pair<State, pid_t>>& states
   std::vector<ThreadNow> threads;
   threads.reserve(states.size());
   for (const auto& [state, waker] : states)
-    threads.push_back({1, static_cast<pid_t>(threads.size() + 1), 0, {state}, {waker}});
+    threads.push_back({1, static_cast<pid_t>(threads.size() + 1), 0, {state}, waker});
   return share_instant(threads, 1);
 }
 

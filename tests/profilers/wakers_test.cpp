@@ -44,6 +44,15 @@ TEST_F(Wakers, PipeLeadsToTheThreadOrProcessAtItsOtherEnd) {
   }
 }
 
+TEST_F(Wakers, ProcessesThatOnlyInheritedAPipeAreNotTakenForItsWriter) {
+  // They also wait on it, each for an end that all the others hold.
+  const Profile wall = profile_rounds(
+      "int idle[2]; pipe(idle); for (int i = 0; i < 16; i++) if (fork() == 0) read(idle[0], &byte, 1);"
+      "if (fork() == 0) worker(0)",
+      write_byte, read_byte);
+  EXPECT_GT(guessed_share(wall), 0.6);
+}
+
 TEST_F(Wakers, RawFutexLeadsToItsLastWaker) {
   const Profile wall = profile_rounds(as_thread, "word = 100 + i; syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1)",
                                       "for (int seen; (seen = word) < 100 + i;) "
