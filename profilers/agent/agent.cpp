@@ -8,6 +8,7 @@
 #include "profilers/agent/emit.h"
 #include "profilers/agent/processes.h"
 #include "profilers/agent/threads.h"
+#include "profilers/agent/contention.h"
 
 // Defined only in programs that are built with these sanitizers.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_init();
@@ -41,6 +42,9 @@ void start_forked_child() {
   process.pid = getpid();
   process.sampled_since_mappings = false;
   thread.tid = 0;
+  for (Sleepers& asleep : sleepers) {
+    if (asleep.count != 0) asleep.count = 0;  // They stayed in the parent.
+  }
   emit({.kind = RecordKind::forked, .subject = static_cast<std::uint64_t>(parent)});
   restart_thread_after_fork();
 }

@@ -56,8 +56,10 @@ int wait_on_condition(const void* condition, void* any_mutex, Wait wait) {
   asleep.mutex.store(mutex, std::memory_order_relaxed);
   // A signal that is sent without the mutex can count a thread that was just leaving.
   if (const std::uint32_t others = asleep.count++; asleep.woken > others) asleep.woken = others;
-  const int result = wait();
-  --asleep.count;
+  int result = 0;
+  pthread_cleanup_push([](void* of) { --static_cast<Sleepers*>(of)->count; }, &asleep);  // Also if it is cancelled.
+  result = wait();
+  pthread_cleanup_pop(1);
   const std::uint32_t woken = asleep.woken;
   if (woken == 0) return result;
   asleep.woken.store(woken - 1, std::memory_order_relaxed);
