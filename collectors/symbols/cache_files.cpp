@@ -16,7 +16,7 @@ namespace whyslow::symbols {
 namespace {
 
 // Change the number with the layout of any file, or with the way in which functions are named.
-constexpr std::string_view kCacheFolder = "symbols-4";
+constexpr std::string_view kCacheFolder = "symbols-5";
 constexpr std::int64_t kLargestCacheBytes = 512 << 20;
 constexpr std::size_t kMostCacheFiles = 2000;
 

@@ -20,8 +20,8 @@ std::string simplified_name(std::string_view qualified);
 // The name that all instances of a template share: "Table<int>::find" gives "Table::find".
 std::string without_template_arguments(std::string_view name);
 
-// Code that several functions share is named "first or second". A long list ends in "or ...".
-inline constexpr std::string_view kOr = " or ";
+// Code that several functions share is named "first | second". A long list ends in "| ...".
+inline constexpr std::string_view kOr = " | ";  // Not " or ", which names in Kotlin and JavaScript can hold.
 std::string merged_name(std::vector<std::string> functions);
 // The functions that such a name lists, or else the name itself.
 std::vector<std::string> functions_in(std::string_view name);

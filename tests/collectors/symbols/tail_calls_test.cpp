@@ -88,7 +88,7 @@ TEST_P(MergedFunctions, AreAllNamedAfterACallThroughAPointer) {
   for (const char* cache : {"empty", "filled"}) {
     ASSERT_TRUE(run_whyslow({"profile", "--kind", "alloc", "-o", "out", "--", "./program"}).outcome.ok());
     EXPECT_THAT(read_file(folder / "out/alloc.folded"),
-                ::testing::AllOf(HasSubstr(";main;Circle::draw or Square::draw 1048576"),
+                ::testing::AllOf(HasSubstr(";main;Circle::draw | Square::draw 1048576"),
                                  HasSubstr(";main;Square::Square 2097152"), HasSubstr(";main;strong 3145728")))
         << cache;
   }

@@ -73,8 +73,8 @@ TEST(Mechanisms, WorkIsCalledComputationOnlyWhereItCannotBeASpin) {
 }
 
 TEST(Mechanisms, FunctionsThatOneSideMergedAreOneOnBoth) {
-  Scenario scenario({{"main;left or right", 100, 0}, {"main;left;~step", 0, 50}, {"main;right", 0, 150}});
-  EXPECT_THAT(scenario.findings(), ::testing::ElementsAre(is_finding("left or right")));
+  Scenario scenario({{"main;left | right", 100, 0}, {"main;left;~step", 0, 50}, {"main;right", 0, 150}});
+  EXPECT_THAT(scenario.findings(), ::testing::ElementsAre(is_finding("left | right")));
   scenario.edit("right", 3);
   const auto findings = scenario.findings();
   ASSERT_THAT(findings, ::testing::ElementsAre(is_finding("right")));
