@@ -88,6 +88,7 @@ class SuiteFile {
     refuse_unknown_keys(top_, fmt::format("{} {} benchmarks suites", kProjectKeys, kBenchmarkKeys));
     set_benchmark_keys(top_, defaults_);
     for (const Field& field : fields_under("benchmarks")) benchmarks_.push_back(read_benchmark(field));
+    for (const Parameter& shared : defaults_.params) keep_where_used(benchmarks_, shared);
   }
 
   std::vector<Field> fields_under(std::string_view name) const {
@@ -110,6 +111,7 @@ class SuiteFile {
       settings.benchmarks = pick(*names);
     for (Benchmark& benchmark : settings.benchmarks) set_benchmark_keys(fields, benchmark);
     set_benchmark_keys(fields, defaults);
+    for (const Parameter& shared : defaults.params) keep_where_used(settings.benchmarks, shared);
   }
 
  private:
@@ -227,7 +229,6 @@ Benchmark apply_suite(Settings& settings, const std::string& suite, const fs::pa
   } else if (!suite.empty()) {
     throw Failure(fmt::format("{} has no suite '{}'.{}", path.string(), suite, suite::suggestion(suite, names)));
   }
-  for (const Parameter& shared : defaults.params) keep_where_used(settings.benchmarks, shared);
   return {.runs = defaults.runs,
           .budget = defaults.budget,
           .timeout = defaults.timeout,

@@ -78,7 +78,7 @@ TEST_F(SuiteReading, ASharedParameterGoesToTheBenchmarksThatUseIt) {
   const Settings all = read(std::string(kExampleSuite) + "all = { params.size = [7] }", "all");
   EXPECT_THAT(all.benchmarks.at(0).params.at(0).values, ElementsAre("7"));
   EXPECT_TRUE(all.benchmarks.at(1).params.empty());
-  EXPECT_TRUE(read("params.size = [7]\n" + std::string(kExampleSuite)).benchmarks.at(1).params.empty());
+  EXPECT_TRUE(read("params.size = [7]\n" + std::string(kExampleSuite), "core").benchmarks.at(0).params.empty());
 }
 
 TEST_F(SuiteReading, AFileSavedOnWindowsReadsTheSame) {
