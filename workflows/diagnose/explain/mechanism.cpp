@@ -9,6 +9,7 @@
 #include "support/text.h"
 #include "support/words.h"
 #include "workflows/diagnose/explain/amounts.h"
+#include "workflows/measure/stats/verdict.h"
 
 namespace whyslow::explain {
 namespace {
@@ -176,7 +177,9 @@ class MechanismFinder {
     const double bytes = tables_.bytes.change(nodes_).delta();
     if (bytes == 0) return "";
     const Estimate count = tables_.allocations.change(nodes_);
-    if (std::abs(count.delta()) <= count.error) return more_or_less(bytes, "bytes") + " allocated";
+    // Both come from the same few samples, so a count that runs against the bytes is mostly noise.
+    const double noise = count.delta() * bytes < 0 ? count.margin(stats::kErrorBudget) : count.error;
+    if (std::abs(count.delta()) <= noise) return more_or_less(bytes, "bytes") + " allocated";
     return fmt::format("{} and {}", more_or_fewer(count.delta(), "allocation"), more_or_less(bytes, "bytes"));
   }
 
