@@ -5,10 +5,10 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include "profilers/agent/contention.h"
 #include "profilers/agent/emit.h"
 #include "profilers/agent/processes.h"
 #include "profilers/agent/threads.h"
-#include "profilers/agent/contention.h"
 
 // Defined only in programs that are built with these sanitizers.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_init();

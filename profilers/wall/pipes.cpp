@@ -42,8 +42,7 @@ void Pipes::survey(const std::map<pid_t, Task>& tasks) {
   next_survey_ = now_ns() + kPauseOverWork * (now_ns(CLOCK_THREAD_CPUTIME_ID) - before);
 }
 
-pid_t Pipes::thread_at(End end, pid_t waiter, const std::map<pid_t, Task>& tasks,
-                                     const agent::Ring& ring) {
+pid_t Pipes::thread_at(End end, pid_t waiter, const std::map<pid_t, Task>& tasks, const agent::Ring& ring) {
   if (now_ns() >= next_survey_) survey(tasks);
   std::vector<pid_t> threads;
   for (const Holder& holder : holders_[end]) {

@@ -64,6 +64,7 @@ ExitStatus run_compare(const Arguments& arguments) {
   const AllocationCounts allocations = count_allocations(measurement, {}, session.settings);
   const auto moved = session.both_have_own_code ? diagnose::find_moved_code(measurement) : diagnose::MovedCode();
   hold_interrupts();  // What was measured must be saved.
+  const DeferredInterrupt deferred;
   Run run = assemble_run(session.header, measurement, {}, allocations);
   for (const auto& [at, function] : moved) {
     run.result.cases[at].notes.push_back(

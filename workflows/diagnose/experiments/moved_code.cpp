@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/interrupt.h"
 #include "support/progress.h"
 #include "workflows/build/changes/profiled_code.h"
 
@@ -14,12 +15,7 @@ struct SampledCode {
 };
 
 SampledCode sample_code(Runner& runner) {
-  harness::ProfiledRun run;
-  try {
-    run = runner.profile({.kinds = {ProfileKind::cpu}});
-  } catch (const Failure&) {
-    return {};  // The verdict stands without a profile.
-  }
+  const harness::ProfiledRun run = runner.profile({.kinds = {ProfileKind::cpu}});
   if (!run.outcome.ok() || !run.captures.contains(ProfileKind::cpu)) return {};
   const Profile& profile = run.captures.at(ProfileKind::cpu).profile;
   if (profile.samples().empty()) return {};
@@ -37,7 +33,7 @@ SampledCode sample_code(Runner& runner) {
 }
 
 // Their shares of the slower side's CPU time.
-std::map<std::string, double> moved_functions(Runner& faster, Runner& slower) {
+std::map<std::string, double> moved_functions(Runner& faster, Runner& slower) try {
   auto [binaries, shares] = sample_code(slower);
   if (binaries.empty()) return {};
   std::set<std::string> names;
@@ -48,6 +44,10 @@ std::map<std::string, double> moved_functions(Runner& faster, Runner& slower) {
     return shift_of_same_code(before.pieces_of({function.first}), after.pieces_of({function.first})).value_or(0) == 0;
   });
   return shares;
+} catch (const Failure&) {
+  return {};  // The verdict must not be lost for it.
+} catch (const Interrupted&) {
+  return {};
 }
 
 }  // namespace
@@ -63,7 +63,7 @@ std::optional<std::uint64_t> shift_of_same_code(const std::vector<changes::CodeP
 MovedCode find_moved_code(const Measurement& measurement) {
   MovedCode found;
   std::map<std::pair<std::size_t, std::size_t>, std::map<std::string, double>> by_process;
-  for (std::size_t at = 0; at < measurement.cases.size(); ++at) {
+  for (std::size_t at = 0; at < measurement.cases.size() && interrupting_signal() == 0; ++at) {
     const Case& entry = measurement.cases[at];
     const CaseSource& source = measurement.sources[at];
     if (entry.secondary || !has_changed(entry) || entry.scoring == Scoring::instructions) continue;
