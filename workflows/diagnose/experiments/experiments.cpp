@@ -201,13 +201,15 @@ Proof::Outcome Experiments::rule_out_layout(const HunkSet& before, const HunkSet
       layout_controls(edits_.diff, variants_, side_without(before), side_without(after), profile.stack, factor);
   if (!controls) return Proof::Outcome::unclear;
   const double boundary = restored_at(effect.before) + kKeptByControl * part;
+  bool all_are_clear = true;
   for (const std::string& tree : *controls) {
     const VariantRuns::Reading reading =
         read(tree, boundary, variant_without(after) + ", and its code moved", "to rule out code layout");
     if (!reading.cost) return Proof::Outcome::unclear;
     if (restored_at(*reading.cost) < boundary) return Proof::Outcome::layout;
+    all_are_clear = all_are_clear && reading.is_clear;
   }
-  return Proof::Outcome::confirmed;
+  return all_are_clear ? Proof::Outcome::confirmed : Proof::Outcome::unclear;
 }
 
 bool Experiments::acts_alone(const HunkSet& core) {

@@ -166,7 +166,8 @@ VariantRuns::Reading VariantRuns::probe(const std::string& tree, double boundary
   if (warm_up.status != Status::ok) return {.problem = problem_of(warm_up.status, warm_up.detail)};
   PairedRuns pairs;
   double ratio = 0;
-  for (bool is_clear = false; !is_clear && pairs.count() < most_runs_;) {
+  bool is_clear = false;
+  while (!is_clear && pairs.count() < most_runs_) {
     const Batch batch = run(programs, std::clamp(pairs.count(), 2, kMostRunsAtLeast));
     if (!batch.problem.empty()) return {.problem = batch.problem};
     pairs.add(batch.costs[0], batch.costs[1]);
@@ -175,7 +176,7 @@ VariantRuns::Reading VariantRuns::probe(const std::string& tree, double boundary
     const double error = std::max(noise_, stats::robust_deviation(ratios)) / std::sqrt(pairs.count());
     is_clear = std::abs(ratio - std::log(boundary / costs[cheaper])) > kErrorsToDecide * error;
   }
-  Reading reading{costs[cheaper] * std::exp(ratio), {}, {}, pairs.count()};
+  Reading reading{costs[cheaper] * std::exp(ratio), {}, {}, pairs.count(), is_clear};
   // Equal output does not vouch for the work: it may be one word.
   const bool may_skip_work =
       cheaper == 0 ? reading.cost < costs[1] - kLeastCause * (costs[1] - costs[0]) : ratio < -kOvershoot;

@@ -33,6 +33,7 @@ class VariantRuns {
     std::string problem;
     std::string build_log;
     int runs = 0;
+    bool is_clear = true;  // Else the runs ended with the boundary still within their noise.
   };
   // Logarithms of ratios of costs, on fresh runs. The intervals hold for all the looks that were taken.
   struct Comparison {

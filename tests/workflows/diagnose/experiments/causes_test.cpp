@@ -187,6 +187,29 @@ END)");
   EXPECT_THAT(notes_after("s/skip 16/skip 48/; s/i += 1/i += 2/"), Not(doubt));
 }
 
+TEST_F(Causes, AControlForLayoutThatNoiseHidesConfirmsNothing) {
+  // The padded program's scores take turns far below and far above both sides.
+  fs::copy(testing::source_path("include/whyslow.h"), folder.path());
+  commit_base(R"(cat > a.c <<'END'
+#include <stdio.h>
+#include "whyslow.h"
+__asm__(".text\n.skip 16"); enum { SCORE = 100 };
+__attribute__((noinline)) void busy(void) { for (volatile int i = 0; i < 99000000; i++) {} }
+int main(void) {
+  FILE* runs = fopen("runs", "a");
+  fputc('x', runs);
+  whyslow_begin();
+  busy();
+  whyslow_end(1);
+  whyslow_metric("time", PADDED ? 70 + ftell(runs) % 2 * 90 : SCORE, "ns", WHYSLOW_LOWER_IS_BETTER);
+}
+END)");
+  sh("sed -i 's/skip 16/skip 48/; s/= 100/= 120/' a.c");
+  const Case entry = diagnose("--build 'cc -O1 -DPADDED=$(grep -c pushsection a.c) a.c -o a' -- ./a").cases.at(0);
+  EXPECT_THAT(output, HasSubstr("to rule out code layout"));
+  EXPECT_THAT(entry.explanation.findings, Not(Contains(Field(&Finding::certainty, Certainty::confirmed)))) << output;
+}
+
 class Linkers : public Causes, public ::testing::WithParamInterface<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Each, Linkers, ::testing::Values("-Wl,--gc-sections,-u,busy,-u,cold", "-fuse-ld=mold"));
 
