@@ -30,8 +30,10 @@ bool measures_memory(const Case& entry) {
 std::string memory_clause(const Result& result, size_t at) {
   const Case& entry = result.cases[at];
   std::vector<std::string> parts;
-  parts.reserve(entry.memory_changes.size());
-  for (const MemoryChange& change : entry.memory_changes) {
+  if (!entry.memory_changes.empty()) {
+    // One is enough for a headline, and growth comes first.
+    const MemoryChange& change = *std::ranges::max_element(entry.memory_changes, {},
+                                                           [](const MemoryChange& one) { return one.head > one.base; });
     parts.push_back(fmt::format("its {} went from {} to {}", replace_all(change.metric, "_", " "),
                                 format_memory(change, change.base), format_memory(change, change.head)));
   }
