@@ -69,8 +69,8 @@ import ("os"; "sync"; "testing"; "time")
 var sink int
 var kept []byte
 func spin(n int) { for i := 0; i < n; i++ { sink = sink*31%1000003 + i } }
-func wanted() { spin(100000); kept = make([]byte, 65536) }
-func other() { spin(100000) }
+func wanted() { spin(100000) }
+func other() { spin(100000); kept = make([]byte, 65536) }
 func prepare() { spin(20000000) }
 func TestNever(t *testing.T) { t.Fatal("tests must not run") }
 func BenchmarkSizes(b *testing.B) {
@@ -97,8 +97,8 @@ func BenchmarkLock(b *testing.B) {
   EXPECT_GT(score.by_cpu_time.value(), 0);
 
   const harness::ProfiledRun heap =
-      driver->profile(invocation({"BenchmarkSizes/n=(1)-8"}), {.kinds = {ProfileKind::alloc}});
-  const double bytes = total_under(heap.captures.at(ProfileKind::alloc).profile, sample_type::alloc_bytes, "wanted");
+      driver->profile(invocation({"BenchmarkSizes/n=(1)-80"}), {.kinds = {ProfileKind::alloc}});
+  const double bytes = total_under(heap.captures.at(ProfileKind::alloc).profile, sample_type::alloc_bytes, "other");
   EXPECT_GT(bytes / heap.operations, 65536 / 3);
   const harness::ProfiledRun locks =
       driver->profile(invocation({"BenchmarkLock", {{"in", "a"}}}), {.kinds = {ProfileKind::lock}});
