@@ -96,10 +96,11 @@ func BenchmarkLock(b *testing.B) {
   EXPECT_LE(score.without_waits.value(), score.value);
   EXPECT_GT(score.by_cpu_time.value(), 0);
 
-  const harness::ProfiledRun heap =
-      driver->profile(invocation({"BenchmarkSizes/n=(1)-80"}), {.kinds = {ProfileKind::alloc}});
+  harness::Invocation counted = invocation({"BenchmarkSizes/n=(1)-80"});
+  counted.iterations = 200;  // As after a warm-up.
+  const harness::ProfiledRun heap = driver->profile(counted, {.kinds = {ProfileKind::alloc}});
   const double bytes = total_under(heap.captures.at(ProfileKind::alloc).profile, sample_type::alloc_bytes, "other");
-  EXPECT_GT(bytes / heap.operations, 65536 / 3);
+  EXPECT_NEAR(bytes / heap.operations / 65536, 1, 0.2);
   const harness::ProfiledRun locks =
       driver->profile(invocation({"BenchmarkLock", {{"in", "a"}}}), {.kinds = {ProfileKind::lock}});
   EXPECT_GT(
