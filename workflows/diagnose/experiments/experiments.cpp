@@ -191,8 +191,10 @@ Proof::Outcome Experiments::rule_out_layout(const HunkSet& before, const HunkSet
   const explain::EditProfile profile = profile_of(core, part, {});
   const bool spends_it_itself =
       on_own_lines(after) - on_own_lines(before) >= kMost * part && factor >= kUsualLayoutFactor;
-  if (runs.unit != "ns/op" || profile.finding.kind != Mechanism::cpu || spends_it_itself)
-    return Proof::Outcome::confirmed;
+  // Layout changes only the speed of computation. Another mechanism can lead the profiles by noise.
+  const bool may_be_computation = profile.finding.kind == Mechanism::cpu ||
+                                  profile.most_computation >= kMost * std::abs(effect.after.estimate - effect.before);
+  if (runs.unit != "ns/op" || !may_be_computation || spends_it_itself) return Proof::Outcome::confirmed;
 
   const auto side_without = [&](const HunkSet& undone) {
     return variants_.build(edits_.diff.tree_without(undone)).side.value();

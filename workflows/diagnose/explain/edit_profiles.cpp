@@ -22,6 +22,16 @@ double profiled_change(const Profiled& profiled, const CostTable& table, Quantit
   return delta * (quantity == Quantity::score ? direction_of(profiled.measured) : 1) > 0 ? delta : 0;
 }
 
+double most_computation(const CostTable& table, double direction) {
+  if (!table) return 0;
+  RunCosts costs = table.no_costs();
+  table.each({}, [&](size_t side, const CostSample& sample, double) {
+    if (sample.activity == Activity::computing) costs.runs[side][sample.run] += sample.cost;
+  });
+  const Estimate change = estimate_change(costs, table.grain);
+  return direction * change.delta() + kErrorsToShow * change.error;
+}
+
 std::map<std::string, double> time_by_function(const Observed& observed) {
   const CostTables tables({observed, observed}, {});
   if (!tables.time) return {};
@@ -69,6 +79,7 @@ EditProfile profile_of_edit(const Profiled& profiled, Quantity quantity, std::op
   if (edited == FunctionId::none) place.function = place.heaviest.function;
 
   EditProfile profile{describe_place(breakdown, place, usage_of(profiled.measured))};
+  profile.most_computation = most_computation(matched->tables.cpu, direction_of(profiled.measured));
   if (place.function == FunctionId::none) profile.finding.function.clear();
   NodeId costly = place.heaviest.heaviest;
   if (costly == NodeId::root) {

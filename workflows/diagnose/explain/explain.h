@@ -52,6 +52,7 @@ struct CostlyFrame {
 struct EditProfile {
   Finding finding;                 // Its function, mechanism, call path and hot lines, and no more.
   std::vector<CostlyFrame> stack;  // Where the cost shows, or else where most time goes. Innermost first.
+  double most_computation = 0;     // How much of the change in time can be computation, noise allowed for.
 };
 
 // What the profiles show of an edit that is known to cause this part of the change, beside the `other_causes`.

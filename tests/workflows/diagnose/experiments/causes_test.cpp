@@ -210,6 +210,28 @@ END)");
   EXPECT_THAT(entry.explanation.findings, Not(Contains(Field(&Finding::certainty, Certainty::confirmed)))) << output;
 }
 
+TEST_F(Causes, AnotherMechanismInTheProfilesDoesNotSkipTheControlForLayout) {
+  // The score follows the address. The head also sleeps, as if it were disturbed, which the score does not show.
+  fs::copy(testing::source_path("include/whyslow.h"), folder.path());
+  commit_base(R"(cat > a.c <<'END'
+#include <unistd.h>
+#include "whyslow.h"
+__asm__(".text\n.skip 16"); enum { MOVED = 0 };
+__attribute__((noinline)) void busy(int steps) { for (volatile int i = 0; i < steps; i++) {} }
+int main(void) {
+  whyslow_begin();
+  busy(MOVED ? 90000000 : 50000000);
+  usleep(MOVED * 100000);
+  whyslow_end(1);
+  whyslow_metric("time", MOVED || PADDED ? 120 : 100, "ns", WHYSLOW_LOWER_IS_BETTER);
+}
+END)");
+  sh("sed -i 's/skip 16/skip 48/; s/MOVED = 0/MOVED = 1/' a.c");
+  const Case entry = diagnose("--build 'cc -O1 -DPADDED=$(grep -c pushsection a.c) a.c -o a' -- ./a").cases.at(0);
+  EXPECT_THAT(output, HasSubstr("to rule out code layout"));
+  EXPECT_THAT(entry.explanation.findings, Not(Contains(Field(&Finding::certainty, Certainty::confirmed)))) << output;
+}
+
 class Linkers : public Causes, public ::testing::WithParamInterface<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Each, Linkers, ::testing::Values("-Wl,--gc-sections,-u,busy,-u,cold", "-fuse-ld=mold"));
 
