@@ -109,17 +109,25 @@ void Experiments::note(Experiment experiment, std::optional<double> cost) {
   record_.push_back(std::move(experiment));
 }
 
-VariantRuns::Reading Experiments::read(const std::string& tree, double boundary, const std::string& variant,
-                                       const std::string& purpose) {
+void Experiments::note_comparison(const std::string& variant, const std::string& purpose,
+                                  const std::optional<VariantRuns::Comparison>& compared, double from,
+                                  Proof::Outcome outcome) {
+  using enum Experiment::Outcome;
+  if (!compared) return note({.variant = variant, .outcome = unusable, .detail = "a later run fails"}, std::nullopt);
+  note({.variant = variant,
+        .outcome = outcome == Proof::Outcome::unclear ? unclear : between,
+        .detail = purpose,
+        .runs = compared->runs},
+       from * std::exp(compared->gain.estimate));
+}
+
+VariantRuns::Reading Experiments::read(const std::string& tree, double boundary, const std::string& variant) {
   if (tree == variants_.base.tree || tree == variants_.head.tree)
     return {runs.costs[tree == variants_.base.tree ? 0 : 1]};
   if (const auto known = readings_.find(tree); known != readings_.end()) return known->second;
   progress::update(variant);
   const VariantRuns::Reading& reading = readings_[tree] = runs.probe(tree, cost_at(boundary));
-  note({.variant = variant,
-        .outcome = Experiment::Outcome::unusable,
-        .detail = reading.cost ? purpose : reading.problem,
-        .runs = reading.runs},
+  note({.variant = variant, .outcome = Experiment::Outcome::unusable, .detail = reading.problem, .runs = reading.runs},
        reading.cost);
   constexpr int kExperimentsInAProof = 3;
   const int halvings = reading.cost && restored_at(*reading.cost) > boundary ? 0 : std::bit_width(order.size());
@@ -154,23 +162,16 @@ Proof Experiments::prove(const HunkSet& before, const HunkSet& after, const Hunk
     return std::pair(proof, proof.outcome == Proof::Outcome::cleared || (is_cause && rest_matters == proof.has_rest));
   };
   progress::update(variant_without(after) + ", confirming");
-  const auto compared = runs.compare(edits_.diff.tree_without(before), edits_.diff.tree_without(after),
+  const std::string tree = edits_.diff.tree_without(after);
+  const auto compared = runs.compare({edits_.diff.tree_without(before), tree, variants_.base.tree},
                                      [&](const VariantRuns::Comparison& so_far) { return judge(so_far).second; });
-  if (!compared) {
-    note({.variant = variant_without(after), .outcome = Experiment::Outcome::unusable, .detail = "a later run fails"},
-         std::nullopt);
-    return {};
-  }
-  Proof proof = judge(*compared).first;
+  Proof proof = compared ? judge(*compared).first : Proof();
+  note_comparison(variant_without(after), "measured again, to confirm", compared, from, proof.outcome);
+  if (!compared) return proof;
+  variants_.keep(variants_.build(tree).side.value());
   const stats::Shift cost = times_exp(from, compared->gain);
   const double base = before.empty() ? cost.estimate / std::exp(compared->rest.estimate) : base_cost;
   const Effect effect{from, cost, times_exp(base, compared->rest)};
-  note({.variant = variant_without(after),
-        .outcome =
-            proof.outcome == Proof::Outcome::unclear ? Experiment::Outcome::unclear : Experiment::Outcome::between,
-        .detail = "measured again, to confirm",
-        .runs = compared->runs},
-       cost.estimate);
   if (proof.outcome == Proof::Outcome::confirmed && (effects.empty() || !before.empty()))
     proof.outcome = rule_out_layout(before, after, core, effect);
   if (proof.outcome == Proof::Outcome::layout) layout_core = core;
@@ -202,16 +203,33 @@ Proof::Outcome Experiments::rule_out_layout(const HunkSet& before, const HunkSet
   const auto controls =
       layout_controls(edits_.diff, variants_, side_without(before), side_without(after), profile.stack, factor);
   if (!controls) return Proof::Outcome::unclear;
-  const double boundary = restored_at(effect.before) + kKeptByControl * part;
-  bool all_are_clear = true;
-  for (const std::string& tree : *controls) {
-    const VariantRuns::Reading reading =
-        read(tree, boundary, variant_without(after) + ", and its code moved", "to rule out code layout");
-    if (!reading.cost) return Proof::Outcome::unclear;
-    if (restored_at(*reading.cost) < boundary) return Proof::Outcome::layout;
-    all_are_clear = all_are_clear && reading.is_clear;
+  Proof::Outcome outcome = Proof::Outcome::confirmed;
+  for (const std::string& control : *controls) {
+    const Proof::Outcome shown = test_control(edits_.diff.tree_without(before), control, effect,
+                                              variant_without(after) + ", and its code moved");
+    if (shown == Proof::Outcome::layout) return shown;
+    if (shown == Proof::Outcome::unclear) outcome = shown;
   }
-  return all_are_clear ? Proof::Outcome::confirmed : Proof::Outcome::unclear;
+  return outcome;
+}
+
+// As strict as the proof, and beside the same tree: what layout costs can come and go with a neighbour's load.
+Proof::Outcome Experiments::test_control(const std::string& before, const std::string& control, const Effect& effect,
+                                         const std::string& variant) {
+  const auto judge = [&](const VariantRuns::Comparison& compared) {
+    const auto kept = [&](double ratio) { return std::expm1(ratio) / (effect.after.estimate / effect.before - 1); };
+    const auto [least, most] = std::minmax({kept(compared.gain.low), kept(compared.gain.high)});
+    if (kept(compared.gain.estimate) >= kKeptByControl)
+      return least > 0 ? Proof::Outcome::confirmed : Proof::Outcome::unclear;
+    return most < 1 ? Proof::Outcome::layout : Proof::Outcome::unclear;
+  };
+  progress::update(variant);
+  const auto compared = runs.compare({before, control}, [&](const VariantRuns::Comparison& so_far) {
+    return judge(so_far) != Proof::Outcome::unclear;
+  });
+  const Proof::Outcome outcome = compared ? judge(*compared) : Proof::Outcome::unclear;
+  note_comparison(variant, "to rule out code layout", compared, effect.before, outcome);
+  return outcome;
 }
 
 bool Experiments::acts_alone(const HunkSet& core) {

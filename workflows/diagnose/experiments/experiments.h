@@ -28,8 +28,7 @@ class Experiments : public VariantTester {
   bool acts_alone(const HunkSet& core) override;
 
   // Probes any tree, once, and records it as `variant`.
-  VariantRuns::Reading read(const std::string& tree, double boundary, const std::string& variant,
-                            const std::string& purpose = "");
+  VariantRuns::Reading read(const std::string& tree, double boundary, const std::string& variant);
   double restored_at(double cost) const { return (cost - runs.costs[1]) / (runs.costs[0] - runs.costs[1]); }
   // "the head", or the commit that stands in for it.
   std::string head_name() const;
@@ -48,10 +47,14 @@ class Experiments : public VariantTester {
   double cost_at(double restored) const { return runs.costs[1] + restored * (runs.costs[0] - runs.costs[1]); }
   std::string variant_without(const HunkSet& undone) const;
   void note(Experiment experiment, std::optional<double> cost);
+  void note_comparison(const std::string& variant, const std::string& purpose,
+                       const std::optional<VariantRuns::Comparison>& compared, double from, Proof::Outcome outcome);
   double on_own_lines(const HunkSet& hunks) const;
   std::optional<std::size_t> main_part(const HunkSet& hunks) const;
   Proof::Outcome rule_out_layout(const HunkSet& before, const HunkSet& after, const HunkSet& core,
                                  const Effect& effect);
+  Proof::Outcome test_control(const std::string& before, const std::string& control, const Effect& effect,
+                              const std::string& variant);
 
   std::vector<Experiment>& record_;
   Edits& edits_;

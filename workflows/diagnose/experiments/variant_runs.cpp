@@ -176,7 +176,7 @@ VariantRuns::Reading VariantRuns::probe(const std::string& tree, double boundary
     const double error = std::max(noise_, stats::robust_deviation(ratios)) / std::sqrt(pairs.count());
     is_clear = std::abs(ratio - std::log(boundary / costs[cheaper])) > kErrorsToDecide * error;
   }
-  Reading reading{costs[cheaper] * std::exp(ratio), {}, {}, pairs.count(), is_clear};
+  Reading reading{costs[cheaper] * std::exp(ratio), {}, {}, pairs.count()};
   // Equal output does not vouch for the work: it may be one word.
   const bool may_skip_work =
       cheaper == 0 ? reading.cost < costs[1] - kLeastCause * (costs[1] - costs[0]) : ratio < -kOvershoot;
@@ -189,16 +189,15 @@ VariantRuns::Reading VariantRuns::probe(const std::string& tree, double boundary
   return function.empty() ? reading : Reading{.problem = "it skips the work in " + function + ", which both sides do"};
 }
 
-std::optional<VariantRuns::Comparison> VariantRuns::compare(const std::string& before, const std::string& after,
+std::optional<VariantRuns::Comparison> VariantRuns::compare(const std::vector<std::string>& trees,
                                                             const std::function<bool(const Comparison&)>& is_settled) {
   std::vector<Runnable> programs;
-  for (const std::string& tree : {before, after, variants_.base.tree}) {
+  for (const std::string& tree : trees) {
     if (!programs.empty() && programs.back().side.tree == tree) continue;
     const revisions::Variant variant = variants_.build(tree);
     if (!variant.side) return std::nullopt;
     programs.push_back(runnable(*variant.side));
   }
-  variants_.keep(programs[1].side);
   PairedRuns gain;
   PairedRuns rest;
   std::optional<Comparison> comparison;

@@ -33,12 +33,11 @@ class VariantRuns {
     std::string problem;
     std::string build_log;
     int runs = 0;
-    bool is_clear = true;  // Else the runs ended with the boundary still within their noise.
   };
   // Logarithms of ratios of costs, on fresh runs. The intervals hold for all the looks that were taken.
   struct Comparison {
-    stats::Shift gain;  // Of `after` over `before`.
-    stats::Shift rest;  // Of `after` over the base.
+    stats::Shift gain;  // Of the second tree over the first.
+    stats::Shift rest;  // Of the second over the last.
     int runs = 0;
   };
 
@@ -46,8 +45,8 @@ class VariantRuns {
 
   // Runs the tree until it is clear on which side of `boundary` its cost lies.
   Reading probe(const std::string& tree, double boundary);
-  // Runs the trees and the base until `is_settled`, or until more runs are unlikely to help. Empty if a run fails.
-  std::optional<Comparison> compare(const std::string& before, const std::string& after,
+  // Runs two or three trees until `is_settled`, or until more runs are unlikely to help. Empty if a run fails.
+  std::optional<Comparison> compare(const std::vector<std::string>& trees,
                                     const std::function<bool(const Comparison&)>& is_settled);
 
   // What users see of a cost, in `unit`.

@@ -187,49 +187,47 @@ END)");
   EXPECT_THAT(notes_after("s/skip 16/skip 48/; s/i += 1/i += 2/"), Not(doubt));
 }
 
-TEST_F(Causes, AControlForLayoutThatNoiseHidesConfirmsNothing) {
-  // The padded program's scores take turns far below and far above both sides.
-  fs::copy(testing::source_path("include/whyslow.h"), folder.path());
-  commit_base(R"(cat > a.c <<'END'
+// An edit only moves the busy loop. The program reports its own score, which follows the loop's address.
+class MovedCode : public Causes {
+ protected:
+  // Both arguments are C: the padded program's score in its `run`, and what the head does besides.
+  void expect_a_control_and_no_cause(const std::string& padded_score, const std::string& head_also = "0") {
+    fs::copy(testing::source_path("include/whyslow.h"), folder.path());
+    commit_base(R"(cat > a.c <<'END'
 #include <stdio.h>
-#include "whyslow.h"
-__asm__(".text\n.skip 16"); enum { SCORE = 100 };
-__attribute__((noinline)) void busy(void) { for (volatile int i = 0; i < 99000000; i++) {} }
-int main(void) {
-  FILE* runs = fopen("runs", "a");
-  fputc('x', runs);
-  whyslow_begin();
-  busy();
-  whyslow_end(1);
-  whyslow_metric("time", PADDED ? 70 + ftell(runs) % 2 * 90 : SCORE, "ns", WHYSLOW_LOWER_IS_BETTER);
-}
-END)");
-  sh("sed -i 's/skip 16/skip 48/; s/= 100/= 120/' a.c");
-  const Case entry = diagnose("--build 'cc -O1 -DPADDED=$(grep -c pushsection a.c) a.c -o a' -- ./a").cases.at(0);
-  EXPECT_THAT(output, HasSubstr("to rule out code layout"));
-  EXPECT_THAT(entry.explanation.findings, Not(Contains(Field(&Finding::certainty, Certainty::confirmed)))) << output;
-}
-
-TEST_F(Causes, AnotherMechanismInTheProfilesDoesNotSkipTheControlForLayout) {
-  // The score follows the address. The head also sleeps, as if it were disturbed, which the score does not show.
-  fs::copy(testing::source_path("include/whyslow.h"), folder.path());
-  commit_base(R"(cat > a.c <<'END'
 #include <unistd.h>
 #include "whyslow.h"
 __asm__(".text\n.skip 16"); enum { MOVED = 0 };
 __attribute__((noinline)) void busy(int steps) { for (volatile int i = 0; i < steps; i++) {} }
 int main(void) {
+  FILE* runs = fopen(PADDED ? "runs" : "/dev/null", "a");
+  fputc('x', runs);
+  const long run = ftell(runs);
   whyslow_begin();
   busy(MOVED ? 90000000 : 50000000);
-  usleep(MOVED * 100000);
+  if (MOVED) HEAD_ALSO;
   whyslow_end(1);
-  whyslow_metric("time", MOVED || PADDED ? 120 : 100, "ns", WHYSLOW_LOWER_IS_BETTER);
+  whyslow_metric("time", PADDED ? PADDED_SCORE : MOVED ? 120 : 100, "ns", WHYSLOW_LOWER_IS_BETTER);
 }
 END)");
-  sh("sed -i 's/skip 16/skip 48/; s/MOVED = 0/MOVED = 1/' a.c");
-  const Case entry = diagnose("--build 'cc -O1 -DPADDED=$(grep -c pushsection a.c) a.c -o a' -- ./a").cases.at(0);
-  EXPECT_THAT(output, HasSubstr("to rule out code layout"));
-  EXPECT_THAT(entry.explanation.findings, Not(Contains(Field(&Finding::certainty, Certainty::confirmed)))) << output;
+    sh("sed -i 's/skip 16/skip 48/; s/MOVED = 0/MOVED = 1/' a.c");
+    const std::string macros = "-DPADDED_SCORE=\"" + padded_score + "\" -DHEAD_ALSO=\"" + head_also + '"';
+    const Case entry =
+        diagnose("--build 'cc -O1 -DPADDED=$(grep -c pushsection a.c) " + macros + " a.c -o a' -- ./a").cases.at(0);
+    EXPECT_THAT(output, HasSubstr("to rule out code layout"));
+    EXPECT_THAT(entry.explanation.findings, Not(Contains(Field(&Finding::certainty, Certainty::confirmed)))) << output;
+  }
+};
+
+TEST_F(MovedCode, AControlThatNoiseHidesConfirmsNothing) { expect_a_control_and_no_cause("70 + run % 2 * 90"); }
+
+TEST_F(MovedCode, AControlWhoseFirstRunsAreLuckyConfirmsNothing) {
+  expect_a_control_and_no_cause("run <= 3 ? 100 : 120");
+}
+
+TEST_F(MovedCode, AnotherMechanismInTheProfilesDoesNotSkipTheControl) {
+  expect_a_control_and_no_cause("120", "usleep(100000)");
+  EXPECT_THAT(output, HasSubstr("code layout: the difference goes"));
 }
 
 class Linkers : public Causes, public ::testing::WithParamInterface<std::string> {};
