@@ -97,10 +97,10 @@ func BenchmarkLock(b *testing.B) {
   EXPECT_GT(score.by_cpu_time.value(), 0);
 
   harness::Invocation counted = invocation({"BenchmarkSizes/n=(1)-80"});
-  counted.iterations = 200;  // As after a warm-up.
+  counted.iterations = 2000;  // Go misses about 512 kB on each processor, before it takes the finer interval.
   const harness::ProfiledRun heap = driver->profile(counted, {.kinds = {ProfileKind::alloc}});
   const double bytes = total_under(heap.captures.at(ProfileKind::alloc).profile, sample_type::alloc_bytes, "other");
-  EXPECT_NEAR(bytes / heap.operations / 65536, 1, 0.2);
+  EXPECT_NEAR(bytes / heap.operations / 65536, 1, 0.1);
   const harness::ProfiledRun locks =
       driver->profile(invocation({"BenchmarkLock", {{"in", "a"}}}), {.kinds = {ProfileKind::lock}});
   EXPECT_GT(
